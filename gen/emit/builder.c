@@ -86,8 +86,9 @@ void pg_loop(pg_builder *b, const char *hint, const pg_expr *first, const pg_exp
   int64_t last = limit->high - 1;
   if (pg_is_known(first) && pg_is_known(limit)) last -= (last - first->value) % step;
   const pg_expr *index = pg_unknown(b->arena, hint, first->low, last);
-  pg_statement *loop = append(
-      b, (pg_statement){PG_LOOP, index->symbol, .first = first, .limit = limit, .step = step});
+  pg_statement *loop =
+      append(b, (pg_statement){PG_LOOP, index->symbol, .first = first, .limit = limit,
+                               .step = pg_constant(b->arena, step)});
   b->kernel->has_loops = true;
   fill(b, &loop->body, body, index);
 }

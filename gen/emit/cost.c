@@ -81,8 +81,9 @@ static pg_cost estimate_body(pg_block body, const pg_statement *loop, const pg_t
 static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *target) {
   const int64_t first = pg_evaluate(loop->first);
   const int64_t length = pg_evaluate(loop->limit) - first;
-  const int64_t trips = length > 0 ? (length - 1) / loop->step + 1 : 0;
-  loop->symbol->sample = first + (trips - 1) / 2 * loop->step;
+  const int64_t step = pg_evaluate(loop->step);
+  const int64_t trips = length > 0 ? (length - 1) / step + 1 : 0;
+  loop->symbol->sample = first + (trips - 1) / 2 * step;
   pg_cost body = estimate_body(loop->body, loop, target);
   body.cycles += 1 / target->machine.instructions;
   add_scaled(total, body, (double)trips);

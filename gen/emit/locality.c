@@ -84,9 +84,9 @@ static int fullest_set(const extent *runs, size_t count, int64_t sets) {
 double pg_locality_penalty(pg_block body, const pg_statement *loop, int64_t cache_bytes) {
   footprint now = {0}, next = {0};
   if (loop) {
-    loop->symbol->sample += loop->step;
+    loop->symbol->sample += pg_evaluate(loop->step);
     collect(body, &next);
-    loop->symbol->sample -= loop->step;
+    loop->symbol->sample -= pg_evaluate(loop->step);
   }
   collect(body, &now);
 

@@ -82,7 +82,9 @@ static void print_loop(printer *p, const pg_statement *loop, int depth) {
   const char *first = pg_expr_text(p->arena, loop->first);
   const char *limit = pg_expr_text(p->arena, loop->limit);
   const char *name = christen(p, loop->symbol);
-  const char *step = loop->step == 1 ? "++" : pg_format(p->arena, " += %" PRId64, loop->step);
+  const char *step = pg_is(loop->step, 1)
+                         ? "++"
+                         : pg_format(p->arena, " += %s", pg_expr_text(p->arena, loop->step));
   pg_append_code(p->out, depth, "for (ptrdiff_t %s = %s; %s < %s; %s%s) {", name, first, name,
                  limit, name, step);
   print_block(p, loop->body, depth + 1);

@@ -55,8 +55,7 @@ struct pg_statement {
   pg_statement_kind kind;
   pg_symbol *symbol;
   pg_value *value;
-  const pg_expr *first, *limit;
-  int64_t step;
+  const pg_expr *first, *limit, *step;
   pg_block body, otherwise;
   const char *comment;
   pg_call call;

@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "emit/banner.h"
+#include "emit/call_text.h"
 #include "emit/entry.h"
 #include "emit/predicates.h"
 #include "emit/printer.h"
@@ -127,8 +128,7 @@ const char *pg_unit_source(const pg_unit *unit) {
   pg_text out = pg_text_new(unit->arena);
   print_banner(&out, unit, unit->descriptions.data);
   pg_append(&out, "\n");
-  /* Only for that macro: nothing calls the maths library. */
-  if (strstr(unit->code.data, "INFINITY")) pg_append(&out, "#include <math.h>\n");
+  if (strstr(unit->code.data, "POOLGEN_INFINITY")) pg_append(&out, pg_infinity_definition);
   if (unit->target->prelude) pg_appendf(&out, "%s\n", unit->target->prelude);
   pg_appendf(&out, "\n%s\n%s", pg_embedded_text("runtime/include/poolgen_table.h"),
              pg_common_functions);

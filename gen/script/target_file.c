@@ -55,11 +55,21 @@ static void read_machine(const pg_schema *s, void *context) {
   lua_pop(s->lua, 1);
 }
 
+static void read_cpu(const pg_schema *s, void *context) {
+  static const char *const keys[] = {"architecture", "test", "prelude", "features", NULL};
+  pg_cpu *cpu = context;
+  pg_check_keys(s, pg_strings_of(keys));
+  cpu->architecture = pg_read_identifier(s, "architecture");
+  cpu->test = pg_read_string(s, "test", true);
+  cpu->prelude = pg_read_string(s, "prelude", false);
+  cpu->features = pg_read_strings(s, "features");
+}
+
 static void read_description(const pg_schema *s, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
                                      "limits",  "machine",  "rules",     "vectors",
-                                     "helpers", "wrappers", NULL};
+                                     "helpers", "wrappers", "cpu",       NULL};
   const double version = pg_read_number(s, "version", 1, 1e9, FORMAT_VERSION);
   if (version != FORMAT_VERSION) {
     pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
@@ -75,6 +85,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
   target->attribute = pg_read_string(s, "attribute", false);
   target->buffer_attribute = pg_read_string(s, "buffer_attribute", false);
 
+  pg_read_table(s, "cpu", read_cpu, &target->cpu);
   pg_read_table(s, "limits", read_limits, &target->limits);
   pg_read_table(s, "machine", read_machine, &target->machine);
   target->wrappers = pg_read_strings(s, "wrappers");

@@ -133,9 +133,10 @@ static void read_narrow(const pg_schema *s, const pg_target *target, pg_vector *
 }
 
 static void read_vector(const pg_schema *item, void *context) {
-  static const char *const keys[] = {"name",  "storage",     "compute",    "lanes",    "ways",
-                                     "align", "c_type",      "order_type", "narrow",   "rules",
-                                     "ops",   "store_align", "prologue",   "epilogue", NULL};
+  static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",    "ways",
+                                     "align",    "c_type",      "order_type", "narrow",   "rules",
+                                     "ops",      "store_align", "prologue",   "epilogue", "tail",
+                                     "scalable", NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -152,6 +153,11 @@ static void read_vector(const pg_schema *item, void *context) {
   vector.ways = read_power_of_two(&s, "ways", PG_MAX_WAYS, 1);
   vector.align = read_power_of_two(&s, "align", vector.lanes, 1);
   vector.store_align = read_power_of_two(&s, "store_align", vector.align, vector.align);
+  vector.lanes_text = pg_read_string(&s, "scalable", false);
+  vector.masks_tails =
+      pg_read_string(&s, "tail", false)
+          ? pg_read_choice(&s, "tail", (const char *const[]){"overlap", "mask", NULL})
+          : vector.lanes_text != NULL;
   vector.c_type = read_code(&s, "c_type", true, target);
   vector.prologue = read_code(&s, "prologue", false, target);
   vector.epilogue = read_code(&s, "epilogue", false, target);

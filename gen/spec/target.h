@@ -51,6 +51,8 @@ typedef struct pg_vector {
   const char *name;
   pg_type storage, compute;
   int64_t lanes, ways;
+  const char *lanes_text; /* C for the lanes of a scalable vector, which has at least `lanes`. */
+  bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
   int64_t align, store_align;      /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
   const char *c_type;
@@ -83,6 +85,14 @@ typedef struct {
   bool lower_bound;  /* The table states only what loads, stores and operations need at least. */
 } pg_machine;
 
+/* Which processors run the target. All members are empty if that cannot be asked at run time. */
+typedef struct {
+  const char *architecture;
+  const char *test;    /* A C expression. */
+  const char *prelude; /* What `test` needs; may be NULL. */
+  pg_strings features;
+} pg_cpu;
+
 typedef struct {
   const char *name;
   const char *argument; /* The --target value that names it in a banner. */
@@ -93,6 +103,7 @@ typedef struct {
   const char *attribute;        /* Goes on every function that uses the target's instructions. */
   const char *buffer_attribute; /* Goes after every array on the stack, to align it. */
   pg_strings wrappers;          /* The values of --wrapper that suit it. */
+  pg_cpu cpu;
   pg_limits limits;
   pg_machine machine;
   pg_rules rules;

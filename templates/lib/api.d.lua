@@ -229,6 +229,7 @@ function Vector:store(to, index, value, count, spare) end
 ---@field prelude? string
 ---@field attribute? string
 ---@field buffer_attribute? string
+---@field cpu? {architecture: string, test: string, prelude?: string, features?: string[]}
 ---@field limits? table<string, integer>
 ---@field machine? table<string, number|boolean>
 ---@field wrappers? string[]
