@@ -1,39 +1,14 @@
 -- The AI Engine of XDNA 2 in Ryzen AI: the second generation, with memory ports of 512 bits.
 local aie = require "targets.lib.aie"
 
-local PORT_BYTES, ALIGNMENT, TILE_BYTES = 64, 64, 64 * 1024
-
-local vectors, helpers = aie.vectors {
-  lanes = {
-    f32 = { 16, 8, 4 },
-    i8 = { 64, 32, 16 },
-    u8 = { 64, 32, 16 },
-    i16 = { 32, 16 },
-    i32 = { 16 },
-  },
-  alignment = ALIGNMENT,
-  has_uint16 = true,
-  costs = aie.emulation_costs,
-}
-
-return target {
-  version = 1,
+return aie.target {
   name = "aie2p",
   summary = "AMD AI Engine of XDNA 2",
-  verified = aie.verified,
-  note = aie.note,
-  prelude = aie.prelude,
-  wrappers = aie.wrappers,
-  limits = {
-    code_bytes = 4096,
-    program_bytes = 16384,
-    data_bytes = TILE_BYTES,
-    stack_bytes = 0,
-    registers = 12,
-    alignment = ALIGNMENT,
-  },
-  machine = aie.machine(PORT_BYTES),
-  rules = { aie.tile_memory(TILE_BYTES) },
-  vectors = vectors,
-  helpers = helpers,
+  port_bytes = 64,
+  alignment = 64,
+  tile_bytes = 64 * 1024,
+  registers = 12,
+  lanes = aie.later_lanes,
+  has_uint16 = true,
+  costs = aie.later_costs,
 }

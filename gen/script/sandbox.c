@@ -140,6 +140,36 @@ static int require(lua_State *lua) {
   return 1;
 }
 
+/* Scripts have no patterns, which could run for ever; this takes one pass over its text. */
+static int fill(lua_State *lua) {
+  const char *text = luaL_checkstring(lua, 1);
+  luaL_checktype(lua, 2, LUA_TTABLE);
+  if (!lua_isnoneornil(lua, 3)) luaL_checktype(lua, 3, LUA_TTABLE);
+  lua_settop(lua, 3);
+  luaL_Buffer filled;
+  luaL_buffinit(lua, &filled);
+  while (*text) {
+    const size_t length = *text == '{' ? pg_identifier_length(text + 1) : 0;
+    if (!length || text[length + 1] != '}') {
+      luaL_addchar(&filled, *text++);
+      continue;
+    }
+    lua_pushlstring(lua, text + 1, length);
+    if (lua_isnil(lua, 3) || lua_rawget(lua, 3) == LUA_TNIL) {
+      lua_pop(lua, 1);
+      lua_pushlstring(lua, text + 1, length);
+      lua_rawget(lua, 2);
+    }
+    if (!lua_isstring(lua, -1)) {
+      return luaL_error(lua, "no text for %s", lua_pushlstring(lua, text, length + 2));
+    }
+    luaL_addvalue(&filled);
+    text += length + 2;
+  }
+  luaL_pushresult(&filled);
+  return 1;
+}
+
 /* `target`, `template` and `reducer` only mark a table; it is checked once its file returns. */
 static int mark_table(lua_State *lua) {
   luaL_checktype(lua, 1, LUA_TTABLE);
@@ -177,6 +207,7 @@ static int furnish(lua_State *lua) {
   set_function(lua, "pairs", sorted_pairs, 1);
   lua_newtable(lua);
   set_function(lua, "require", require, 1);
+  set_function(lua, "fill", fill, 0);
   set_function(lua, "target", mark_table, 0);
   set_function(lua, "template", mark_table, 0);
   set_function(lua, "reducer", mark_table, 0);

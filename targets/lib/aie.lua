@@ -1,48 +1,71 @@
 -- What all generations of AMD's AI Engine have in common.
+local vectors_of = require "targets.lib.aie_vectors"
+
 local aie = {}
 
-aie.vectors = require "targets.lib.aie_vectors"
+---@class AieCore: AieGeneration
+---@field name string
+---@field summary string
+---@field port_bytes integer
+---@field tile_bytes integer
+---@field registers integer
 
-aie.verified = "checked against a host model, not built with AMD's tools"
+-- The later generations have these vectors, and emulate some operations on narrower types.
+aie.later_lanes = {
+  f32 = { 16, 8, 4 },
+  i8 = { 64, 32, 16 },
+  u8 = { 64, 32, 16 },
+  i16 = { 32, 16 },
+  i32 = { 16 },
+}
+aie.later_costs = { f32 = { max = 3, min = 3, mul = 3 }, i32 = { mul_round = 2 } }
 
-aie.note = "Under an AIE compiler, as C++20, the vectors are aie_api's; anywhere else they are"
-  .. " portable C. On the device nothing is promised for NaNs, infinities, denormals or the sign of"
-  .. " zero. Estimates are lower bounds, not measurements."
-
-aie.prelude = [[
+---@param core AieCore
+---@return Target
+function aie.target(core)
+  local vectors, helpers = vectors_of(core)
+  return target {
+    version = 1,
+    name = core.name,
+    summary = core.summary,
+    verified = "checked against a host model, not built with AMD's tools",
+    note = "Under an AIE compiler, as C++20, the vectors are aie_api's; anywhere else they are"
+      .. " portable C. On the device nothing is promised for NaNs, infinities, denormals or the"
+      .. " sign of zero. Estimates are lower bounds, not measurements.",
+    prelude = [[
 #if defined(__AIE_ARCH__) && defined(__cplusplus)
 #include <aie_api/aie.hpp>
 #define POOLGEN_AIE_API 1
 #elif defined(__AIE_ARCH__)
 #warning "compile this file as C++20, or its vectors will run as scalar code"
-#endif]]
-
-aie.wrappers = { "iron", "adf-buffer", "adf-window" }
-
----@param port_bytes integer
----@return table<string, number|boolean>
-function aie.machine(port_bytes)
-  return {
-    loads = 2,
-    stores = 1,
-    operations = 1,
-    instructions = 4,
-    instruction_bytes = 8,
-    port_bytes = port_bytes,
-    lower_bound = true,
-  }
-end
-
--- The later generations emulate these with several operations on narrower types.
-aie.emulation_costs = { f32 = { max = 3, min = 3, mul = 3 }, i32 = { mul_round = 2 } }
-
----@param bytes integer
----@return Rule
-function aie.tile_memory(bytes)
-  return {
-    id = "tile-memory",
-    need = "input_bytes + output_bytes <= " .. bytes,
-    why = ("both tensors must fit the %d KB of a tile"):format(bytes // 1024),
+#endif]],
+    wrappers = { "iron", "adf-buffer", "adf-window" },
+    limits = {
+      code_bytes = 4096,
+      program_bytes = 16384,
+      data_bytes = core.tile_bytes,
+      stack_bytes = 0,
+      registers = core.registers,
+      alignment = core.alignment,
+    },
+    machine = {
+      loads = 2,
+      stores = 1,
+      operations = 1,
+      instructions = 4,
+      instruction_bytes = 8,
+      port_bytes = core.port_bytes,
+      lower_bound = true,
+    },
+    rules = {
+      {
+        id = "tile-memory",
+        need = "input_bytes + output_bytes <= " .. core.tile_bytes,
+        why = ("both tensors must fit the %d KB of a tile"):format(core.tile_bytes // 1024),
+      },
+    },
+    vectors = vectors,
+    helpers = helpers,
   }
 end
 

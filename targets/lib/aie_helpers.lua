@@ -15,8 +15,6 @@ local helpers = {}
 
 local LONGEST_ON_ONE_LINE = 54
 
-helpers.c_types = { f32 = "float", i8 = "int8_t", u8 = "uint8_t", i16 = "int16_t", i32 = "int32_t" }
-
 ---@param device string
 ---@param host string
 ---@return string

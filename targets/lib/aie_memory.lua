@@ -1,6 +1,7 @@
 -- AI Engine loads and stores, which widen and narrow where a vector computes in wider lanes. The
 -- hardware ignores the low bits of an address, so a vector is moved in pieces that are all aligned.
 local helpers = require "targets.lib.aie_helpers"
+local spell = require "targets.lib.spell"
 
 ---A register's lanes as they lie in a tensor.
 ---@class AieStored
@@ -22,7 +23,7 @@ local memory = {}
 ---@param has_uint16 boolean If so, unsigned bytes widen to that.
 ---@return AieStored
 function memory.stored(r, storage, has_uint16)
-  local element = helpers.c_types[storage]
+  local element = spell.types[storage].c_name
   local s = { register = r, name = storage .. r.name, element = element, cost = 0 }
   if r.compute == storage then
     s.name, s.widen, s.narrow = r.name, "x", "a"

@@ -5,6 +5,7 @@ local helpers = require "targets.lib.aie_helpers"
 local memory = require "targets.lib.aie_memory"
 local modes = require "targets.lib.aie_modes"
 local shuffles = require "targets.lib.aie_shuffles"
+local spell = require "targets.lib.spell"
 
 ---@class AieGeneration
 ---@field lanes table<string, integer[]> Of each type that it computes in, the widest first.
@@ -23,7 +24,7 @@ local MOST_FOLDED_LANES = 16
 ---@param lanes integer
 ---@return AieRegister
 local function register(generation, all, compute, lanes)
-  local name, element = compute .. "x" .. lanes, helpers.c_types[compute]
+  local name, element = compute .. "x" .. lanes, spell.types[compute].c_name
   all[name] = helpers.either(
     ("typedef aie::vector<%s, %d> @%s;"):format(element, lanes, name),
     ("typedef struct {\n  %s lane[%d];\n} @%s;"):format(element, lanes, name)
@@ -71,7 +72,7 @@ local function add_kinds(vectors, generation, r, storage)
     return vectors[#vectors]
   end
 
-  local bytes = storage == "f32" and 4 or 1
+  local bytes = spell.types[storage].bytes
   local natural = math.min(r.lanes, generation.alignment // bytes)
   local least = LEAST_ACCESS_BYTES // bytes
   local is_widest = r.lanes == generation.lanes[r.compute][1]

@@ -1,5 +1,5 @@
 -- Plain C as vectors of one lane. Every target has these after its own, so that it runs any pool.
-local c_types = { f32 = "float", i8 = "int8_t", u8 = "uint8_t", i32 = "int32_t", i64 = "int64_t" }
+local types = require("targets.lib.spell").types
 
 ---@param storage string
 ---@param compute string
@@ -11,10 +11,10 @@ local function scalar(storage, compute)
     storage = storage,
     compute = compute,
     lanes = 1,
-    c_type = c_types[compute],
+    c_type = types[compute].c_name,
     ops = {
       load = "$e",
-      store = widens and "$e = (" .. c_types[storage] .. ")$a" or "$e = $a",
+      store = widens and "$e = (" .. types[storage].c_name .. ")$a" or "$e = $a",
       reload = "$e",
       spill = "$e = $a",
       splat = "$v",

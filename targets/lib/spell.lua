@@ -1,6 +1,16 @@
 -- Small tools for writing spellings.
 local spell = {}
 
+---@type table<string, {c_name: string, bytes: integer}>
+spell.types = {
+  f32 = { c_name = "float", bytes = 4 },
+  i8 = { c_name = "int8_t", bytes = 1 },
+  u8 = { c_name = "uint8_t", bytes = 1 },
+  i16 = { c_name = "int16_t", bytes = 2 },
+  i32 = { c_name = "int32_t", bytes = 4 },
+  i64 = { c_name = "int64_t", bytes = 8 },
+}
+
 ---@param first integer
 ---@param last integer
 ---@param spelling_of fun(n: integer): Spelling?

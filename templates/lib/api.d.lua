@@ -237,6 +237,13 @@ function Vector:store(to, index, value, count, spare) end
 ---@field vectors? VectorKind[]
 ---@field helpers? table<string, string>
 
+---Replaces each `{name}` in `text` by its value in `more`, or else in `names`.
+---@param text string
+---@param names table
+---@param more? table
+---@return string
+function fill(text, names, more) end
+
 ---@param description Reducer
 ---@return Reducer
 function reducer(description) end

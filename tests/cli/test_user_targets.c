@@ -92,6 +92,14 @@ Test(user_targets, lua_errors_have_file_and_line) {
   EXPECT_MISTAKE("2048", "require 'absent'", "mine.lua:5", "absent");
 }
 
+Test(user_targets, fill_replaces_names_and_leaves_other_braces) {
+  write_edited("'(quad){$v, $v, $v, $v}'",
+               "fill('({type}){$v} * {n} + ({type}){ $v, $v, $v, $v }', { type = 'quad', n = 1 },"
+               " { n = 0 })");
+  expect_text(emit_and_verify("./mine.lua", "--op avg " CHANNELS_POOL), "f} * 0 + (quad){ ");
+  EXPECT_MISTAKE("'$a + $b'", "fill('$a {plus} $b', {})", "mine.lua:16", "{plus}");
+}
+
 Test(user_targets, unknown_words_get_a_line_and_the_nearest_spelling) {
   EXPECT_MISTAKE("limits", "limtis", "mine.lua:5", "limtis", "limits");
   EXPECT_MISTAKE("kh <= 3", "kh <= stride", "mine.lua:7", "stride");
