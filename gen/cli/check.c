@@ -40,6 +40,7 @@ static void describe(pg_text *out, pg_arena *scratch, const pg_outcome *outcome)
   if (outcome->why_unsliced) pg_appendf(out, "  no plan: %s\n", outcome->why_unsliced);
   if (outcome->split) print_plan(out, scratch, outcome);
   PG_EACH(row, table->rows) pg_appendf(out, "  kernel: %s\n", row->kernel->name);
+  PG_EACH(why, table->left_out) pg_appendf(out, "  no kernel for %s\n", *why);
   if (outcome->whole.broken.count) return;
   PG_EACH(condition, table->target_conditions) {
     pg_appendf(out, "  at run time: %s (%s: needs %s)\n", condition->why, condition->id,
@@ -92,6 +93,12 @@ static void describe_in_json(cJSON *object, pg_arena *scratch, const pg_outcome 
     cJSON_AddStringToObject(rule, "need", pg_expr_text(scratch, condition->need));
     cJSON_AddStringToObject(rule, "why", condition->why);
   }
+  cJSON *kernels = cJSON_AddArrayToObject(object, "kernels");
+  PG_EACH(row, outcome->whole.table.rows) {
+    cJSON *kernel = pg_json_add_object(kernels);
+    cJSON_AddStringToObject(kernel, "name", row->kernel->name);
+    cJSON_AddStringToObject(kernel, "target", row->target->name);
+  }
   cJSON *plan = cJSON_AddArrayToObject(object, "plan");
   if (outcome->split) {
     PG_EACH(slices, outcome->split->groups) add_slices(plan, scratch, slices);
@@ -122,15 +129,16 @@ bool pg_check_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
       !pg_read_request(arena, flags, &request, error)) {
     return false;
   }
+  const char *name = pg_targets_name(arena, request.targets);
   report r = {pg_text_new(arena), NULL, 0};
   cJSON *document = flags->value[PG_FLAG_JSON] ? pg_json_document() : NULL;
   if (document) {
-    cJSON_AddStringToObject(document, "target", request.target->name);
+    cJSON_AddStringToObject(document, "target", name);
     r.pools = cJSON_AddArrayToObject(document, "pools");
   }
   const bool judged = pg_judge_each(arena, &request, add_to_report, &r, error);
   if (document) pg_json_finish(&r.text, document);
   if (!judged || !pg_write_outputs(arena, &(pg_output){NULL, r.text.data}, 1, error)) return false;
-  return !r.unsupported || pg_unsupported(error, "target %s cannot run %zu of %zu pools",
-                                          request.target->name, r.unsupported, request.pools.count);
+  return !r.unsupported || pg_unsupported(error, "target %s cannot run %zu of %zu pools", name,
+                                          r.unsupported, request.pools.count);
 }

@@ -6,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/request.h"
 #include "emit/unit.h"
-#include "plan/find_target.h"
 
 static bool refuse(const pg_target *target, pg_arena *scratch, const pg_outcome *outcome,
                    pg_error *error) {
@@ -27,7 +26,7 @@ static bool add_to_unit(void *context, pg_arena *scratch, const pg_outcome *outc
                         pg_error *error) {
   pg_unit *unit = context;
   if (outcome->whole.broken.count && !(outcome->split && unit->options.split)) {
-    return refuse(unit->target, scratch, outcome, error);
+    return refuse(pg_last_target(unit->targets), scratch, outcome, error);
   }
   pg_tables tables = {0};
   if (!outcome->split) PG_PUSH(scratch, tables, &outcome->whole.table);
@@ -41,16 +40,19 @@ static const char *path_of(const pg_flags *flags, pg_flag flag) {
   return path && strcmp(path, "-") != 0 ? path : NULL;
 }
 
-static bool check_paths(pg_arena *arena, const pg_flags *flags, bool target_is_file,
+/* No output may replace another, or an input. */
+static bool check_paths(pg_arena *arena, const pg_flags *flags, pg_strings target_files,
                         pg_error *error) {
-  static const pg_flag files[] = {PG_FLAG_OUTPUT, PG_FLAG_HEADER, PG_FLAG_POOLS, PG_FLAG_TARGET};
-  for (size_t written = 0; written < 2; written++) {
-    for (size_t other = written + 1; other < PG_COUNT(files) - !target_is_file; other++) {
-      const char *path = path_of(flags, files[written]);
-      if (!pg_same_file(arena, path, path_of(flags, files[other]))) continue;
+  static const pg_flag files[] = {PG_FLAG_OUTPUT, PG_FLAG_HEADER, PG_FLAG_POOLS};
+  const size_t count = PG_COUNT(files);
+  for (size_t written = 0; files[written] != PG_FLAG_POOLS; written++) {
+    const char *path = path_of(flags, files[written]);
+    for (size_t i = written + 1; i < count + target_files.count; i++) {
+      const char *other = i < count ? path_of(flags, files[i]) : target_files.items[i - count];
+      if (!pg_same_file(arena, path, other)) continue;
       return pg_bad_input(error, "--%s and --%s name the same file, '%s'",
-                          pg_flag_table[files[written]].name, pg_flag_table[files[other]].name,
-                          path);
+                          pg_flag_table[files[written]].name,
+                          pg_flag_table[i < count ? files[i] : PG_FLAG_TARGET].name, path);
     }
   }
   return true;
@@ -61,15 +63,16 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   if (!pg_refuse_flags(flags, "emitting C", (const pg_flag[]){PG_FLAG_JSON, PG_FLAG_COUNT},
                        error) ||
       !pg_read_request(arena, flags, &request, error) ||
-      !check_paths(arena, flags, pg_names_target_file(request.target_argument), error)) {
+      !check_paths(arena, flags, request.target_files, error)) {
     return false;
   }
   pg_unit_options options = {.split = flags->value[PG_FLAG_SPLIT] != NULL};
-  if (flags->value[PG_FLAG_WRAPPER]) {
-    options.wrapper = pg_find_wrapper(arena, flags->value[PG_FLAG_WRAPPER], request.target, error);
+  PG_EACH(target, request.targets) {
+    if (!flags->value[PG_FLAG_WRAPPER]) break;
+    options.wrapper = pg_find_wrapper(arena, flags->value[PG_FLAG_WRAPPER], *target, error);
     if (!options.wrapper) return false;
   }
-  pg_unit unit = pg_unit_new(arena, request.target, request.pools.items, options);
+  pg_unit unit = pg_unit_new(arena, request.targets, request.pools.items, options);
   if (!pg_judge_each(arena, &request, add_to_unit, &unit, error)) return false;
 
   const pg_output outputs[] = {{path_of(flags, PG_FLAG_OUTPUT), pg_unit_source(&unit)},

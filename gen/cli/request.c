@@ -4,8 +4,9 @@
 
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error) {
   const char *argument = flags->value[PG_FLAG_TARGET] ? flags->value[PG_FLAG_TARGET] : "native";
-  *request = (pg_request){argument, pg_find_target(arena, argument, error), {0}};
-  return request->target && pg_read_pools(arena, flags, &request->pools, error);
+  *request = (pg_request){0};
+  return pg_find_targets(arena, argument, &request->targets, &request->target_files, error) &&
+         pg_read_pools(arena, flags, &request->pools, error);
 }
 
 bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
@@ -16,7 +17,7 @@ bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handle
     const pg_pool *pool = &request->pools.items[i];
     pg_arena scratch = {0};
     pg_outcome outcome;
-    going = (pg_judge(&scratch, &library, pool, request->target, &outcome, error) &&
+    going = (pg_judge(&scratch, &library, pool, request->targets, &outcome, error) &&
              handle(context, &scratch, &outcome, error)) ||
             pg_error_at(error, pool->origin);
     pg_free_outcome(&outcome);

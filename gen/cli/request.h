@@ -6,8 +6,8 @@
 #include "plan/judge.h"
 
 typedef struct {
-  const char *target_argument;
-  const pg_target *target;
+  pg_targets targets;
+  pg_strings target_files; /* The user's descriptions, and the modules that they require. */
   pg_pools pools;
 } pg_request;
 

@@ -7,9 +7,7 @@
 #include "cli/json.h"
 #include "plan/find_target.h"
 
-typedef PG_LIST(const pg_target *) target_list;
-
-static void print_overview(pg_text *out, target_list targets) {
+static void print_overview(pg_text *out, pg_targets targets, const char *native) {
   pg_appendf(out, "%-8s %-20s %s\n", "TARGET", "LANES", "WHAT IT IS, AND HOW IT IS VERIFIED");
   PG_EACH(item, targets) {
     const pg_target *target = *item;
@@ -22,7 +20,7 @@ static void print_overview(pg_text *out, target_list targets) {
     pg_appendf(out, "%-8s %-20s %s\n%30s%s\n", target->name, lanes.data, target->summary, "",
                target->verified);
   }
-  pg_appendf(out, "%-8s %-20s the best for this machine: %s\n", "native", "", pg_native_target());
+  pg_appendf(out, "%-8s %-20s the best for this machine: %s\n", "native", "", native);
 }
 
 static void print_details(pg_text *out, const pg_target *target) {
@@ -84,9 +82,9 @@ static void describe_in_json(cJSON *object, const pg_target *target) {
   }
 }
 
-static void print_json(pg_text *out, target_list targets) {
+static void print_json(pg_text *out, pg_targets targets, const char *native) {
   cJSON *root = pg_json_document();
-  cJSON_AddStringToObject(root, "native", pg_native_target());
+  cJSON_AddStringToObject(root, "native", native);
   cJSON *array = cJSON_AddArrayToObject(root, "targets");
   PG_EACH(target, targets) describe_in_json(pg_json_add_object(array), *target);
   pg_json_finish(out, root);
@@ -103,20 +101,22 @@ bool pg_targets_command(pg_arena *arena, const pg_flags *flags, pg_error *error)
   const bool just_one = flags->operands.count == 2;
   const pg_strings names =
       just_one ? (pg_strings){flags->operands.items + 1, 1} : pg_built_in_targets(arena);
-  target_list targets = {0};
+  pg_targets targets = {0};
   PG_EACH(name, names) {
-    const pg_target *target = pg_find_target(arena, *name, error);
-    if (!target) return false;
-    PG_PUSH(arena, targets, target);
+    pg_targets named;
+    if (!pg_find_targets(arena, *name, &named, &(pg_strings){0}, error)) return false;
+    PG_EACH(target, named) PG_PUSH(arena, targets, *target);
   }
+  const char *native = pg_native_target(arena, pg_find_host(arena), error);
+  if (!native) return false;
 
   pg_text out = pg_text_new(arena);
   if (flags->value[PG_FLAG_JSON]) {
-    print_json(&out, targets);
+    print_json(&out, targets, native);
   } else if (just_one) {
     PG_EACH(target, targets) print_details(&out, *target);
   } else {
-    print_overview(&out, targets);
+    print_overview(&out, targets, native);
   }
   return pg_write_outputs(arena, &(pg_output){NULL, out.data}, 1, error);
 }

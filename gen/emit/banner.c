@@ -68,18 +68,18 @@ void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
   paragraph(out, shapes.data);
 }
 
-void pg_describe_kernels(pg_text *out, const pg_table *table, const pg_target *target) {
+void pg_describe_kernels(pg_text *out, const pg_table *table) {
   PG_EACH(row, table->rows) {
     const pg_kernel *kernel = row->kernel;
     pg_text text = pg_text_new(out->arena);
     pg_appendf(&text, "Kernel %s: %s.", kernel->name, kernel->description);
     if (!kernel->has_loops) pg_append(&text, " The whole layer is unrolled.");
-    if (kernel->vector->lanes == 1 && pg_widest_vector(target, kernel->vector->storage) > 1)
-      pg_append(&text, " This is scalar code.");
+    if (row->why_scalar) pg_appendf(&text, " This is scalar code: %s.", row->why_scalar);
     if (kernel->stack_bytes)
       pg_appendf(&text, " Buffer on the stack: %" PRId64 " bytes.", kernel->stack_bytes);
     paragraph(out, text.data);
   }
+  PG_EACH(why, table->left_out) paragraph(out, pg_format(out->arena, "No kernel for %s.", *why));
 }
 
 void pg_describe_split(pg_text *out, const pg_split *split) {
@@ -89,12 +89,23 @@ void pg_describe_split(pg_text *out, const pg_split *split) {
                            pg_total_slices(split), split->whole->name));
 }
 
-void pg_describe_target(pg_text *out, const pg_target *target) {
-  paragraph(out, pg_format(out->arena, "Target %s: %s. Verified: %s.", target->name,
-                           target->summary, target->verified));
-  if (target->limits.alignment > 1) {
-    paragraph(out, pg_format(out->arena, "Both tensors must be aligned to %" PRId64 " bytes.",
-                             target->limits.alignment));
+void pg_describe_targets(pg_text *out, pg_targets targets) {
+  pg_arena *arena = out->arena;
+  if (targets.count > 1) {
+    paragraph(out, "Each call uses the first of these targets that the CPU runs.");
   }
-  if (target->note) paragraph(out, target->note);
+  PG_EACH(item, targets) {
+    const pg_target *target = *item;
+    paragraph(out, pg_format(arena, "Target %s: %s. Verified: %s.", target->name, target->summary,
+                             target->verified));
+    if (target->note) paragraph(out, target->note);
+  }
+  if (targets.count == 1 && targets.items[0]->cpu.test) {
+    paragraph(out, "The file does not test the CPU; one for a list of targets does.");
+  }
+  const int64_t alignment = pg_targets_alignment(targets);
+  if (alignment > 1) {
+    paragraph(out,
+              pg_format(arena, "Both tensors must be aligned to %" PRId64 " bytes.", alignment));
+  }
 }

@@ -4,11 +4,12 @@
 
 #include "emit/table.h"
 #include "spec/split.h"
+#include "spec/target_list.h"
 
 /* Each appends lines of a block comment, starting with " * ". */
 void pg_describe_pool(pg_text *out, const pg_geometry *geometry);
-void pg_describe_kernels(pg_text *out, const pg_table *table, const pg_target *target);
+void pg_describe_kernels(pg_text *out, const pg_table *table);
 void pg_describe_split(pg_text *out, const pg_split *split);
-void pg_describe_target(pg_text *out, const pg_target *target);
+void pg_describe_targets(pg_text *out, pg_targets targets);
 
 #endif

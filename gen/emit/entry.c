@@ -56,17 +56,29 @@ static void print_open_entry(pg_text *out, const pg_pool *pool) {
   pg_append(out, "  if (!kernel) return 1;\n  kernel->run(&problem, in, out);\n  return 0;\n}\n");
 }
 
-static void print_fixed_entry(pg_text *out, const pg_pool *pool, const pg_kernel *kernel) {
+static void print_fixed_entry(pg_text *out, const pg_table *table) {
+  const pg_pool *pool = table->geometry->pool;
   pg_append(out, "\n");
   print_query_signature(out, pool, " { return 1; }\n");
   print_entry_signature(out, pool, " {");
-  pg_appendf(out, "  %s(in, out);\n}\n", pg_kernel_function(out->arena, pool, kernel));
+  const bool picks = table->rows.count > 1;
+  PG_EACH(row, table->rows) {
+    if (row->tests_cpu) {
+      pg_appendf(out, "  %sif (%s()) {\n", row == table->rows.items ? "" : "} else ",
+                 pg_cpu_function(out->arena, pool, row->target));
+    } else if (picks) {
+      pg_append(out, "  } else {\n");
+    }
+    pg_append_code(out, 1 + picks, "%s(in, out);",
+                   pg_kernel_function(out->arena, pool, row->kernel));
+  }
+  pg_append(out, picks ? "  }\n}\n" : "}\n");
 }
 
 void pg_print_entry(pg_text *out, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
   if (pg_pool_is_fixed(pool)) {
-    print_fixed_entry(out, pool, table->rows.items[0].kernel);
+    print_fixed_entry(out, table);
   } else {
     print_chooser(out, table, pg_settings_of(out->arena, table->geometry));
     print_open_entry(out, pool);

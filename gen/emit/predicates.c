@@ -106,21 +106,37 @@ static void print_shared_predicate(pg_text *out, const pg_table *table, pg_setti
   pg_append(out, "  return 1;\n}\n");
 }
 
-static void print_predicate(pg_text *out, const pg_table *table, const pg_kernel *kernel) {
+static void print_cpu_test(pg_text *out, const pg_pool *pool, const pg_target *target) {
+  pg_appendf(out, "\nstatic int %s(void) {\n", pg_cpu_function(out->arena, pool, target));
+  pg_append_code(out, 1, "return %s;", target->cpu.test);
+  pg_append(out, "}\n");
+}
+
+static void print_predicate(pg_text *out, const pg_table *table, const pg_row *row) {
+  pg_arena *arena = out->arena;
   const pg_pool *pool = table->geometry->pool;
   pg_append(out, "\n");
   pg_append_code(out, 0, "static int %s_is_supported(%s) {",
-                 pg_kernel_function(out->arena, pool, kernel), predicate_parameters);
-  if (!kernel->verdict.conditions.count) {
+                 pg_kernel_function(arena, pool, row->kernel), predicate_parameters);
+  if (!row->kernel->verdict.conditions.count && !row->tests_cpu) {
     pg_appendf(out, "  return %s_matches(p, why);\n}\n", pool->name);
     return;
   }
+  if (row->tests_cpu) {
+    print_refusal(out, pg_format(arena, "!%s()", pg_cpu_function(arena, pool, row->target)), "cpu",
+                  pg_format(arena, "it does not run %s", row->target->name));
+  }
   pg_appendf(out, "  if (!%s_matches(p, why)) return 0;\n", pool->name);
-  print_conditions(&(pg_sizes){out, table->geometry, "p->", {0}}, kernel->verdict.conditions);
+  pg_sizes sizes = {out, table->geometry, "p->", {0}};
+  print_conditions(&sizes, row->target_conditions);
+  print_conditions(&sizes, row->kernel->verdict.conditions);
   pg_append(out, "  return 1;\n}\n");
 }
 
 void pg_print_predicates(pg_text *out, const pg_table *table) {
   print_shared_predicate(out, table, pg_settings_of(out->arena, table->geometry));
-  PG_EACH(row, table->rows) print_predicate(out, table, row->kernel);
+  PG_EACH(row, table->rows) {
+    if (pg_opens_cpu_test(table, row)) print_cpu_test(out, table->geometry->pool, row->target);
+    print_predicate(out, table, row);
+  }
 }

@@ -69,6 +69,14 @@ const char *pg_kernel_function(pg_arena *arena, const pg_pool *pool, const pg_ke
   return pg_format(arena, "%s_%s", pool->name, kernel->name);
 }
 
+const char *pg_cpu_function(pg_arena *arena, const pg_pool *pool, const pg_target *target) {
+  return pg_format(arena, "%s_cpu_runs_%s", pool->name, target->name);
+}
+
+bool pg_opens_cpu_test(const pg_table *table, const pg_row *row) {
+  return row->tests_cpu && (row == table->rows.items || row[-1].target != row->target);
+}
+
 void pg_print_table(pg_text *out, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
   PG_EACH(row, table->rows) {
@@ -92,6 +100,9 @@ pg_strings pg_table_names(pg_arena *arena, const pg_table *table) {
     const char *name = pg_kernel_function(arena, pool, row->kernel);
     for (size_t i = 0; i < PG_COUNT(per_kernel); i++) {
       PG_PUSH(arena, names, pg_format(arena, "%s%s", name, per_kernel[i]));
+    }
+    if (pg_opens_cpu_test(table, row)) {
+      PG_PUSH(arena, names, pg_cpu_function(arena, pool, row->target));
     }
   }
   return names;

@@ -10,16 +10,27 @@ typedef struct {
   pg_cost cost;         /* For an open shape, at the sample shape that it was chosen for. */
   double work;          /* pg_work_of at that shape. */
   double stated_cycles; /* What the emitted table says of it. */
+  const pg_target *target;
+  const char *why_scalar;          /* Set if it is scalar code on a target that has vectors. */
+  bool tests_cpu;                  /* Its target is not the last of a list. */
+  pg_conditions target_conditions; /* If it tests the CPU, those of its own target. */
 } pg_row;
 
 /* The kernels for one pool. The entry function runs the first that is supported. */
 typedef struct {
   const pg_geometry *geometry;
-  pg_conditions target_conditions;
+  pg_conditions target_conditions; /* Those of the last target, which every row must meet. */
   PG_LIST(pg_row) rows;
+  pg_strings left_out; /* For each target of a list that has no row: "NAME: WHY". */
 } pg_table;
 
 const char *pg_kernel_function(pg_arena *arena, const pg_pool *pool, const pg_kernel *kernel);
+
+/* Returns the name of the function that says whether the CPU runs `target`. */
+const char *pg_cpu_function(pg_arena *arena, const pg_pool *pool, const pg_target *target);
+
+/* Whether `row` is the first in its table to need its pg_cpu_function. */
+bool pg_opens_cpu_test(const pg_table *table, const pg_row *row);
 
 void pg_print_table(pg_text *out, const pg_table *table);
 

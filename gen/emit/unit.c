@@ -13,20 +13,26 @@
 static const char linkage_start[] = "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
 static const char linkage_end[] = "\n#ifdef __cplusplus\n}\n#endif\n";
 
-pg_unit pg_unit_new(pg_arena *arena, const pg_target *target, const pg_pool *first,
+pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
                     pg_unit_options options) {
-  return (pg_unit){.arena = arena,
-                   .target = target,
-                   .options = options,
-                   .is_list = first->origin != NULL,
-                   .helpers = {target, first->name, pg_text_new(arena), {0}},
-                   .names = {arena, NULL},
-                   .commands = pg_text_new(arena),
-                   .descriptions = pg_text_new(arena),
-                   .code = pg_text_new(arena),
-                   .declarations = pg_text_new(arena),
-                   .wrapper_declarations = pg_text_new(arena),
-                   .wrapper_definitions = pg_text_new(arena)};
+  pg_unit unit = {.arena = arena,
+                  .targets = targets,
+                  .options = options,
+                  .is_list = first->origin != NULL,
+                  .name = first->name,
+                  .names = {arena, NULL},
+                  .commands = pg_text_new(arena),
+                  .descriptions = pg_text_new(arena),
+                  .code = pg_text_new(arena),
+                  .declarations = pg_text_new(arena),
+                  .wrapper_declarations = pg_text_new(arena),
+                  .wrapper_definitions = pg_text_new(arena)};
+  PG_EACH(target, targets) {
+    const char *prefix =
+        targets.count > 1 ? pg_format(arena, "%s_%s", unit.name, (*target)->name) : unit.name;
+    PG_PUSH(arena, unit.helpers, ((pg_helpers){*target, prefix, pg_text_new(arena), {0}}));
+  }
+  return unit;
 }
 
 static bool claim_names(pg_unit *unit, pg_strings names, size_t first, pg_error *error) {
@@ -51,26 +57,28 @@ static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, b
   pg_describe_pool(&words, table->geometry);
   pg_print_exports(&exports, pool);
   pg_appendf(&unit->declarations, "\n/*\n%s */\n%s", words.data, exports.data);
-  pg_describe_kernels(&words, table, unit->target);
+  pg_describe_kernels(&words, table);
   describe(unit, in_banner, words.data);
 
-  const size_t earlier_helpers = unit->helpers.names.count;
+  pg_helpers *helpers = unit->helpers.items;
   PG_EACH(row, table->rows) {
+    while (helpers->target != row->target) helpers++;
+    const size_t earlier_helpers = helpers->names.count;
     pg_append(&code, "\n");
-    pg_print_kernel(&code, &unit->helpers, table->geometry, row->kernel,
+    pg_print_kernel(&code, helpers, table->geometry, row->kernel,
                     pg_kernel_function(scratch, pool, row->kernel));
+    if (!claim_names(unit, helpers->names, earlier_helpers, error)) return false;
   }
   pg_print_predicates(&code, table);
   pg_print_table(&code, table);
   pg_print_entry(&code, table);
   pg_appendf(&unit->code, "\n%s%s", exports.data, code.data);
-  return claim_names(unit, pg_table_names(scratch, table), 0, error) &&
-         claim_names(unit, unit->helpers.names, earlier_helpers, error);
+  return claim_names(unit, pg_table_names(scratch, table), 0, error);
 }
 
 static bool add_split(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
                       const pg_split *split, pg_error *error) {
-  const int64_t alignment = unit->target->limits.alignment;
+  const int64_t alignment = pg_targets_alignment(unit->targets);
   pg_text words = pg_text_new(scratch), exports = pg_text_new(scratch), code = pg_text_new(scratch);
   pg_describe_pool(&words, geometry);
   pg_describe_split(&words, split);
@@ -99,7 +107,7 @@ bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
                  const pg_split *split, pg_tables tables, pg_error *error) {
   const char *flags = pg_comment_safe(scratch, pg_pool_flags(scratch, geometry->pool));
   pg_appendf(&unit->commands, unit->is_list ? " *   %s\n" : "%s\n", flags);
-  pg_wrapped wrapped = {unit->target, geometry->pool, split, {0}};
+  pg_wrapped wrapped = {pg_last_target(unit->targets), geometry->pool, split, {0}};
   PG_EACH(table, tables) {
     if (!add_table(unit, scratch, *table, !unit->is_list && !split, error)) return false;
     PG_PUSH(scratch, wrapped.pieces, (*table)->geometry);
@@ -109,8 +117,9 @@ bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
 }
 
 static const char *run_flags(const pg_unit *unit) {
-  pg_text text = pg_text_new(unit->arena);
-  pg_appendf(&text, "--target %s", pg_shell_word(unit->arena, unit->target->argument));
+  pg_text list = pg_text_new(unit->arena), text = pg_text_new(unit->arena);
+  PG_EACH(target, unit->targets) pg_append_item(&list, ",", (*target)->argument);
+  pg_appendf(&text, "--target %s", pg_shell_word(unit->arena, list.data));
   if (unit->options.split) pg_append(&text, " --split");
   if (unit->options.wrapper) pg_appendf(&text, " --wrapper %s", unit->options.wrapper->name);
   return pg_comment_safe(unit->arena, text.data);
@@ -120,8 +129,20 @@ static void print_banner(pg_text *out, const pg_unit *unit, const char *descript
   pg_appendf(out, "/* Generated by poolgen %s. Do not edit.\n * poolgen %s %s%s *\n%s", PG_VERSION,
              run_flags(unit), unit->is_list ? "--pools FILE\n * where FILE holds:\n" : "",
              unit->commands.data, descriptions);
-  pg_describe_target(out, unit->target);
+  pg_describe_targets(out, unit->targets);
   pg_append(out, " */\n");
+}
+
+static void print_preludes(pg_text *out, pg_targets targets) {
+  pg_strings preludes = {0};
+  PG_EACH(target, targets) {
+    PG_PUSH(out->arena, preludes, (*target)->prelude);
+    if (*target != pg_last_target(targets)) PG_PUSH(out->arena, preludes, (*target)->cpu.prelude);
+  }
+  pg_map printed = {out->arena, NULL};
+  PG_EACH(prelude, preludes) {
+    if (*prelude && !(*pg_map_at(&printed, *prelude))++) pg_appendf(out, "%s\n", *prelude);
+  }
 }
 
 const char *pg_unit_source(const pg_unit *unit) {
@@ -129,10 +150,10 @@ const char *pg_unit_source(const pg_unit *unit) {
   print_banner(&out, unit, unit->descriptions.data);
   pg_append(&out, "\n");
   if (strstr(unit->code.data, "POOLGEN_INFINITY")) pg_append(&out, pg_infinity_definition);
-  if (unit->target->prelude) pg_appendf(&out, "%s\n", unit->target->prelude);
+  print_preludes(&out, unit->targets);
   pg_appendf(&out, "\n%s\n%s", pg_embedded_text("runtime/include/poolgen_table.h"),
              pg_common_functions);
-  pg_append(&out, unit->helpers.definitions.data);
+  PG_EACH(helpers, unit->helpers) pg_append(&out, helpers->definitions.data);
   pg_append(&out, linkage_start);
   pg_append(&out, unit->code.data);
   pg_append(&out, linkage_end);
@@ -144,7 +165,7 @@ const char *pg_unit_source(const pg_unit *unit) {
 const char *pg_unit_header(const pg_unit *unit) {
   pg_text out = pg_text_new(unit->arena);
   print_banner(&out, unit, "");
-  const char *guard = pg_format(unit->arena, "POOLGEN_HEADER_%s", unit->helpers.prefix);
+  const char *guard = pg_format(unit->arena, "POOLGEN_HEADER_%s", unit->name);
   pg_appendf(&out, "#ifndef %s\n#define %s\n\n#include <stddef.h>\n#include <stdint.h>\n", guard,
              guard);
   pg_appendf(&out, "%s%s%s%s\n#endif\n", linkage_start, unit->declarations.data, linkage_end,

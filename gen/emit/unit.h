@@ -6,6 +6,7 @@
 #include "emit/helpers.h"
 #include "emit/table.h"
 #include "emit/wrapper.h"
+#include "spec/target_list.h"
 
 typedef struct {
   bool split;
@@ -14,17 +15,18 @@ typedef struct {
 
 typedef struct {
   pg_arena *arena;
-  const pg_target *target;
+  pg_targets targets;
   pg_unit_options options;
   bool is_list;
-  pg_helpers helpers;
-  pg_map names; /* At file scope. */
+  const char *name;            /* Of its first pool. */
+  PG_LIST(pg_helpers) helpers; /* For each target. */
+  pg_map names;                /* At file scope. */
   pg_text commands, descriptions, code, declarations;
   pg_text wrapper_declarations, wrapper_definitions;
 } pg_unit;
 
 /* Helpers are named after `first`, the first pool that will be added. */
-pg_unit pg_unit_new(pg_arena *arena, const pg_target *target, const pg_pool *first,
+pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
                     pg_unit_options options);
 
 typedef PG_LIST(const pg_table *) pg_tables;

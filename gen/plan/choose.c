@@ -34,12 +34,9 @@ static bool refuse_all(const pg_chooser *c) {
   return !c->plan->table.geometry->pool->kernel_filter || refuse_filter(c);
 }
 
-bool pg_choose(pg_arena *arena, const pg_library *library, const pg_pool *pool,
+bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                const pg_target *target, pg_plan *plan, pg_error *error) {
-  *plan = (pg_plan){0};
-  const pg_geometry *geometry = plan->table.geometry = pg_geometry_of(arena, pool, error);
-  if (!geometry) return false;
-
+  *plan = (pg_plan){.table.geometry = geometry};
   pg_verdict verdict = {0};
   pg_apply_rules(arena, target->rules, &geometry->scope, &verdict);
   plan->table.target_conditions = verdict.conditions;
@@ -48,10 +45,12 @@ bool pg_choose(pg_arena *arena, const pg_library *library, const pg_pool *pool,
 
   const pg_chooser c = {arena, library, target, plan, error};
   return pg_list_candidates(arena, library, geometry, target, &plan->candidates, error) &&
-         (pg_pool_is_fixed(pool) ? pg_choose_fixed(&c) : pg_choose_open(&c)) &&
+         (pg_pool_is_fixed(geometry->pool) ? pg_choose_fixed(&c) : pg_choose_open(&c)) &&
          (plan->table.rows.count || plan->broken.count || refuse_all(&c));
 }
 
 void pg_free_plan(pg_plan *plan) {
-  PG_EACH(candidate, plan->candidates) pg_discard_kernel(candidate);
+  for (; plan; plan = plan->other) {
+    PG_EACH(candidate, plan->candidates) pg_discard_kernel(candidate);
+  }
 }

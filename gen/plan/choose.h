@@ -6,14 +6,15 @@
 #include "emit/table.h"
 #include "plan/candidates.h"
 
-typedef struct {
+typedef struct pg_plan {
   pg_refusals broken; /* If there are any, the table is empty. */
   pg_table table;
   pg_candidates candidates; /* They own the table's kernels. */
+  struct pg_plan *other;    /* For another target of a list; freed with this one. */
 } pg_plan;
 
 /* A pool that the target refuses is no failure. Free the plan even after one. */
-bool pg_choose(pg_arena *arena, const pg_library *library, const pg_pool *pool,
+bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                const pg_target *target, pg_plan *plan, pg_error *error);
 void pg_free_plan(pg_plan *plan);
 

@@ -4,7 +4,8 @@ pg_row pg_row_for(const pg_chooser *c, const pg_kernel *kernel) {
   const pg_geometry *geometry = c->plan->table.geometry;
   const pg_machine *machine = &c->target->machine;
   const pg_expr *work = pg_work_of(c->arena, geometry);
-  pg_row row = {kernel, pg_estimate(kernel, c->target), (double)pg_evaluate(work), 0};
+  pg_row row = {kernel, pg_estimate(kernel, c->target), (double)pg_evaluate(work),
+                .target = c->target};
   /* Clipped windows make a small shape cheaper than its share of the sample, in all but stores. */
   const bool scales = pg_is_known(work) || pg_is(pg_field_of(geometry, "clipped"), 0);
   const pg_cost least =

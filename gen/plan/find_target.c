@@ -1,11 +1,14 @@
 #include "plan/find_target.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/embedded.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "script/target_file.h"
+
+static const char portable_target[] = "scalar";
 
 /* Reserved for targets that this version lacks. */
 static const char *const reserved_targets[] = {
@@ -14,32 +17,72 @@ static const char *const reserved_targets[] = {
 
 pg_strings pg_built_in_targets(pg_arena *arena) { return pg_embedded_names(arena, "targets"); }
 
-bool pg_names_target_file(const char *argument) {
-  return strchr(argument, '/') || strstr(argument, ".lua");
+const char *pg_native_target(pg_arena *arena, pg_host host, pg_error *error) {
+  const pg_strings names = pg_built_in_targets(arena);
+  const pg_cpu *cpus = pg_load_built_in_cpus(arena, names, error), *best = NULL;
+  if (!cpus) return NULL;
+  for (const pg_cpu *cpu = cpus; cpu < cpus + names.count; cpu++) {
+    const bool runs = cpu->architecture && strcmp(cpu->architecture, host.architecture) == 0 &&
+                      pg_has_features(host.features, cpu->features);
+    if (runs && (!best || cpu->features.count > best->features.count)) best = cpu;
+  }
+  return best ? names.items[best - cpus] : portable_target;
 }
 
-/* A target for this kind of machine is named after the instruction set that it needs. */
-const char *pg_native_target(void) {
-#if defined(__x86_64__) || defined(__i386__)
-  if (__builtin_cpu_supports("avx2")) return "avx2";
-#endif
-  return "scalar";
-}
-
-const pg_target *pg_find_target(pg_arena *arena, const char *argument, pg_error *error) {
-  if (strcmp(argument, "native") == 0) argument = pg_native_target();
-  if (pg_names_target_file(argument)) return pg_load_target_file(arena, argument, error);
+static const pg_target *find_one(pg_arena *arena, const char *item, pg_strings *files,
+                                 pg_error *error) {
+  if (strchr(item, '/') || strstr(item, ".lua")) {
+    return pg_load_target_file(arena, item, files, error);
+  }
   pg_strings names = pg_built_in_targets(arena);
-  if (pg_find(names, argument) >= 0) return pg_load_built_in_target(arena, argument, error);
+  if (pg_find(names, item) >= 0) return pg_load_built_in_target(arena, item, error);
 
   PG_PUSH(arena, names, "native");
-  if (strchr(argument, ',')) {
-    pg_bad_input(error, "--target %s: a list of targets is not supported yet", argument);
-  } else if (pg_find(pg_strings_of(reserved_targets), argument) >= 0) {
-    pg_bad_input(error, "target '%s' is not supported yet; choose from %s", argument,
+  if (pg_find(pg_strings_of(reserved_targets), item) >= 0) {
+    pg_bad_input(error, "target '%s' is not supported yet; choose from %s", item,
                  pg_join(arena, names, ", "));
   } else {
-    pg_bad_input(error, "unknown target '%s'; %s", argument, pg_suggest(arena, argument, names));
+    pg_bad_input(error, "unknown target '%s'; %s", item, pg_suggest(arena, item, names));
   }
   return NULL;
+}
+
+static bool add_target(pg_arena *arena, const char *item, pg_targets *targets, pg_strings *files,
+                       pg_error *error) {
+  const pg_target *target = find_one(arena, item, files, error);
+  if (target) PG_PUSH(arena, *targets, target);
+  return target != NULL;
+}
+
+static bool add_list(pg_arena *arena, const char *list, pg_targets *targets, pg_strings *files,
+                     pg_error *error) {
+  do {
+    const size_t length = strcspn(list, ",");
+    const char *item = pg_copy(arena, list, length);
+    if (!length) return pg_bad_input(error, "the list has an empty item");
+    if (strcmp(item, "native") == 0) {
+      return pg_bad_input(error, "a list serves many machines, so it cannot hold native");
+    }
+    if (!add_target(arena, item, targets, files, error)) return false;
+    list += length;
+  } while (*list++);
+  if (!pg_check_targets(*targets, error)) return false;
+  return !pg_last_target(*targets)->cpu.test ||
+         (add_target(arena, portable_target, targets, files, error) &&
+          pg_check_targets(*targets, error));
+}
+
+bool pg_find_targets(pg_arena *arena, const char *argument, pg_targets *targets, pg_strings *files,
+                     pg_error *error) {
+  *targets = (pg_targets){0};
+  if (strcmp(argument, "native") == 0) {
+    argument = pg_native_target(arena, pg_find_host(arena), error);
+    if (!argument) return false;
+  }
+  /* The path of a file may hold a comma. */
+  if (!strchr(argument, ',') || access(argument, F_OK) == 0) {
+    return add_target(arena, argument, targets, files, error);
+  }
+  return add_list(arena, argument, targets, files, error) ||
+         pg_error_at(error, pg_format(arena, "--target %s", argument));
 }

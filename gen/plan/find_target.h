@@ -1,16 +1,17 @@
-/* From the value of --target to a target. */
+/* From the value of --target to targets. */
 #ifndef PG_FIND_TARGET_H
 #define PG_FIND_TARGET_H
 
-#include "spec/target.h"
+#include "base/host.h"
+#include "spec/target_list.h"
 
-/* `argument` is a built-in name, the path of a description, or "native". */
-const pg_target *pg_find_target(pg_arena *arena, const char *argument, pg_error *error);
+/* `argument` is "native", or one or more built-in names and paths of descriptions, with commas
+ * between. Adds the paths of the user's files that were read to `files`. */
+bool pg_find_targets(pg_arena *arena, const char *argument, pg_targets *targets, pg_strings *files,
+                     pg_error *error);
 
-/* Returns the name of the best built-in target that this machine runs. */
-const char *pg_native_target(void);
-
-bool pg_names_target_file(const char *argument);
+/* Returns the name of the best built-in target that `host` runs. */
+const char *pg_native_target(pg_arena *arena, pg_host host, pg_error *error);
 
 pg_strings pg_built_in_targets(pg_arena *arena);
 

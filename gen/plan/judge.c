@@ -2,19 +2,19 @@
 
 #include "plan/slicing.h"
 
-bool pg_judge(pg_arena *arena, const pg_library *library, const pg_pool *pool,
-              const pg_target *target, pg_outcome *outcome, pg_error *error) {
+bool pg_judge(pg_arena *arena, const pg_library *library, const pg_pool *pool, pg_targets targets,
+              pg_outcome *outcome, pg_error *error) {
   *outcome = (pg_outcome){0};
-  if (!pg_choose(arena, library, pool, target, &outcome->whole, error)) return false;
+  if (!pg_choose_among(arena, library, pool, targets, &outcome->whole, error)) return false;
   /* Slices answer the target's own rules, which are applied before there are any candidates. */
   if (!outcome->whole.broken.count || outcome->whole.candidates.count) return true;
 
-  const pg_split *split =
-      pg_slice_to_fit(arena, outcome->whole.table.geometry, target, &outcome->why_unsliced);
+  const pg_split *split = pg_slice_to_fit(arena, outcome->whole.table.geometry,
+                                          pg_last_target(targets), &outcome->why_unsliced);
   if (!split || pg_total_slices(split) == 1) return true;
   PG_EACH(slices, split->groups) {
     pg_plan plan;
-    const bool chosen = pg_choose(arena, library, &slices->pool, target, &plan, error);
+    const bool chosen = pg_choose_among(arena, library, &slices->pool, targets, &plan, error);
     PG_PUSH(arena, outcome->slices, plan);
     if (!chosen) return false;
     PG_EACH(refusal, plan.broken) PG_PUSH(arena, outcome->whole.broken, *refusal);

@@ -2,7 +2,7 @@
 #ifndef PG_JUDGE_H
 #define PG_JUDGE_H
 
-#include "plan/choose.h"
+#include "plan/dispatch.h"
 #include "spec/split.h"
 
 typedef struct {
@@ -13,8 +13,8 @@ typedef struct {
 } pg_outcome;
 
 /* Free the outcome even if this fails. */
-bool pg_judge(pg_arena *arena, const pg_library *library, const pg_pool *pool,
-              const pg_target *target, pg_outcome *outcome, pg_error *error);
+bool pg_judge(pg_arena *arena, const pg_library *library, const pg_pool *pool, pg_targets targets,
+              pg_outcome *outcome, pg_error *error);
 void pg_free_outcome(pg_outcome *outcome);
 
 #endif

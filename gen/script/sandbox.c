@@ -132,6 +132,7 @@ static int require(lua_State *lua) {
   if (!text && sandbox->folder) {
     path = pg_format(&sandbox->arena, "%s%s", sandbox->folder, path);
     text = pg_read_text(&sandbox->arena, path, &error);
+    PG_PUSH(&sandbox->arena, sandbox->files, path);
   }
   if (!text) return luaL_error(lua, "no module '%s': %s", name, error.message);
   pg_run_file(lua, path, text);

@@ -12,6 +12,7 @@ typedef struct {
   lua_State *lua;
   pg_arena arena;     /* Holds the text of the files that were read. */
   const char *folder; /* Where `require` also looks, with its slash; or NULL. */
+  pg_strings files;   /* The paths of what it found there. */
   void *owner;
   const struct pg_geometry *any_geometry; /* Made once, for checking rules against. */
   size_t bytes;

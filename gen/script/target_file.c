@@ -19,6 +19,7 @@ typedef struct {
   pg_arena *arena;
   const char *path, *text;
   pg_target *target;
+  pg_strings *files; /* Gets the user's modules that it requires. */
 } request;
 
 static void read_limits(const pg_schema *s, void *context) {
@@ -60,7 +61,7 @@ static void read_cpu(const pg_schema *s, void *context) {
   pg_cpu *cpu = context;
   pg_check_keys(s, pg_strings_of(keys));
   cpu->architecture = pg_read_identifier(s, "architecture");
-  cpu->test = pg_read_string(s, "test", true);
+  cpu->test = pg_read_string(s, "test", false);
   cpu->prelude = pg_read_string(s, "prelude", false);
   cpu->features = pg_read_strings(s, "features");
 }
@@ -132,6 +133,7 @@ static const pg_target *load(request r, const char *folder, const char *argument
   sandbox.folder = folder;
   if (loaded && folder) pg_limit_time(&sandbox);
   loaded = loaded && pg_sandbox_call(&sandbox, read_target, &r, error);
+  PG_EACH(path, sandbox.files) PG_PUSH(r.arena, *r.files, pg_format(r.arena, "%s", *path));
   pg_sandbox_close(&sandbox);
   if (loaded) return r.target;
   if (!strstr(error->message, pg_file_name(r.path))) pg_error_at(error, r.path);
@@ -140,15 +142,43 @@ static const pg_target *load(request r, const char *folder, const char *argument
 
 const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_error *error) {
   const char *path = pg_format(arena, "targets/%s.lua", name);
-  return load((request){arena, path, pg_embedded_text(path), NULL}, NULL, name, error);
+  return load((request){arena, path, pg_embedded_text(path), NULL, &(pg_strings){0}}, NULL, name,
+              error);
 }
 
-const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_error *error) {
+const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_strings *files,
+                                     pg_error *error) {
   const char *text = pg_read_text(arena, path, error);
   if (!text) return NULL;
+  PG_PUSH(arena, *files, path);
   const char *name = pg_file_name(path);
   /* Banners hold no absolute path. */
   const char *argument = *path == '/' ? pg_format(arena, "./%s", name) : path;
-  return load((request){arena, path, text, NULL}, pg_copy(arena, path, (size_t)(name - path)),
-              argument, error);
+  return load((request){arena, path, text, NULL, files},
+              pg_copy(arena, path, (size_t)(name - path)), argument, error);
+}
+
+typedef struct {
+  pg_arena *arena;
+  pg_strings names;
+  pg_cpu *cpus;
+} cpu_request;
+
+static int read_cpus(lua_State *lua) {
+  static const char path[] = "targets/lib/cpus.lua";
+  const cpu_request *r = lua_touserdata(lua, 1);
+  const pg_schema s = pg_open_schema(lua, r->arena, path, pg_embedded_text(path), "table");
+  for (size_t i = 0; i < r->names.count; i++) {
+    pg_read_table(&s, r->names.items[i], read_cpu, &r->cpus[i]);
+  }
+  return 0;
+}
+
+const pg_cpu *pg_load_built_in_cpus(pg_arena *arena, pg_strings names, pg_error *error) {
+  cpu_request r = {arena, names, pg_alloc(arena, names.count * sizeof(pg_cpu))};
+  pg_sandbox sandbox;
+  const bool loaded =
+      pg_sandbox_open(&sandbox, NULL, error) && pg_sandbox_call(&sandbox, read_cpus, &r, error);
+  pg_sandbox_close(&sandbox);
+  return loaded ? r.cpus : NULL;
 }

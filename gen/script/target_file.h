@@ -7,6 +7,12 @@
 /* `name` must be that of a file in targets/. */
 const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_error *error);
 
-const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_error *error);
+/* Adds `path`, and the paths of the user's modules that it requires, to `files`. */
+const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_strings *files,
+                                     pg_error *error);
+
+/* Returns the CPU of each named built-in target, without loading the targets. It is empty for
+ * those that poolgen itself cannot run on. */
+const pg_cpu *pg_load_built_in_cpus(pg_arena *arena, pg_strings names, pg_error *error);
 
 #endif

@@ -134,7 +134,6 @@ Test(bad_input, values_of_features_to_come) {
   for (size_t i = 0; i < values.count; i++) {
     EXPECT_BAD_INPUT(format("--k 2 %s", values.items[i]), values.items[i], "yet");
   }
-  EXPECT_BAD_INPUT("--k 2 --target avx2,scalar", "avx2,scalar", "yet");
 }
 
 Test(bad_input, commands_to_come) {
