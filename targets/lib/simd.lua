@@ -1,0 +1,156 @@
+-- What instruction sets with registers of a fixed width have in common: each shape of register
+-- holds every pairing of storage and compute type.
+local spell = require "targets.lib.spell"
+
+local simd = {}
+
+---A shape of register. Spellings may use its other fields as `{names}`.
+---@class Register
+---@field bytes integer In each way.
+---@field ways? integer
+---@field need? string The pools that it can be best at. Leaving out others keeps the search short.
+---@field [string] any
+
+---One kind of vector in the making. Spellings may use its fields, and its register's, as `{names}`.
+---@class Kind: Register
+---@field ways integer
+---@field storage string
+---@field compute string
+---@field is_float boolean
+---@field widens boolean Whether it sums in wider lanes than it stores.
+---@field lanes integer
+---@field lane_bytes integer
+---@field lane_bits integer
+---@field tag string Names its helpers.
+---@field n_bytes string C for the size of `$n` lanes.
+---@field helpers table<string, string>
+---@field ops Spellings
+---@field type string The C type of a value. The target sets this and the next.
+---@field order_type string
+
+local PAIRINGS = {
+  { "f32", "f32" },
+  { "i8", "i8" },
+  { "i8", "i16" },
+  { "i8", "i32" },
+  { "u8", "u8" },
+  { "u8", "i16" },
+  { "u8", "i32" },
+}
+
+-- The `need` of a register that has one of half its width, and of one that has one of twice.
+simd.wide_need = "!known(inner) || inner <= lanes / 4 || inner > lanes / 2"
+simd.narrow_need = "!known(inner) && known(taps) && taps <= 25 || known(inner) && inner <= lanes"
+
+---@param r Register
+---@param storage string
+---@param compute string
+---@return string
+function simd.name(r, storage, compute)
+  local types = storage == compute and storage or storage .. compute
+  local ways = (r.ways or 1) > 1 and "x" .. r.ways or ""
+  return types .. "x" .. r.bytes // spell.types[compute].bytes .. ways
+end
+
+---Gives `k` these operations, with the names in them filled in.
+---@param k Kind
+---@param spellings table<string, Spelling>
+---@param more? table Further names.
+function simd.spell(k, spellings, more)
+  for operation, spelling in pairs(spellings) do
+    k.ops[operation] = type(spelling) == "string" and fill(spelling, k, more)
+      or { fill(spelling[1], k, more), cost = spelling.cost }
+  end
+end
+
+---Defines a helper function, with the names in it filled in, and returns the name to call it by.
+---@param k Kind
+---@param result string
+---@param name string
+---@param parameters string
+---@param body string Indented.
+---@param more? table Further names.
+---@return string
+function simd.define(k, result, name, parameters, body, more)
+  name = fill(name, k, more)
+  k.helpers[name] = k.helpers[name]
+    or fill(("static inline %s @%s(%s) {\n%s\n}"):format(result, name, parameters, body), k, more)
+  return "@" .. name
+end
+
+---Spells a partial store that makes one access for each bit in its count of bytes.
+---@param k Kind
+---@param pattern string
+---@param first number The cost of the first access.
+---@param further number The cost of each after it.
+function simd.store_in_pieces(k, pattern, first, further)
+  pattern = fill(pattern, k)
+  local pieces, by_count = { [0] = 0 }, {}
+  for n = 1, k.lanes - 1 do
+    pieces[n] = pieces[n >> 1] + (n & 1)
+    by_count[n] = { pattern, cost = first + further * (pieces[n] - 1) }
+  end
+  k.ops.store_part = { any = { pattern, cost = 12 }, n = by_count }
+end
+
+---@param r Register
+---@param storage string
+---@param compute string
+---@param helpers table<string, string>
+---@return Kind
+local function kind(r, storage, compute, helpers)
+  local size = spell.types[compute].bytes
+  local k = {
+    ways = 1,
+    storage = storage,
+    compute = compute,
+    is_float = compute == "f32",
+    widens = storage ~= compute,
+    lanes = r.bytes // size,
+    lane_bytes = size,
+    lane_bits = 8 * size,
+    tag = simd.name(r, compute, compute),
+    n_bytes = size > 1 and "$n * " .. size or "$n",
+    helpers = helpers,
+    ops = {},
+  }
+  for name, value in pairs(r) do
+    k[name] = value
+  end
+  return k
+end
+
+---Only the first register sums in 32 bits, and so it takes those pools whatever its `need`.
+---@param registers Register[]
+---@param helpers table<string, string>
+---@param describe fun(k: Kind) Spells its operations.
+---@return VectorKind[]
+function simd.vectors(registers, helpers, describe)
+  local vectors = {}
+  for i, r in ipairs(registers) do
+    local width = r.need and { id = "width", need = r.need, why = "another width suits this pool" }
+    for _, pairing in ipairs(PAIRINGS) do
+      local storage, compute = table.unpack(pairing)
+      if i == 1 or compute ~= "i32" then
+        local k = kind(r, storage, compute, helpers)
+        describe(k)
+        vectors[#vectors + 1] = {
+          name = simd.name(r, storage, compute),
+          storage = storage,
+          compute = compute,
+          lanes = k.lanes,
+          ways = k.ways,
+          tail = k.tail,
+          c_type = k.type,
+          order_type = k.order_type,
+          narrow = k.widens and simd.name(r, storage, storage) or nil,
+          rules = { compute ~= "i32" and width or nil },
+          ops = k.ops,
+        }
+      end
+    end
+  end
+  return vectors
+end
+
+return simd
