@@ -50,7 +50,7 @@ add_library(test_support STATIC
   support/files.c support/pool_case.c support/process.c support/recording.c support/skip.c
   support/text.c
   kernels/batch.c kernels/candidates.c kernels/kernel.c kernels/program.c kernels/property.c
-  kernels/random_pool.c kernels/toolchain.c)
+  kernels/prebuilt.c kernels/random_pool.c kernels/toolchain.c)
 target_include_directories(test_support PUBLIC .)
 target_include_directories(test_support SYSTEM PUBLIC ${CRITERION_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
 target_compile_options(test_support PUBLIC ${POOLGEN_WARNINGS})
@@ -65,6 +65,7 @@ add_dependencies(test_support poolgen)
 
 # The tests compile the driver themselves, for each target. This shows it to warnings and linters.
 file(GLOB driver_sources CONFIGURE_DEPENDS kernels/driver/*.c)
+list(FILTER driver_sources EXCLUDE REGEX "platform_cortex_m.c$") # It has Arm instructions.
 add_library(test_driver OBJECT ${driver_sources})
 target_include_directories(test_driver PRIVATE .)
 target_compile_options(test_driver PRIVATE ${POOLGEN_WARNINGS})

@@ -49,25 +49,45 @@ kernel *batch_generate_forced(batch *group, pool_case spec, const char *extra_fl
   return generate(group, spec, format("%s --kernel %s", extra_flags, candidate), true);
 }
 
-static void read_report(outcome ran, kernel *const *kernels, size_t count) {
-  for (size_t i = 0; i < count; i++) kernels[i]->failure = "no verdict";
+/* Returns how many kernels the program reached. A kernel keeps its first failure. */
+static size_t read_report(outcome ran, kernel *const *kernels, size_t count) {
+  const char *failures[KERNELS_PER_PROGRAM] = {0};
   const words lines = split(ran.out, "\r\n");
-  const char *attempt = "";
+  const char *attempts[KERNELS_PER_PROGRAM] = {0};
+  size_t reached = 0;
   for (size_t i = 0; i < lines.count; i++) {
     char *rest = NULL;
     const size_t index = strtoul(lines.items[i], &rest, 10);
     if (index >= count) continue;
-    kernel *subject = kernels[index];
     if (starts_with(rest, " try ")) {
-      attempt = rest + strlen(" try ");
-      subject->failure = format("%s: the program stopped with status %d", attempt, ran.status);
+      attempts[index] = rest + strlen(" try ");
+      failures[index] = "crashed the program";
+      reached = index + 1;
     } else if (starts_with(rest, " fail ")) {
-      subject->failure = format("%s: %s\n%.1500s", attempt, rest + strlen(" fail "), ran.err);
+      failures[index] = rest + strlen(" fail ");
     } else if (starts_with(rest, " pass ")) {
-      subject->failure = NULL;
-      subject->compared = strtoul(rest + strlen(" pass "), NULL, 10);
+      failures[index] = NULL;
+      kernels[index]->compared = strtoul(rest + strlen(" pass "), NULL, 10);
+      reached = index + 1;
     }
   }
+  for (size_t i = 0; i < (reached ? reached : count); i++) {
+    if (kernels[i]->failure || (reached && !failures[i])) continue;
+    kernels[i]->failure = reached
+                              ? format("%s: %s\n%.1500s", attempts[i], failures[i], describe(ran))
+                              : format("no verdict: %s", describe(ran));
+  }
+  return reached ? reached : count;
+}
+
+/* Returns how many kernels were reached in every variant. */
+static size_t run_variants(const toolchain *tools, const char *program, kernel *const *kernels,
+                           size_t count) {
+  const words commands = toolchain_commands(tools, program);
+  for (size_t i = 0; i < commands.count; i++) {
+    count = read_report(run(commands.items[i]), kernels, count);
+  }
+  return count;
 }
 
 /* Fails the kernels that the compiler names, or else all. Returns how many are left, in front. */
@@ -86,20 +106,22 @@ static size_t blame_compile_error(outcome built, kernel **kernels, size_t count)
   return 0;
 }
 
+/* Starts again without the culprit of a compile error, or of a crash that ends the program. */
 static void run_program(const batch *group, size_t first, size_t count) {
-  kernel *kernels[KERNELS_PER_PROGRAM];
-  for (size_t i = 0; i < count; i++) kernels[i] = group->kernels[first + i];
-  const char *program = format("program%zu", first / KERNELS_PER_PROGRAM);
-  while (count > 0) {
+  kernel *all[KERNELS_PER_PROGRAM];
+  for (size_t i = 0; i < count; i++) all[i] = group->kernels[first + i];
+  for (kernel **kernels = all; count > 0;) {
+    const char *program = format("program%zu", first + (size_t)(kernels - all));
     write_program(format("%s.c", program), group->tools, kernels, count);
-    const outcome built = toolchain_compile(
-        group->tools, format("%s.c %s %s -o %s -lm", program, group->extra_sources,
-                             driver_sources(group->tools), program));
-    if (built.status == EXIT_DONE) {
-      read_report(toolchain_run(group->tools, program), kernels, count);
-      return;
+    const char *rest = format("%s %s", group->extra_sources, driver_objects(group->tools));
+    const outcome built = toolchain_build(group->tools, format("%s.c", program), rest, program);
+    if (built.status != EXIT_DONE) {
+      count = blame_compile_error(built, kernels, count);
+      continue;
     }
-    count = blame_compile_error(built, kernels, count);
+    const size_t reached = run_variants(group->tools, program, kernels, count);
+    kernels += reached;
+    count -= reached;
   }
 }
 
@@ -108,6 +130,7 @@ void batch_run(batch *group) {
   rng source = {0};
   for (size_t i = 0; i < group->count; i++) {
     if (!group->kernels[i]->trial_count) kernel_try_variety(group->kernels[i], &source);
+    group->kernels[i]->failure = NULL;
   }
   for (size_t first = 0; first < group->count; first += KERNELS_PER_PROGRAM) {
     const size_t left = group->count - first;

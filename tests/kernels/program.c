@@ -1,14 +1,15 @@
 #include "kernels/program.h"
 
+#include "kernels/prebuilt.h"
 #include "support/files.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-const char *driver_sources(const toolchain *tools) {
-  return format("tests/reference/reference.c tests/kernels/driver/driver.c "
-                "tests/kernels/driver/patterns.c tests/kernels/driver/platform_%s.c",
-                tools->lacks_mmap ? "bare" : "posix");
+const char *driver_objects(const toolchain *tools) {
+  return prebuilt_objects(tools, format("tests/reference/reference.c tests/kernels/driver/driver.c "
+                                        "tests/kernels/driver/patterns.c %s",
+                                        toolchain_platform(tools)));
 }
 
 /* For example ", shape.h, shape.w". */
@@ -71,10 +72,11 @@ static void write_trials(FILE *file, const toolchain *tools, const kernel *subje
   for (size_t i = 0; i < subject->trial_count; i++) {
     const trial *attempt = &subject->trials[i];
     const ref_shape shape = attempt->shape;
-    fprintf(file, "  {{%zu, %zu, %zu, %zu}, (pattern)%d, %" PRIu32 "u, %s, %g, %d},\n", shape.n,
+    fprintf(file, "  {{%zu, %zu, %zu, %zu}, (pattern)%d, %" PRIu32 "u, %s, %g, %d, %d},\n", shape.n,
             shape.c, shape.h, shape.w, attempt->data, attempt->seed, recorded.items[i],
             attempt->tolerance,
-            subject->may_refuse || !toolchain_fits(tools, &subject->spec.pool, shape));
+            subject->may_refuse || !toolchain_fits(tools, &subject->spec.pool, shape),
+            !toolchain_can_try(tools, &subject->spec.pool, shape));
   }
   fprintf(file, "};\n");
 }

@@ -8,7 +8,7 @@
 /* The driver reports each kernel under its index in `kernels`. */
 void write_program(const char *path, const toolchain *tools, kernel *const *kernels, size_t count);
 
-/* The other sources that the program needs, as compiler arguments. */
-const char *driver_sources(const toolchain *tools);
+/* The rest of the program, as arguments for `toolchain_build`. */
+const char *driver_objects(const toolchain *tools);
 
 #endif

@@ -8,7 +8,8 @@
 typedef struct {
   const char *name;
   const char *before_copy, *after_copy, *supported;
-  const char *with_guard_pages, *with_canaries; /* Part of the report; NULL if there is none. */
+  const char *report;               /* Part of it; NULL if there is none. */
+  const char *report_with_canaries; /* Where they are all that protects against writes. */
 } fault;
 
 static const fault faults[] = {
@@ -16,20 +17,18 @@ static const fault faults[] = {
     {"reads_past_end", "", "(void)((const volatile float *)in)[w];", "w > 0", "crashed", NULL},
     {"reads_before_start", "", "(void)((const volatile float *)in)[-1];", "w > 0", "crashed", NULL},
     {"writes_past_end", "", "out[w] = 0;", "w > 0", "crashed", "outside the output"},
-    {"writes_before_start", "", "out[-1] = 0;", "w > 0", "outside the output",
-     "outside the output"},
+    {"writes_before_start", "", "out[-1] = 0;", "w > 0", "outside the output", NULL},
     {"writes_to_input", "", "*(float *)in = 1e9f;", "w > 0", "crashed", "to the input"},
-    {"skips_an_output", "if (w > 1) w--;", "", "w > 0", "should be", "should be"},
-    {"is_slightly_off", "", "out[0] *= 1.000001f;", "w > 0", "should be", "should be"},
-    {"gives_nan", "", "out[0] = __builtin_nanf(\"\");", "w > 0", "should be", "should be"},
+    {"skips_an_output", "if (w > 1) w--;", "", "w > 0", "should be", NULL},
+    {"is_slightly_off", "", "out[0] *= 1.000001f;", "w > 0", "should be", NULL},
+    {"gives_nan", "", "out[0] = __builtin_nanf(\"\");", "w > 0", "should be", NULL},
     {"needs_alignment", "if (w % 8 == 0 && w && (size_t)in % 32) return 0;", "", "w > 0",
-     "should be", "should be"},
-    {"writes_then_refuses", "if (!w) out[0] = 0;", "", "w > 0", "refused, but", "refused, but"},
-    {"accepts_no_result", "", "", "w + 1 > 0", "has no result", "has no result"},
-    {"refuses_valid_shape", "", "", "w > 8", "refuses a valid", "refuses a valid"},
-    {"contradicts_itself", "if (w) return 1;", "", "w > 0", "is_supported says",
-     "is_supported says"},
-    {"has_a_warning", "int unused;", "", "w > 0", "unused", "unused"},
+     "should be", NULL},
+    {"writes_then_refuses", "if (!w) out[0] = 0;", "", "w > 0", "refused, but", NULL},
+    {"accepts_no_result", "", "", "w + 1 > 0", "has no result", NULL},
+    {"refuses_valid_shape", "", "", "w > 8", "refuses a valid", NULL},
+    {"contradicts_itself", "if (w) return 1;", "", "w > 0", "is_supported says", NULL},
+    {"has_a_warning", "int unused;", "", "w > 0", "unused", NULL},
 };
 
 static void add_faulty(batch *group, const fault *flaw) {
@@ -50,14 +49,13 @@ static void add_faulty(batch *group, const fault *flaw) {
   kernel_try(subject, (ref_shape){1, 1, 1, 0}, PATTERN_RANDOM, 1);
 }
 
-static void check_faults(bool lacks_mmap) {
-  toolchain tools = toolchain_native;
-  tools.lacks_mmap = lacks_mmap;
-  batch group = batch_start(&tools);
+static void check_faults(const toolchain *tools, bool guards_output) {
+  batch group = batch_start(tools);
   for (size_t i = 0; i < COUNT(faults); i++) add_faulty(&group, &faults[i]);
   batch_run(&group);
   for (size_t i = 0; i < COUNT(faults); i++) {
-    const char *expected = lacks_mmap ? faults[i].with_canaries : faults[i].with_guard_pages;
+    const char *expected = faults[i].report;
+    if (!guards_output && faults[i].report_with_canaries) expected = faults[i].report_with_canaries;
     const char *found = group.kernels[i]->failure;
     cr_expect(expected ? found && contains(found, expected) : !found, "%s: %s", faults[i].name,
               found ? found : "not caught");
@@ -66,6 +64,14 @@ static void check_faults(bool lacks_mmap) {
 
 TestSuite(harness, .init = enter_scratch_folder);
 
-Test(harness, catches_faults_between_guard_pages) { check_faults(false); }
+Test(harness, catches_faults_natively) { check_faults(&toolchain_native, true); }
+Test(harness, catches_faults_under_qemu) { check_faults(&toolchain_neon, true); }
+Test(harness, catches_faults_on_cortex_m4) { check_faults(&toolchain_cortex_m4, true); }
+Test(harness, catches_faults_on_cortex_m55) { check_faults(&toolchain_cortex_m55, true); }
+Test(harness, catches_faults_on_wasm) { check_faults(&toolchain_wasm, false); }
 
-Test(harness, catches_faults_between_canaries) { check_faults(true); }
+Test(harness, catches_faults_under_bochs) {
+  toolchain tools = toolchain_avx512;
+  tools.emulator = "tests/kernels/machines/bochs/run.sh";
+  check_faults(&tools, true);
+}

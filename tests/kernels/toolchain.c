@@ -1,7 +1,10 @@
 #include "kernels/toolchain.h"
 
+#include "kernels/prebuilt.h"
 #include "support/files.h"
 #include "support/skip.h"
+
+#include <criterion/criterion.h>
 
 #define TOOLCHAIN(name, ...) const toolchain toolchain_##name = {__VA_ARGS__};
 #include "kernels/toolchains.def"
@@ -9,28 +12,65 @@
 
 const toolchain toolchain_native = {.target = "native", .compiler = "cc -std=c99 -O0"};
 
+static outcome compile_with(const char *compiler, const char *arguments) {
+  return run(format("%s -Wall -Wextra -Wconversion -Werror -Itests %s", compiler, arguments));
+}
+
 outcome toolchain_compile(const toolchain *tools, const char *arguments) {
-  return run(
-      format("%s -Wall -Wextra -Wconversion -Werror -Itests %s", tools->compiler, arguments));
+  return compile_with(tools->compiler, arguments);
+}
+
+outcome toolchain_build(const toolchain *tools, const char *source, const char *rest,
+                        const char *program) {
+  if (tools->kernel_compiler) {
+    const outcome built =
+        compile_with(tools->kernel_compiler, format("-c %s -o %s.o", source, program));
+    if (built.status != EXIT_DONE) return built;
+    source = format("%s.o", program);
+  }
+  const char *startup = tools->startup ? prebuilt_objects(tools, tools->startup) : "";
+  return toolchain_compile(tools, format("%s %s %s -o %s -lm", source, rest, startup, program));
+}
+
+const char *toolchain_platform(const toolchain *tools) {
+  return format("tests/kernels/driver/platform_%s.c", tools->platform ? tools->platform : "posix");
+}
+
+words toolchain_commands(const toolchain *tools, const char *program) {
+  const char *emulator = tools->emulator ? tools->emulator : "";
+  words commands = {0};
+  if (!tools->variants) words_add(&commands, format("%s ./%s", emulator, program));
+  const words variants = split(tools->variants ? tools->variants : "", " ");
+  for (size_t i = 0; i < variants.count; i++) {
+    words_add(&commands, format("%s%s ./%s", emulator, variants.items[i], program));
+  }
+  return commands;
 }
 
 outcome toolchain_run(const toolchain *tools, const char *program) {
-  return run(format("%s ./%s", tools->emulator ? tools->emulator : "", program));
+  return run(toolchain_commands(tools, program).items[0]);
 }
 
 static void skip_unless_done(outcome step, const char *reason) {
   if (step.status == EXIT_NOT_FOUND) {
-    skip_test(format("%s is not installed", command_words(step.command).items[0]));
+    const char *program = command_words(step.command).items[0];
+    skip_test(*step.err ? step.err : format("%s is not installed", program));
   }
   if (step.status != EXIT_DONE) skip_test(reason);
 }
 
 void toolchain_require(const toolchain *tools) {
   const char *condition = tools->condition ? tools->condition : "1";
-  write_file("probe.c", format("int main(void) { return %s ? 0 : 1; }\n", condition));
-  const outcome built = toolchain_compile(tools, "probe.c -o probe");
+  write_file("probe.c",
+             format("#include <stdio.h>\nint main(void) { return %s ? 0 : 1; }\n", condition));
+  /* Without the start-up code, whose failure to compile is not excused. */
+  outcome built = toolchain_compile(tools, "-fsyntax-only probe.c");
+  if (built.status == EXIT_DONE) built = toolchain_build(tools, "probe.c", "", "probe");
   skip_unless_done(built, format("`%s` fails: %.*s", built.command, 200, built.err));
-  skip_unless_done(toolchain_run(tools, "probe"), format("%s is false here", condition));
+  const outcome ran = toolchain_run(tools, "probe");
+  const bool unsuited = ran.status == EXIT_NOT_FOUND || (tools->condition && ran.status == 1);
+  if (unsuited) skip_unless_done(ran, format("%s is false here", condition));
+  cr_assert_eq(ran.status, EXIT_DONE, "%s", describe(ran));
 }
 
 static size_t stored_elements(ref_layout layout, ref_shape shape, size_t pitch) {
@@ -38,12 +78,20 @@ static size_t stored_elements(ref_layout layout, ref_shape shape, size_t pitch) 
                : ref_element_count(shape);
 }
 
-bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape) {
+static bool is_within(size_t bytes, const ref_pool *pool, ref_shape shape) {
   ref_shape result;
-  if (!tools->tensor_memory || !ref_output_shape(pool, shape, &result)) return true;
+  if (!bytes || !ref_output_shape(pool, shape, &result)) return true;
   const size_t elements = stored_elements(pool->layout, shape, pool->in_pitch) +
                           stored_elements(pool->layout, result, pool->out_pitch);
-  return elements * ref_element_size(pool->dtype) <= tools->tensor_memory;
+  return elements * ref_element_size(pool->dtype) <= bytes;
+}
+
+bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape) {
+  return is_within(tools->tensor_memory, pool, shape);
+}
+
+bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape shape) {
+  return is_within(tools->board_memory, pool, shape);
 }
 
 size_t toolchain_thinning(const toolchain *tools) { return tools->thinning ? tools->thinning : 1; }

@@ -5,17 +5,21 @@
 #include "support/pool_case.h"
 #include "support/process.h"
 
-#define CPU_HAS(feature) "__builtin_cpu_supports(\"" #feature "\")"
+#define CPU_HAS(feature) "__builtin_cpu_supports(\"" feature "\")"
 
 typedef struct {
   const char *target;
-  const char *compiler;   /* With its flags and any start-up code, as a path under `tests/`. */
-  const char *emulator;   /* The program's path is appended. NULL runs it directly. */
+  const char *compiler;        /* With its flags, also those for linking. */
+  const char *kernel_compiler; /* If not NULL, takes its place for the code under test. */
+  const char *startup;         /* A source under `tests/` that every program needs, or NULL. */
+  const char *platform;        /* NAME of the driver's platform_NAME.c; NULL for posix. */
+  const char *emulator;        /* The program's path is appended. NULL runs it directly. */
+  const char *variants;   /* Words that end `emulator` in turn, for a run with each; or NULL. */
   const char *condition;  /* A C expression that must hold on the target, or NULL. */
   const char *call_guard; /* A declaration in scope during each call of a kernel, or NULL. */
   size_t alignment;       /* Of tensors, in bytes; 0 for the element's own. */
   size_t tensor_memory;   /* Bytes of input plus output past which the target may refuse, or 0. */
-  bool lacks_mmap;        /* Canaries stand in for guard pages. */
+  size_t board_memory;    /* Bytes of input plus output past which a trial is left out, or 0. */
   bool takes_every_template;
   bool takes_every_recording; /* With its shape fixed, whatever the thinning. */
   size_t thinning;            /* A slow row runs one case in this many. 0 runs them all. */
@@ -33,9 +37,19 @@ void toolchain_require(const toolchain *tools);
 
 /* `arguments` name the sources and the output. Any warning is an error. */
 outcome toolchain_compile(const toolchain *tools, const char *arguments);
+/* Makes `program` from the code under test in `source`, and the sources or objects in `rest`. */
+outcome toolchain_build(const toolchain *tools, const char *source, const char *rest,
+                        const char *program);
+/* The path of the source that implements driver/platform.h. */
+const char *toolchain_platform(const toolchain *tools);
+
+/* The commands that run `program`: one for each variant. */
+words toolchain_commands(const toolchain *tools, const char *program);
+/* Runs the first of them. */
 outcome toolchain_run(const toolchain *tools, const char *program);
 
 bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape);
+bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 size_t toolchain_thinning(const toolchain *tools);
 
 #endif

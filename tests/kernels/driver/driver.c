@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum { AT_END, AT_START, PAST_START, PLACEMENT_COUNT } placement;
@@ -24,7 +25,7 @@ typedef struct {
 } job;
 
 typedef struct {
-  region memory;
+  region memory; /* Only of the two tensors that the kernel is given. */
   unsigned char *data;
   size_t size;
 } tensor;
@@ -55,21 +56,28 @@ static void announce(const job *work, const trial *attempt, const char *step) {
   fflush(stdout);
 }
 
-static tensor place(const job *work, size_t size, placement where) {
+static tensor allocate(size_t size) {
+  const tensor plain = {{NULL, 0, 0, 0}, (unsigned char *)calloc(size + 1, 1), size};
+  if (plain.data) return plain;
+  fputs("out of memory\n", stderr);
+  exit(EXIT_FAILURE);
+}
+
+static tensor place(const job *work, region_role role, size_t size, placement where) {
   const size_t alignment =
       work->alignment ? work->alignment : ref_element_size(work->kernel->pool.dtype);
-  const region memory = region_create(size + alignment);
-  size_t offset = memory.margin;
+  const region memory = region_create(role, size + alignment, where == AT_END);
+  size_t offset = memory.margin_before;
   if (where == PAST_START) offset += alignment;
-  if (where == AT_END) offset = (memory.size - memory.margin - size) / alignment * alignment;
+  if (where == AT_END) offset = (memory.size - memory.margin_after - size) / alignment * alignment;
   memset(memory.start, canaries[where], memory.size);
   const tensor placed = {memory, memory.start + offset, size};
   return placed;
 }
 
 static bool holds_only(const unsigned char *begin, const unsigned char *end, unsigned char value) {
-  while (begin < end && *begin == value) begin++;
-  return begin == end;
+  return begin == end ||
+         (*begin == value && memcmp(begin, begin + 1, (size_t)(end - begin) - 1) == 0);
 }
 
 static bool canaries_live(tensor placed, placement where) {
@@ -111,7 +119,8 @@ static tensor spread(const job *work, tensor dense, size_t row, size_t pitch, pl
   const size_t bytes = pitch ? row * element : dense.size;
   const size_t rows = bytes ? dense.size / bytes : 0;
   const size_t step = pitch ? pitch * element : bytes;
-  const tensor padded = place(work, rows * step, where);
+  const tensor padded = allocate(rows * step);
+  if (pitch) memset(padded.data, canaries[where], padded.size);
   for (size_t i = 0; i < rows; i++)
     memcpy(padded.data + (i * step), dense.data + (i * bytes), bytes);
   return padded;
@@ -125,15 +134,15 @@ static bool check_call(const job *work, const trial *attempt, const expectation 
       spread(work, dense->input, dense->input_row, dense->accepted ? pool->in_pitch : 0, where);
   wanted.output =
       spread(work, dense->output, dense->output_row, dense->accepted ? pool->out_pitch : 0, where);
-  const tensor in = place(work, wanted.input.size, where);
-  const tensor out = place(work, wanted.output.size, where);
+  const tensor in = place(work, REGION_INPUT, wanted.input.size, where);
+  const tensor out = place(work, REGION_OUTPUT, wanted.output.size, where);
   memcpy(in.data, wanted.input.data, in.size);
   region_forbid_writes(in.memory);
   announce(work, attempt, placement_names[where]);
   const int status = work->kernel->call(in.data, out.data, attempt->shape);
   const bool correct = check_effects(work, &wanted, status, in, out, where);
-  region_destroy(wanted.input.memory);
-  region_destroy(wanted.output.memory);
+  free(wanted.input.data);
+  free(wanted.output.data);
   region_destroy(in.memory);
   region_destroy(out.memory);
   return correct;
@@ -154,8 +163,8 @@ static expectation expect(const job *work, const trial *attempt, bool accepted) 
                                  : (size_t)REFUSED_OUTPUT_BYTES;
   const expectation wanted = {accepted,
                               attempt->tolerance,
-                              place(work, ref_element_count(attempt->shape) * element, AT_START),
-                              place(work, output_size, AT_START),
+                              allocate(ref_element_count(attempt->shape) * element),
+                              allocate(output_size),
                               ref_row_length(pool->layout, attempt->shape),
                               ref_row_length(pool->layout, result)};
   if (attempt->recorded_input) {
@@ -176,13 +185,14 @@ static bool check_trial(const job *work, const trial *attempt, unsigned long *co
   if (accepted && !valid) return fail(work, "supports a shape that has no result");
   if (!accepted && valid && !attempt->may_refuse) return fail(work, "refuses a valid shape");
   if (!accepted && !work->kernel->can_refuse) return true;
+  if (attempt->too_large) return true;
 
   const expectation wanted = expect(work, attempt, accepted);
   const bool correct = check_call(work, attempt, &wanted, AT_END) &&
                        check_call(work, attempt, &wanted, AT_START) &&
                        check_call(work, attempt, &wanted, PAST_START);
-  region_destroy(wanted.input.memory);
-  region_destroy(wanted.output.memory);
+  free(wanted.input.data);
+  free(wanted.output.data);
   if (accepted) ++*compared;
   return correct;
 }

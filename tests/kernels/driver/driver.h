@@ -19,6 +19,7 @@ typedef struct {
   const float *recorded_input, *recorded_output; /* If not NULL, replace pattern and reference. */
   double tolerance;
   bool may_refuse; /* Even though the shape is valid. */
+  bool too_large;  /* For the machine that runs it. */
 } trial;
 
 typedef struct {
@@ -30,7 +31,15 @@ typedef struct {
   size_t trial_count;
 } driver_kernel;
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* `alignment` is in bytes, or 0 for the element's own. */
 void driver_run(const driver_kernel *kernels, size_t count, size_t alignment);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

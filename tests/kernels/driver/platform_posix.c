@@ -23,12 +23,14 @@ static void require(bool succeeded, const char *what) {
 
 static size_t mapped_size(size_t size) { return GUARD_BYTES + size + GUARD_BYTES; }
 
-region region_create(size_t size) {
+region region_create(region_role role, size_t size, bool at_end) {
+  (void)role;
+  (void)at_end;
   const size_t page = (size_t)sysconf(_SC_PAGESIZE);
   const size_t span = (size + page - 1) / page * page;
   void *mapping = mmap(NULL, mapped_size(span), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require(mapping != MAP_FAILED, "mmap");
-  const region memory = {(unsigned char *)mapping + GUARD_BYTES, span, 0};
+  const region memory = {(unsigned char *)mapping + GUARD_BYTES, span, 0, 0};
   require(mprotect(memory.start, span, PROT_READ | PROT_WRITE) == 0, "mprotect");
   return memory;
 }
