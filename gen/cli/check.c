@@ -120,8 +120,8 @@ static bool add_to_report(void *context, pg_arena *scratch, const pg_outcome *ou
 }
 
 bool pg_check_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  static const pg_flag for_emitting[] = {PG_FLAG_OUTPUT, PG_FLAG_HEADER, PG_FLAG_WRAPPER,
-                                         PG_FLAG_COUNT};
+  static const pg_flag for_emitting[] = {PG_FLAG_OUTPUT, PG_FLAG_HEADER,  PG_FLAG_DEPFILE,
+                                         PG_FLAG_SHARDS, PG_FLAG_WRAPPER, PG_FLAG_COUNT};
   pg_request request;
   if (flags->operands.count > 1)
     return pg_bad_input(error, "unexpected '%s'", flags->operands.items[1]);

@@ -26,10 +26,15 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_UNROLL] = {"unroll", "HOW", "auto (default), window (least code) or full (no loops)",
                         0},
     [PG_FLAG_KERNEL] = {"kernel", "TEXT", "keep only the candidates whose name contains TEXT", 0},
-    [PG_FLAG_TARGET] = {"target", "TARGET", "a built-in name, a .lua file, or native (default)", 0},
+    [PG_FLAG_TARGET] = {"target", "TARGET",
+                        "native (default), a name, a .lua file, or a list: avx2,sse4", 0},
     [PG_FLAG_POOLS] = {"pools", "FILE", "one pool's flags per line; other flags are defaults", 0},
     [PG_FLAG_OUTPUT] = {"output", "FILE", "write the C here (default: standard output)", 'o'},
     [PG_FLAG_HEADER] = {"header", "FILE", "also write a header that declares the functions", 0},
+    [PG_FLAG_DEPFILE] = {"depfile", "FILE",
+                         "also write the files read, as a rule for Make or Ninja", 0},
+    [PG_FLAG_SHARDS] = {"shards", "N", "spread a pool list over N files, to compile in parallel",
+                        0},
     [PG_FLAG_SPLIT] = {"split", NULL, "emit a pool that is too big for the target in pieces", 0},
     [PG_FLAG_WRAPPER] = {"wrapper", "FLOW", "also emit what iron, adf-buffer or adf-window calls",
                          0},
@@ -40,9 +45,8 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
 
 /* Reserved for features that this version lacks. */
 static const char *const reserved_flags[] = {
-    "--adaptive", "--l2",     "--quant-in",    "--quant-out", "--indices",
-    "--like",     "--snap",   "--max-code",    "--self-test", "--depfile",
-    "--model",    "--tuning", "--input-shape", NULL};
+    "--adaptive", "--l2",        "--quant-in", "--quant-out", "--indices",     "--like", "--snap",
+    "--max-code", "--self-test", "--model",    "--tuning",    "--input-shape", NULL};
 
 static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
   if (pg_find(pg_strings_of(reserved_flags), word) >= 0) {

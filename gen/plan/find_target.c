@@ -1,7 +1,7 @@
 #include "plan/find_target.h"
 
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "base/embedded.h"
 #include "base/text.h"
@@ -29,11 +29,22 @@ const char *pg_native_target(pg_arena *arena, pg_host host, pg_error *error) {
   return best ? names.items[best - cpus] : portable_target;
 }
 
+static bool names_file(const char *item) { return strchr(item, '/') || strstr(item, ".lua"); }
+
+/* An item ends at a comma, unless that is part of the path of a file. */
+static size_t item_length(pg_arena *arena, const char *list) {
+  for (size_t length = 0;; length++) {
+    length += strcspn(list + length, ",");
+    const char *path = pg_copy(arena, list, length);
+    struct stat status;
+    if (names_file(path) && stat(path, &status) == 0 && !S_ISDIR(status.st_mode)) return length;
+    if (!list[length]) return strcspn(list, ",");
+  }
+}
+
 static const pg_target *find_one(pg_arena *arena, const char *item, pg_strings *files,
                                  pg_error *error) {
-  if (strchr(item, '/') || strstr(item, ".lua")) {
-    return pg_load_target_file(arena, item, files, error);
-  }
+  if (names_file(item)) return pg_load_target_file(arena, item, files, error);
   pg_strings names = pg_built_in_targets(arena);
   if (pg_find(names, item) >= 0) return pg_load_built_in_target(arena, item, error);
 
@@ -57,7 +68,7 @@ static bool add_target(pg_arena *arena, const char *item, pg_targets *targets, p
 static bool add_list(pg_arena *arena, const char *list, pg_targets *targets, pg_strings *files,
                      pg_error *error) {
   do {
-    const size_t length = strcspn(list, ",");
+    const size_t length = item_length(arena, list);
     const char *item = pg_copy(arena, list, length);
     if (!length) return pg_bad_input(error, "the list has an empty item");
     if (strcmp(item, "native") == 0) {
@@ -79,8 +90,7 @@ bool pg_find_targets(pg_arena *arena, const char *argument, pg_targets *targets,
     argument = pg_native_target(arena, pg_find_host(arena), error);
     if (!argument) return false;
   }
-  /* The path of a file may hold a comma. */
-  if (!strchr(argument, ',') || access(argument, F_OK) == 0) {
+  if (!argument[item_length(arena, argument)]) {
     return add_target(arena, argument, targets, files, error);
   }
   return add_list(arena, argument, targets, files, error) ||

@@ -1,0 +1,20 @@
+/* The files that emitting writes: the C in one or more shards, its header, and a depfile. */
+#ifndef PG_OUTPUTS_H
+#define PG_OUTPUTS_H
+
+#include "import/flags.h"
+
+typedef struct {
+  pg_strings sources; /* A path may be NULL, for standard output. */
+  pg_strings inputs;  /* The user's files that they are made from. */
+} pg_paths;
+
+/* Fails if an output would replace another, or an input. */
+bool pg_find_paths(pg_arena *arena, const pg_flags *flags, pg_strings target_files, pg_paths *paths,
+                   pg_error *error);
+
+/* Writes all the files or none. `sources` has a text for each of `paths->sources`. */
+bool pg_write_emitted(pg_arena *arena, const pg_flags *flags, const pg_paths *paths,
+                      pg_strings sources, const char *header, pg_error *error);
+
+#endif
