@@ -12,21 +12,13 @@ if(NOT xnnpack_version)
 endif()
 
 add_executable(poolgen-bench
-  build.c command.c compiled.c contest.c layer.c layer_file.c machine.c main.c options.c
-  peer_onednn.c peer_xnnpack.c report.c support.c timing.c verify.c workspace.c
-  ../reference/reference.c)
-add_dependencies(poolgen-bench poolgen)
-target_include_directories(poolgen-bench PRIVATE ../reference)
-target_compile_options(poolgen-bench PRIVATE ${POOLGEN_WARNINGS})
+  build.c compiled.c contest.c machine.c main.c peer_onednn.c peer_xnnpack.c report.c timing.c
+  verify.c)
 target_compile_definitions(poolgen-bench PRIVATE
-  _GNU_SOURCE
-  BENCH_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
-  POOLGEN_PROGRAM="$<TARGET_FILE:poolgen>"
-  POOLGEN_VERSION="${PROJECT_VERSION}"
   GCC_PROGRAM="${BENCH_GCC}"
   CLANG_PROGRAM="${BENCH_CLANG}"
   XNNPACK_VERSION="${xnnpack_version}")
-target_link_libraries(poolgen-bench PRIVATE "${BENCH_XNNPACK}" ${CMAKE_DL_LIBS} m)
+target_link_libraries(poolgen-bench PRIVATE bench_common "${BENCH_XNNPACK}" ${CMAKE_DL_LIBS})
 
 # Searched for on every run, so that a change of DNNL_ROOT takes effect.
 unset(BENCH_DNNL CACHE)

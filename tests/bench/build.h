@@ -1,4 +1,4 @@
-/* Emitting and compiling the contenders that are made for one case. */
+/* Compiling the contenders that are made for one case. */
 #ifndef BENCH_BUILD_H
 #define BENCH_BUILD_H
 
@@ -10,10 +10,7 @@ typedef enum { POOLGEN_OBJECT, GCC_OBJECT, CLANG_OBJECT, LIMIT_OBJECT, OBJECT_CO
 /* Where that object lies; the caller frees. */
 char *object_path(const char *folder, const layer *l, object_kind kind);
 
-/* Runs poolgen. Returns false if it answers that the target cannot do the layer. */
-bool emit_kernel(const char *folder, const layer *l, const options *o);
-
-/* Compiles every object of every case, after emit_kernel has succeeded on each. */
+/* Compiles every object of every case, after emit_kernels. */
 void compile_cases(const char *folder, const layer *cases, size_t count, const options *o);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "support.h"
+#include "tensors.h"
 
 enum {
   PAGE = 4096,
@@ -20,18 +21,6 @@ const char *family_name(family f) {
       [LOOP] = "loop",       [LIMIT] = "limit",
   };
   return names[f];
-}
-
-static void fill_with_noise(ref_dtype dtype, void *tensor, size_t bytes) {
-  uint64_t state = 1;
-  const size_t count = bytes / ref_element_size(dtype);
-  for (size_t i = 0; i < count; i++) {
-    const uint32_t noise = next_random(&state);
-    if (dtype == REF_F32)
-      ((float *)tensor)[i] = (float)noise * 0x1p-31F - 1;
-    else
-      ((uint8_t *)tensor)[i] = (uint8_t)(noise >> 24);
-  }
 }
 
 void contest_open(contest *c, const layer *l) {

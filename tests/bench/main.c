@@ -1,9 +1,8 @@
 /* The benchmark: choose the cases, build their contenders, verify, time and report. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "cases.h"
 #include "compiled.h"
-#include "layer_file.h"
 #include "libraries.h"
 #include "machine.h"
 #include "report.h"
@@ -12,55 +11,47 @@
 #include "verify.h"
 #include "workspace.h"
 
-static bool passes_filters(const layer *l, const option_list *filters) {
-  for (size_t i = 0; i < filters->count; i++)
-    if (strstr(l->name, filters->values[i])) return true;
-  return filters->count == 0;
-}
+static const char usage[] =
+    "usage: ./dev bench [OPTIONS] [-- POOLGEN FLAGS]\n"
+    "\n"
+    "Verifies and times poolgen's kernels beside XNNPACK, oneDNN, a constant-shape loop and the\n"
+    "streaming limit.\n"
+    "\n"
+    "  ./dev bench --filter resnet --layouts nchw\n"
+    "  ./dev bench --filter yolo -- --unroll window\n"
+    "  DNNL_ROOT=/opt/onednn ./dev bench --csv > results.csv\n"
+    "\n"
+    "  --filter TEXT   only layers whose name contains TEXT; repeat it for more\n"
+    "  --layers FILE   layers to run, in the form of tests/bench/layers.csv\n"
+    "  --layouts LIST  of nchw and nhwc (default: both)\n"
+    "  --types LIST    of f32, i8 and u8 (default: f32,i8)\n"
+    "  --target T      poolgen's target, which this machine must run (default: native)\n"
+    "  --open          leave the shape of poolgen's kernels open until run time\n"
+    "  --cflag FLAG    add FLAG to the gcc -O2 that compiles poolgen's kernels; may be repeated\n"
+    "  --rounds N      timing rounds per case (default: 15)\n"
+    "  --csv           print one row per contender; the summary goes to standard error\n"
+    "  --keep FOLDER   leave the emitted and compiled kernels in FOLDER\n"
+    "\n"
+    "Exit status: 0 done; 1 a wrong result, or a failure; 2 bad usage or input.\n";
 
-/* Every chosen layer in every chosen layout and type; the caller frees. */
-static layer *choose_cases(const options *o, size_t *count) {
-  size_t layer_count = 0;
-  layer *layers = read_layers(o->layers_path, &layer_count), *cases = NULL;
-  *count = 0;
-  for (size_t i = 0; i < layer_count; i++) {
-    if (!passes_filters(&layers[i], &o->filters)) continue;
-    for (int layout = 0; layout < LAYOUT_COUNT; layout++) {
-      for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
-        if (!o->layouts[layout] || !o->dtypes[dtype]) continue;
-        layers[i].pool.layout = (ref_layout)layout;
-        layers[i].pool.dtype = (ref_dtype)dtype;
-        cases = resize(cases, *count + 1, sizeof *cases);
-        cases[(*count)++] = layers[i];
-      }
-    }
+static options parse_options(int argc, char **argv, size_t *rounds) {
+  enum { OPEN = FIRST_OWN_OPTION, ROUNDS };
+  static const struct option known[] = {SHARED_OPTIONS,
+                                        {"open", no_argument, NULL, OPEN},
+                                        {"rounds", required_argument, NULL, ROUNDS},
+                                        {0}};
+  options o = default_options();
+  for (int key; (key = next_own_option(&o, argc, argv, known, usage));) {
+    if (key == OPEN) o.open_shapes = true;
+    if (key == ROUNDS) *rounds = (size_t)parse_integer(optarg, 1, MAX_ROUNDS, "--rounds");
   }
-  free(layers);
-  if (*count == 0) die(EXIT_BAD_INPUT, "no layer of %s is chosen", o->layers_path);
-  return cases;
-}
-
-/* Drops the cases that poolgen refuses, as it does under --kernel. Returns how many remain. */
-static size_t emit_kernels(const char *folder, layer *cases, size_t count, const options *o) {
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (emit_kernel(folder, &cases[i], o))
-      cases[kept++] = cases[i];
-    else
-      warn("left out " CASE_FORMAT, CASE_NAMES(&cases[i]));
-  }
-  if (kept == 0) die(EXIT_FAILURE, "poolgen refused every case");
-  return kept;
-}
-
-static void print_words(FILE *to, const option_list *list) {
-  for (size_t i = 0; i < list->count; i++) fprintf(to, " %s", list->values[i]);
+  return o;
 }
 
 static void print_conditions(FILE *to, const char *folder, const layer *any_case, const options *o,
-                             int core) {
+                             int core, size_t rounds) {
   char *processor = processor_name(), *onednn = onednn_version();
-  fprintf(to, "Machine: %s, core %d; medians of %zu rounds\n", processor, core, o->rounds);
+  fprintf(to, "Machine: %s, core %d; medians of %zu rounds\n", processor, core, rounds);
   fprintf(to, "Kernels: poolgen %s --target %s", POOLGEN_VERSION, o->target);
   print_words(to, &o->poolgen_flags);
   fprintf(to, ", %s shapes, gcc -O2", o->open_shapes ? "open" : "fixed");
@@ -73,18 +64,20 @@ static void print_conditions(FILE *to, const char *folder, const layer *any_case
   free(onednn);
 }
 
-static void run_contest(contest *c, const char *folder, const layer *l, const options *o) {
+static void run_contest(contest *c, const char *folder, const layer *l, const options *o,
+                        size_t rounds) {
   contest_open(c, l);
   add_compiled(c, folder, o->open_shapes);
   add_xnnpack(c);
   add_onednn(c);
   if (!verify_contest(c)) exit(EXIT_FAILURE);
-  time_contest(c, o->rounds);
+  time_contest(c, rounds);
   contest_close(c);
 }
 
 int main(int argc, char **argv) {
-  const options o = parse_options(argc, argv);
+  size_t rounds = 15;
+  const options o = parse_options(argc, argv, &rounds);
   size_t chosen = 0;
   layer *cases = choose_cases(&o, &chosen);
   const char *folder = open_workspace(o.keep_folder);
@@ -94,12 +87,12 @@ int main(int argc, char **argv) {
   const int core = pin_to_one_core();
   contest *contests = resize(NULL, count, sizeof *contests);
   for (size_t i = 0; i < count; i++) {
-    run_contest(&contests[i], folder, &cases[i], &o);
+    run_contest(&contests[i], folder, &cases[i], &o, rounds);
     show_progress("measuring", i + 1, count);
   }
 
   FILE *prose = o.csv ? stderr : stdout;
-  print_conditions(prose, folder, &cases[0], &o, core);
+  print_conditions(prose, folder, &cases[0], &o, core, rounds);
   (o.csv ? print_csv : print_table)(stdout, contests, count);
   print_summary(prose, contests, count);
   if (count < chosen) fprintf(prose, "poolgen refused %zu of %zu cases.\n", chosen - count, chosen);

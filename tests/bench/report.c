@@ -1,14 +1,10 @@
 #include "report.h"
 
-#include <math.h>
 #include <string.h>
 
-enum { ANY = -1 };
+#include "support.h"
 
-typedef struct {
-  double log_sum;
-  size_t count;
-} mean;
+enum { ANY = -1 };
 
 /* Above 1 means that poolgen is faster than `other`. */
 static double ratio_to(const contest *c, const contender *other) {
@@ -63,13 +59,6 @@ void print_csv(FILE *to, const contest *contests, size_t count) {
               k->variant, k->nanoseconds, ratio_to(c, k),
               k->family != LIMIT && !k->meaning_differs);
 }
-
-static void add_to_mean(mean *m, double value) {
-  m->log_sum += log(value);
-  m->count++;
-}
-
-static double value_of(mean m) { return exp(m.log_sum / (double)m.count); }
 
 /* Prints the means over the cases of one layout and one type, either of which may be ANY. */
 static void print_group(FILE *to, const contest *contests, size_t count, int layout, int dtype) {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "options.h"
 #include "support.h"
 
 enum {

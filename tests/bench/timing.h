@@ -4,6 +4,8 @@
 
 #include "contest.h"
 
+enum { MAX_ROUNDS = 999 };
+
 /* Sets each contender's time per call: the median over `rounds` rounds, each in a new order. */
 void time_contest(contest *c, size_t rounds);
 

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -17,15 +18,40 @@ void command_add(command *c, const char *format, ...) {
   c->words[c->count] = NULL;
 }
 
+void command_take(command *c, char *word) {
+  command_add(c, "%s", word);
+  free(word);
+}
+
+void command_add_all(command *c, const option_list *list) {
+  for (size_t i = 0; i < list->count; i++) command_add(c, "%s", list->values[i]);
+}
+
+void command_add_words(command *c, const char *words) {
+  while (*words) {
+    const size_t length = strcspn(words, " ");
+    command_add(c, "%.*s", (int)length, words);
+    words += length + (words[length] == ' ');
+  }
+}
+
 static void release(command *c) {
   for (size_t i = 0; i < c->count; i++) free(c->words[i]);
   free(c->words);
+  free(c->output);
   c->words = NULL;
+  c->output = NULL;
   c->count = 0;
 }
 
 static void start(command *c) {
-  const int error = posix_spawnp(&c->process, c->words[0], NULL, NULL, c->words, environ);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (c->output)
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, c->output,
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  const int error = posix_spawnp(&c->process, c->words[0], &actions, NULL, c->words, environ);
+  posix_spawn_file_actions_destroy(&actions);
   if (error) die(EXIT_FAILURE, "cannot start %s: %s", c->words[0], strerror(error));
 }
 
@@ -37,7 +63,7 @@ static int wait_for_one_of(const command *commands, size_t count) {
     const pid_t ended = wait(&status);
     if (ended < 0) die(EXIT_FAILURE, "cannot wait for a program: %s", strerror(errno));
     for (size_t i = 0; i < count; i++)
-      if (commands[i].process == ended) return status;
+      if (commands[i].process == ended) return commands[i].may_fail ? 0 : status;
   }
 }
 

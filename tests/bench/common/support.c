@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -69,3 +70,10 @@ uint32_t next_random(uint64_t *state) {
 size_t round_up(size_t value, size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
+
+void add_to_mean(mean *m, double value) {
+  m->log_sum += log(value);
+  m->count++;
+}
+
+double value_of(mean m) { return exp(m.log_sum / (double)m.count); }

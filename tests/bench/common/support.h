@@ -32,4 +32,13 @@ uint32_t next_random(uint64_t *state);
 
 size_t round_up(size_t value, size_t multiple);
 
+/* A geometric mean. Zero is the empty one. */
+typedef struct {
+  double log_sum;
+  size_t count;
+} mean;
+
+void add_to_mean(mean *m, double value);
+double value_of(mean m);
+
 #endif

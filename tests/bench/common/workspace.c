@@ -21,10 +21,14 @@ static void remove_temporary_folder(void) {
   free(temporary_folder);
 }
 
+void make_folder(const char *path) {
+  if (mkdir(path, 0777) != 0 && errno != EEXIST)
+    die(EXIT_BAD_INPUT, "cannot create %s: %s", path, strerror(errno));
+}
+
 const char *open_workspace(const char *keep_folder) {
   if (keep_folder) {
-    if (mkdir(keep_folder, 0777) != 0 && errno != EEXIST)
-      die(EXIT_BAD_INPUT, "cannot create %s: %s", keep_folder, strerror(errno));
+    make_folder(keep_folder);
     return keep_folder;
   }
   const char *parent = getenv("TMPDIR");

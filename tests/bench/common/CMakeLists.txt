@@ -1,0 +1,13 @@
+# What the timed benchmark and the instruction counts share.
+add_library(bench_common STATIC
+  cases.c command.c layer.c layer_file.c options.c support.c tensors.c workspace.c
+  ../../reference/reference.c)
+add_dependencies(bench_common poolgen)
+target_include_directories(bench_common PUBLIC . ../../reference)
+target_compile_options(bench_common PUBLIC ${POOLGEN_WARNINGS})
+target_compile_definitions(bench_common PUBLIC
+  _GNU_SOURCE
+  BENCH_SOURCE_DIR="${PROJECT_SOURCE_DIR}/tests/bench"
+  POOLGEN_PROGRAM="$<TARGET_FILE:poolgen>"
+  POOLGEN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bench_common PUBLIC m)

@@ -1,0 +1,21 @@
+/* A case is a layer in one layout and one type: choosing cases, and getting their source code. */
+#ifndef BENCH_CASES_H
+#define BENCH_CASES_H
+
+#include "command.h"
+#include "options.h"
+
+/* Every chosen layer in every chosen layout and type; the caller frees. */
+layer *choose_cases(const options *o, size_t *count);
+
+/* Where a file of the case lies; the caller frees. */
+char *case_path(const char *folder, const layer *l, const char *suffix);
+
+/* Writes each case's kernel to its path with the suffix ".c". Drops the cases that poolgen
+ * refuses, as it does under --kernel, and returns how many remain. */
+size_t emit_kernels(const char *folder, layer *cases, size_t count, const options *o);
+
+/* Gives a compiler the constant-shape loop, with the case as its macros. */
+void add_loop_source(command *c, const layer *l);
+
+#endif

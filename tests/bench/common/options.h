@@ -1,0 +1,51 @@
+/* The options that the benchmarks share. */
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "layer.h"
+
+enum { MAX_REPEATS = 32 };
+
+/* The values of an option that may be repeated. */
+typedef struct {
+  const char *values[MAX_REPEATS];
+  size_t count;
+} option_list;
+
+typedef struct {
+  const char *layers_path;
+  option_list filters;
+  bool layouts[LAYOUT_COUNT], dtypes[DTYPE_COUNT];
+  const char *target;
+  bool open_shapes;
+  option_list compiler_flags, poolgen_flags;
+  bool csv;
+  const char *keep_folder; /* NULL if the kernels are not to be kept. */
+} options;
+
+/* Rows for getopt_long. A benchmark's own options have keys from FIRST_OWN_OPTION. */
+#define SHARED_OPTIONS                                                                             \
+  {"filter", required_argument, NULL, 'f'}, {"layers", required_argument, NULL, 'l'},              \
+      {"layouts", required_argument, NULL, 'L'}, {"types", required_argument, NULL, 'T'},          \
+      {"target", required_argument, NULL, 't'}, {"cflag", required_argument, NULL, 'C'},           \
+      {"csv", no_argument, NULL, 'c'}, {"keep", required_argument, NULL, 'k'}, {                   \
+    "help", no_argument, NULL, 'h'                                                                 \
+  }
+enum { FIRST_OWN_OPTION = 256 };
+
+options default_options(void);
+
+/* Reads shared options into `o`, which then points into `argv`, up to the next of the caller's
+ * own. Returns that one's key, or 0 at the end. Ends the run on --help or on a mistake. */
+int next_own_option(options *o, int argc, char **argv, const struct option *known,
+                    const char *usage);
+
+void option_list_add(option_list *list, const char *value);
+
+/* Prints each value after a space. */
+void print_words(FILE *to, const option_list *list);
+
+#endif

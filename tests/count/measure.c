@@ -1,0 +1,165 @@
+#include "measure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmsis_nn.h"
+#include "command.h"
+#include "files.h"
+#include "guest/guest.h"
+#include "programs.h"
+#include "tensors.h"
+
+/* The guest's names for poolgen's kernel and the loop orders. */
+static const char *const contenders[] = {"pool", "window", "channels"};
+
+typedef struct {
+  const char *folder;
+  const setup *setup;
+  long overhead; /* What the plugin counts besides the function. */
+} session;
+
+static size_t contender_count(const session *s, const layer *l) {
+  if (s->setup->baseline != LOOP_BASELINE) return 1;
+  return l->pool.layout == REF_NHWC ? 3 : 2;
+}
+
+/* Names the files of one run; the caller frees. */
+static char *run_name(const session *s, const result *r, const char *function) {
+  const int bits = s->setup->machine.lengths[r->length].bits;
+  const char *compiler_name = compiler_names[r->compiler];
+  return bits ? text_of("%s-%s-%d", compiler_name, function, bits)
+              : text_of("%s-%s", compiler_name, function);
+}
+
+static command run_command(const session *s, const result *r, const char *function) {
+  const machine *m = &s->setup->machine;
+  char *name = run_name(s, r, function);
+  command c = {.may_fail = true};
+  command_add_words(&c, "env -C");
+  command_take(&c, case_file(s->folder, r->layer, "."));
+  command_add_words(&c, "timeout --foreground 300");
+  command_add_words(&c, m->lengths[r->length].emulator);
+  command_add(&c, "-plugin");
+  command_add(&c, "%s,out=%s.count", PLUGIN_PATH, name);
+  if (m->board) command_add(&c, "-kernel");
+  command_add(&c, "./%s", compiler_names[r->compiler]);
+  if (m->board) {
+    command_add(&c, "-append");
+    command_add(&c, "%s %s.result", function, name);
+  } else {
+    command_add(&c, "%s", function);
+    command_add(&c, "%s.result", name);
+  }
+  free(name);
+  return c;
+}
+
+/* Returns the expected output; the caller frees. */
+static uint8_t *write_tensors(const char *folder, const layer *l) {
+  uint8_t *in = resize(NULL, layer_input_bytes(l), 1),
+          *poison = resize(NULL, layer_output_bytes(l), 1);
+  fill_with_noise(l->pool.dtype, in, layer_input_bytes(l));
+  uint8_t *expected = reference_result(l, &l->pool, in);
+  fill_with_poison(l, poison, expected);
+  put_file(case_file(folder, l, INPUT_FILE), in, layer_input_bytes(l));
+  put_file(case_file(folder, l, POISON_FILE), poison, layer_output_bytes(l));
+  free(in);
+  free(poison);
+  return expected;
+}
+
+/* Returns a finished run's instructions, or reports why there are none and returns 0. Only a null
+ * `expected` goes unchecked. */
+static long collect(const session *s, const result *r, const char *function,
+                    const uint8_t *expected, long *stack_bytes) {
+  const layer *l = r->layer;
+  char *name = run_name(s, r, function);
+  size_t bytes = 0;
+  char *count = take_file(case_file(s->folder, l, "%s.count", name), &bytes);
+  char *written = take_file(case_file(s->folder, l, "%s.result", name), &bytes);
+  result_header header;
+  long instructions = 0;
+  if (!count || !written || bytes != sizeof header + layer_output_bytes(l)) {
+    warn(CASE_FORMAT ": %s did not finish", CASE_NAMES(l), name);
+  } else if (!expected || agrees(l, l->pool.dtype, written + sizeof header, expected,
+                                 tolerance_on_noise(&l->pool), name)) {
+    memcpy(&header, written, sizeof header);
+    if (stack_bytes) *stack_bytes = (long)header.stack_bytes;
+    instructions = strtol(count, NULL, 10) - s->overhead;
+  }
+  free(written);
+  free(count);
+  free(name);
+  return instructions;
+}
+
+static long count_unchecked(const session *s, const result *r, const char *function) {
+  command c = run_command(s, r, function);
+  command_run(&c);
+  return collect(s, r, function, NULL, NULL);
+}
+
+/* Every program has the same guest, so any will do. */
+static void calibrate(session *s, const result *any) {
+  s->overhead = count_unchecked(s, any, "nothing") - 1;
+  const long counted = count_unchecked(s, any, "nops");
+  if (counted != NOP_COUNT + 1)
+    die(EXIT_FAILURE, "counting does not work with this QEMU: %d instructions gave %ld",
+        NOP_COUNT + 1, counted);
+}
+
+static void run_all(const session *s, const result *results, size_t count) {
+  command *commands = resize(NULL, count * COUNT_OF(contenders), sizeof *commands);
+  size_t total = 0;
+  for (const result *r = results; r < results + count; r++)
+    for (size_t i = 0; i < contender_count(s, r->layer); i++)
+      commands[total++] = run_command(s, r, contenders[i]);
+  command_run_all(commands, total, "counting");
+  free(commands);
+}
+
+static void fill_in(const session *s, result *r, const uint8_t *expected) {
+  r->instructions = collect(s, r, contenders[0], expected, &r->stack_bytes);
+  for (size_t i = 1; i < contender_count(s, r->layer); i++) {
+    const long loop = collect(s, r, contenders[i], expected, NULL);
+    if (!loop || (r->baseline && r->baseline <= loop)) continue;
+    r->baseline = loop;
+    r->baseline_is = contenders[i];
+  }
+  if (s->setup->baseline == CMSIS_NN_BASELINE) {
+    compiler best = GCC;
+    r->baseline = cmsis_nn_instructions(r->layer, s->setup->machine.board, &best);
+    r->baseline_is = compiler_names[best];
+  }
+}
+
+result *measure(const char *folder, const layer *cases, size_t count, const setup *chosen,
+                size_t *result_count) {
+  result *results = resize(NULL, count * COMPILER_COUNT * MAX_LENGTHS, sizeof *results);
+  uint8_t **expected = resize(NULL, count, sizeof *expected);
+  size_t total = 0;
+  for (size_t i = 0; i < count; i++) {
+    expected[i] = write_tensors(folder, &cases[i]);
+    for (compiler c = 0; c < COMPILER_COUNT; c++) {
+      if (!chosen->machine.compilers[c]) continue;
+      const long bytes = code_bytes(folder, &cases[i], c, &chosen->machine);
+      for (size_t length = 0; length < chosen->length_count; length++)
+        results[total++] = (result){&cases[i], c, length, .code_bytes = bytes};
+    }
+  }
+
+  session s = {.folder = folder, .setup = chosen};
+  calibrate(&s, results);
+  run_all(&s, results, total);
+  bool correct = true;
+  for (result *r = results; r < results + total; r++) {
+    fill_in(&s, r, expected[r->layer - cases]);
+    correct &= r->instructions != 0;
+  }
+  if (!correct) die(EXIT_FAILURE, "a kernel of poolgen's failed");
+  for (size_t i = 0; i < count; i++) free(expected[i]);
+  free(expected);
+  *result_count = total;
+  return results;
+}

@@ -1,0 +1,111 @@
+#include "programs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cases.h"
+#include "files.h"
+#include "workspace.h"
+
+typedef struct {
+  const char *folder;
+  const setup *setup;
+} site;
+
+typedef command step(const site *at, const layer *l, compiler c);
+
+static command starting_with(const char *words, const char *flags, char *output) {
+  command made = {0};
+  command_add_words(&made, words);
+  command_add_words(&made, flags);
+  command_add(&made, "-o");
+  command_take(&made, output);
+  return made;
+}
+
+static char *object_of(const char *folder, const layer *l, compiler c, const char *what) {
+  return case_file(folder, l, "%s-%s.o", compiler_names[c], what);
+}
+
+static char *shared_object(const site *at, const char *name) {
+  return text_of("%s/%s.o", at->folder, name);
+}
+
+static void compile_shared(const site *at, const char *name, const char *source) {
+  const char *const *compilers = at->setup->machine.compilers;
+  command made = starting_with(compilers[compilers[GCC] ? GCC : CLANG],
+                               "-c -O2 -fno-tree-vectorize", shared_object(at, name));
+  command_add(&made, "%s", source);
+  if (command_run(&made) != 0) die(EXIT_FAILURE, "cannot compile %s", source);
+}
+
+static command compile_kernel(const site *at, const layer *l, compiler c) {
+  command made =
+      starting_with(at->setup->machine.compilers[c], "-c -O2 -ffunction-sections -fdata-sections",
+                    object_of(at->folder, l, c, "pool"));
+  command_add_all(&made, &at->setup->options.compiler_flags);
+  command_take(&made, case_path(at->folder, l, ".c"));
+  return made;
+}
+
+static command compile_loop(const site *at, const layer *l, compiler c) {
+  command made =
+      starting_with(at->setup->machine.compilers[c], "-c -O3", object_of(at->folder, l, c, "loop"));
+  add_loop_source(&made, l);
+  return made;
+}
+
+static command link_program(const site *at, const layer *l, compiler c) {
+  const machine *m = &at->setup->machine;
+  command made = starting_with(m->linker, "", case_file(at->folder, l, "%s", compiler_names[c]));
+  command_take(&made, shared_object(at, "guest"));
+  if (m->board) command_take(&made, shared_object(at, "startup"));
+  command_take(&made, object_of(at->folder, l, c, "pool"));
+  if (at->setup->baseline == LOOP_BASELINE)
+    command_take(&made, object_of(at->folder, l, c, "loop"));
+  return made;
+}
+
+static void for_every_program(const site *at, const layer *cases, size_t count, step *make,
+                              const char *activity) {
+  command *commands = resize(NULL, count * COMPILER_COUNT, sizeof *commands);
+  size_t total = 0;
+  for (size_t i = 0; i < count; i++)
+    for (compiler c = 0; c < COMPILER_COUNT; c++)
+      if (at->setup->machine.compilers[c]) commands[total++] = make(at, &cases[i], c);
+  command_run_all(commands, total, activity);
+  free(commands);
+}
+
+void build_programs(const char *folder, const layer *cases, size_t count, const setup *s) {
+  const site at = {folder, s};
+  for (size_t i = 0; i < count; i++) {
+    char *path = case_path(folder, &cases[i], "");
+    make_folder(path);
+    free(path);
+  }
+  compile_shared(&at, "guest", COUNT_SOURCE_DIR "/guest/guest.c");
+  if (s->machine.board) compile_shared(&at, "startup", CORTEX_M_STARTUP);
+  for_every_program(&at, cases, count, compile_kernel, "compiling kernels");
+  if (s->baseline == LOOP_BASELINE)
+    for_every_program(&at, cases, count, compile_loop, "compiling loops");
+  for_every_program(&at, cases, count, link_program, "linking");
+}
+
+long code_bytes(const char *folder, const layer *l, compiler c, const machine *m) {
+  command link = starting_with(m->linker, "-r -nostdlib -Wl,--gc-sections,-e,pool",
+                               object_of(folder, l, c, "used"));
+  command_take(&link, object_of(folder, l, c, "pool"));
+  command_add(&link, "-lgcc");
+  command size = {.output = case_file(folder, l, "size")};
+  command_add(&size, "size");
+  command_take(&size, object_of(folder, l, c, "used"));
+  if (command_run(&link) != 0 || command_run(&size) != 0)
+    die(EXIT_FAILURE, "cannot find the size of " CASE_FORMAT, CASE_NAMES(l));
+
+  size_t length = 0;
+  char *table = take_file(case_file(folder, l, "size"), &length);
+  const long bytes = strtol(table + strcspn(table, "\n"), NULL, 10); /* The "text" column. */
+  free(table);
+  return bytes;
+}

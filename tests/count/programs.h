@@ -1,0 +1,15 @@
+/* Building what runs under QEMU. Each case's folder gets a program for each compiler, named after
+ * it, that holds poolgen's kernel and the loops. */
+#ifndef COUNT_PROGRAMS_H
+#define COUNT_PROGRAMS_H
+
+#include "setup.h"
+
+/* Follows emit_kernels. */
+void build_programs(const char *folder, const layer *cases, size_t count, const setup *s);
+
+/* The code and constants that a call of `pool` brings into a program, with the compiler's support
+ * routines. A linker drops the table and the predicates. */
+long code_bytes(const char *folder, const layer *l, compiler c, const machine *m);
+
+#endif
