@@ -18,7 +18,7 @@ return template {
       end
     end
     -- Leaving out open counts below one vector lets the table give those to a narrower one.
-    if not known(p.inner) and v.lanes > 1 then
+    if not known(p.inner) and v.lanes > 1 and not v.is_scalable then
       variants[#variants + 1] = { name = "whole", group = 1, whole_only = true }
     end
     return variants
@@ -36,7 +36,7 @@ return template {
       }
       b:strip("channel", v, p.inner, variant, function(parts)
         -- A load of an open count takes several times the code of a whole one.
-        local most = p.code_instructions // (known(parts[1].count) and 6 or 48)
+        local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
         local values = taps.reduce(b, v, reduction, from, walks, parts, most)
         for i, part in ipairs(parts) do
           local result = reduction.finish(values[i], divisor)

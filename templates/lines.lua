@@ -19,8 +19,8 @@ return template {
     },
     {
       id = "alignment",
-      need = "align == 1 && ways == 1",
-      why = "the line is filled from any address, one plane at a time",
+      need = "align == 1 && ways == 1 && !scalable",
+      why = "the line is filled from any address, one plane and a known width at a time",
     },
   },
 
@@ -37,7 +37,9 @@ return template {
     ---How much of the line the pass along it reads, for `count` outputs.
     ---@param count Index
     ---@return Index
-    local function reach(count) return max(count, width) * x.stride + (extent + width) end
+    local function reach(count)
+      return (v.masks and count + width or max(count, width)) * x.stride + (extent + width)
+    end
     local line = b:buffer("line", v, reach(longest) + width --[[@as integer]])
 
     local function clear(count)
@@ -45,7 +47,7 @@ return template {
     end
 
     local function put(offset, part, value)
-      if part.count ~= width then
+      if not part.is_whole then
         value = v:first(value, reduction.identity(), part.count, "inside")
       end
       v:store(line, offset + part.at, value)
@@ -55,7 +57,7 @@ return template {
       local from = b:at("from", line, part.at * x.stride)
       local function load(at) return v:load(from, at, nil, "x" .. at) end
       if x.stride == 1 and size <= 5 then
-        return taps.tree(reduction, 0, size - 1, function(k) return load(k * x.dilation) end)
+        return taps.tree(v, reduction, 0, size - 1, function(k) return load(k * x.dilation) end)
       end
       local last = (width - 1) * x.stride + extent - 1
       local row = lanes.row(0, last, function(j) return load(j * width) end)

@@ -10,7 +10,7 @@ return template {
     rules.whole_planes,
     {
       id = "plane",
-      need = "known(taps) && taps <= 8 && align == 1",
+      need = "known(taps) && taps <= 8 && align == 1 && !scalable",
       why = "it pays only for planes of a few elements, and starts at any of them",
     },
   },

@@ -20,8 +20,13 @@ return template {
 
   variants = function(p, v)
     local variants = { { name = "by1", planes = 1 } }
-    if p.unroll ~= "window" and v.lanes <= 16 then
-      variants[2] = { name = "by" .. v.lanes, planes = v.lanes }
+    variants[1].totals = v:has "total_max"
+    if p.unroll == "window" then return variants end
+    if v.lanes <= 16 and (v:has "fold_low" or v:has "even") then
+      variants[#variants + 1] = { name = "by" .. v.lanes, planes = v.lanes }
+    end
+    if variants[1].totals then
+      variants[#variants + 1] = { name = "each4", planes = 4, totals = true }
     end
     return variants
   end,
@@ -32,10 +37,10 @@ return template {
 
     ---Reduces the parts of one plane to a vector. A sum must not take an element twice.
     local function gather(from, plane, parts)
-      return taps.tree(reduction, 1, #parts, function(i)
+      return taps.tree(v, reduction, 1, #parts, function(i)
         local part = parts[i]
         local value = loader:load(from, plane * area + part.at, part.count)
-        if part.count ~= loader.lanes then
+        if not part.is_whole then
           value = loader:first(value, reduction.identity(loader), part.count, "inside")
         elseif reduction.is_sum and part.slot - part.at ~= 0 then
           value = loader:first(reduction.identity(loader), value, part.slot - part.at, "fresh")
@@ -45,11 +50,26 @@ return template {
     end
 
     local function store(to, vector_of)
+      local divisor = axis.divisor(p, p.y.size, p.x.size)
+      if variant.totals then
+        for plane = 0, planes - 1 do
+          local total = (reduction.is_sum and v.total_add or v.total_max)(
+            v,
+            vector_of(plane),
+            "all"
+          )
+          v:store(to, plane, reduction.finish(total, divisor), 1)
+        end
+        return
+      end
       local function fold(first, count, stage)
         if count == 1 then return vector_of(first) end
         local half = count // 2
         local left = fold(first, half, stage - 1)
         local right = first + half < planes and fold(first + half, half, stage - 1) or left
+        if not v:has "fold_low" then
+          return reduction.combine(v:even(left, right, "low"), v:odd(left, right, "high"))
+        end
         return reduction.combine(
           v:fold_low(left, right, stage, "low"),
           v:fold_high(left, right, stage, "high")
@@ -59,16 +79,12 @@ return template {
       while 1 << stages < v.lanes do
         stages = stages + 1
       end
-      v:store(
-        to,
-        0,
-        reduction.finish(fold(0, v.lanes, stages), axis.divisor(p, p.y.size, p.x.size)),
-        planes
-      )
+      v:store(to, 0, reduction.finish(fold(0, v.lanes, stages), divisor), planes)
     end
 
     local vectors = known(area) and axis.count(area, loader.lanes)
-    local is_unrolled = vectors and vectors * planes <= MOST_UNROLLED_LOADS
+    local is_unrolled = vectors
+      and vectors * planes <= (v.is_scalable and planes or MOST_UNROLLED_LOADS)
     axis.steps(b, "plane", p.planes * p.y.output, planes * v.ways, function(first)
       local from = b:slice("from", b.input, first * area, planes * area)
       local to = b:slice("to", b.output, first, planes)
@@ -81,11 +97,17 @@ return template {
       for plane = 0, planes - 1 do
         totals[plane] = b:accumulator("total", reduction.identity())
       end
-      b:strip("i", loader, area, { group = planes == 1 and 8 or 2 }, function(parts)
-        for plane = 0, planes - 1 do
-          b:assign(totals[plane], reduction.combine(totals[plane], gather(from, plane, parts)))
+      b:strip(
+        "i",
+        loader,
+        area,
+        { group = planes == 1 and (v.is_scalable and 4 or 8) or 2 },
+        function(parts)
+          for plane = 0, planes - 1 do
+            b:assign(totals[plane], reduction.combine(totals[plane], gather(from, plane, parts)))
+          end
         end
-      end)
+      )
       store(to, function(plane) return totals[plane] end)
     end)
     return ("whole planes as runs of vectors, %d at a time%s"):format(

@@ -14,6 +14,7 @@ return template {
       need = "known(inner) && lanes > 1 && (inner == 1 || inner < lanes / 2 + 1 && align == 1)",
       why = "lanes run along rows, which pays only if a vector holds several pixels",
     },
+    { id = "lanes", need = "!scalable", why = "its shuffles need vectors of a known length" },
     rules.known_borders,
     rules.modest_window,
     { id = "alignment", need = "in_row % align == 0", why = "input rows must start aligned" },

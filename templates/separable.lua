@@ -11,7 +11,11 @@ return template {
     rules.aligned_channels,
     rules.modest_window,
     rules.several_windows,
-    { id = "plane", need = "known(h) && known(w)", why = "the buffer is sized by the plane" },
+    {
+      id = "plane",
+      need = "known(h) && known(w) && !scalable",
+      why = "the buffer is sized by the plane and the vector",
+    },
     {
       id = "overlap",
       need = "eh > 2 * sh && ew > 2 * sw && unroll != window",

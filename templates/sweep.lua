@@ -23,8 +23,8 @@ return template {
     },
     {
       id = "channels",
-      need = "known(inner) && inner >= 8 * lanes",
-      why = "it pays only for many channels",
+      need = "!scalable && known(inner) && inner >= 8 * lanes",
+      why = "it pays only for many channels, whose buffer is sized by the vector",
     },
   },
 
@@ -48,7 +48,12 @@ return template {
             value = reduction.combine(v:load(buffer, part.slot, nil, "above"), value)
           end
           if to then
-            v:store(to, part.at, reduction.finish(value, axis.divisor(p, y.size, x.size)))
+            v:store(
+              to,
+              part.at,
+              reduction.finish(value, axis.divisor(p, y.size, x.size)),
+              part.count
+            )
           else
             v:store(buffer, part.slot, value)
           end

@@ -56,7 +56,7 @@ return template {
   emit = function(b, p, v, reduction, variant)
     local row, output_row = p.in_row, p.out_row
     local inner = known(p.inner)
-    local is_short = inner ~= nil and inner < v.lanes
+    local is_short = inner ~= nil and inner < v.lanes and not v.is_scalable
 
     ---@param down Tile
     ---@param across Tile
@@ -83,7 +83,7 @@ return template {
           -- A short vector may spill over pixels that are still to be written.
           local is_in_order = #down.windows == 1 and not p.has_gaps
           local spare = is_in_order and v.lanes or (#across.windows - c) * (inner or 0)
-          v:store(to, index + part.at, result, part.count, spare)
+          v:store(to, index + part.at, result, part.count, is_short and spare or 0)
         end
       end
     end

@@ -27,17 +27,31 @@ static pg_call buffer_call(pg_operation operation, pg_operation same_type, const
   return access_call(vector->storage == vector->compute ? same_type : operation, vector, place);
 }
 
+static bool is_whole(const pg_vector *vector, const pg_expr *count) {
+  return count == vector->count || count->low >= vector->count->high;
+}
+
+const pg_vector *pg_loader_of(const pg_vector *vector) {
+  return vector->spellings[PG_WIDEN].count ? vector->bytes : vector;
+}
+
+static pg_value *widen(pg_builder *b, const pg_vector *vector, pg_value *bytes) {
+  return pg_emit(b, (pg_call){PG_WIDEN, vector, .a = bytes}, "wide");
+}
+
 pg_value *pg_load(pg_builder *b, const pg_vector *vector, pg_place place, const char *hint) {
   const int64_t room = room_at(b, place);
   if (place.pointer->in_buffer)
     return pg_emit(b, buffer_call(PG_RELOAD, PG_LOAD, vector, place), hint);
-  if (place.count->low >= vector->lanes || room >= vector->lanes) {
+  if (pg_loader_of(vector) != vector)
+    return widen(b, vector, pg_load(b, vector->bytes, place, hint));
+  if (is_whole(vector, place.count) || (!vector->lanes_text && room >= vector->lanes)) {
     return pg_emit(b, access_call(PG_LOAD, vector, place), hint);
   }
   /* At the end of a span, load the vector that ends with the place, and move its lanes down. */
   const int64_t back = vector->lanes - place.count->low;
-  if (pg_is_known(place.count) && position(b, place)->low >= back && back % vector->align == 0 &&
-      pg_find_spelling(vector, PG_SLIDE, back)) {
+  if (!vector->masks_tails && pg_is_known(place.count) && position(b, place)->low >= back &&
+      back % vector->align == 0 && pg_find_spelling(vector, PG_SLIDE, back)) {
     place.index = pg_affine(b->arena, place.index, 1, -back);
     pg_value *last = pg_emit(b, access_call(PG_LOAD, vector, place), "last");
     const pg_call slide = {PG_SLIDE, vector, .a = last, .b = last,
@@ -46,6 +60,20 @@ pg_value *pg_load(pg_builder *b, const pg_vector *vector, pg_place place, const 
   }
   pg_call call = access_call(PG_LOAD_PART, vector, place);
   call.n = place.count;
+  return pg_emit(b, call, hint);
+}
+
+pg_value *pg_load_every(pg_builder *b, const pg_vector *vector, pg_place place, pg_spacing spacing,
+                        const char *hint) {
+  if (spacing.stride == 1) return pg_load(b, vector, place, hint);
+  if (pg_loader_of(vector) != vector)
+    return widen(b, vector, pg_load_every(b, vector->bytes, place, spacing, hint));
+  const bool unzips = spacing.phase >= 0 && pg_find_spelling(vector, PG_UNZIP, spacing.stride);
+  if (unzips) place.index = pg_affine(b->arena, place.index, 1, -spacing.phase);
+  pg_call call = access_call(unzips ? PG_UNZIP : PG_GATHER, vector, place);
+  call.n = place.count;
+  call.stride = spacing.stride;
+  call.phase = spacing.phase;
   return pg_emit(b, call, hint);
 }
 
@@ -73,12 +101,13 @@ void pg_store(pg_builder *b, pg_place place, pg_value *value, int64_t spare) {
   if (most > room) most = room;
 
   const pg_expr *count = place.count;
-  if (pg_is_known(count)) count = pg_constant(b->arena, cheapest_count(vector, count->value, most));
+  if (pg_is_known(count) && !vector->lanes_text)
+    count = pg_constant(b->arena, cheapest_count(vector, count->value, most));
 
   pg_call call = access_call(PG_STORE, vector, place);
   if (place.pointer->in_buffer) {
     call = buffer_call(PG_SPILL, PG_STORE, vector, place);
-  } else if (count->low < vector->lanes) {
+  } else if (!is_whole(vector, count)) {
     call.operation = PG_STORE_PART;
     call.n = count;
   }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "emit/fuse.h"
+
 static const pg_pointer *new_span(pg_builder *b, const char *hint, pg_pointer span,
                                   const pg_expr *size) {
   pg_pointer *pointer = PG_NEW(b->arena, pg_pointer);
@@ -67,15 +69,15 @@ void pg_section(pg_builder *b, const char *comment, pg_body body, const pg_expr 
 }
 
 void pg_loop(pg_builder *b, const char *hint, const pg_expr *first, const pg_expr *limit,
-             int64_t step, pg_body body) {
+             const pg_expr *step, pg_body body) {
   const pg_expr *length = pg_subtract(b->arena, limit, first);
   if (length->high <= 0) return;
-  if (length->low > 0 && length->high <= step) {
+  if (length->low > 0 && length->high <= step->low) {
     pg_section(b, NULL, body, first);
     return;
   }
-  if (b->flatten && pg_is_known(length)) {
-    for (int64_t done = 0; done < length->value && !pg_is_refused(b); done += step) {
+  if (b->flatten && pg_is_known(length) && pg_is_known(step)) {
+    for (int64_t done = 0; done < length->value && !pg_is_refused(b); done += step->value) {
       const pg_expr *index = pg_affine(b->arena, first, 1, done);
       const char *comment =
           pg_is_known(index) ? pg_format(b->arena, "%s = %" PRId64, hint, index->value) : NULL;
@@ -84,11 +86,11 @@ void pg_loop(pg_builder *b, const char *hint, const pg_expr *first, const pg_exp
     return;
   }
   int64_t last = limit->high - 1;
-  if (pg_is_known(first) && pg_is_known(limit)) last -= (last - first->value) % step;
+  if (pg_is_known(first) && pg_is_known(limit) && pg_is_known(step))
+    last -= (last - first->value) % step->value;
   const pg_expr *index = pg_unknown(b->arena, hint, first->low, last);
-  pg_statement *loop =
-      append(b, (pg_statement){PG_LOOP, index->symbol, .first = first, .limit = limit,
-                               .step = pg_constant(b->arena, step)});
+  pg_statement *loop = append(
+      b, (pg_statement){PG_LOOP, index->symbol, .first = first, .limit = limit, .step = step});
   b->kernel->has_loops = true;
   fill(b, &loop->body, body, index);
 }
@@ -141,31 +143,48 @@ const pg_pointer *pg_buffer(pg_builder *b, const pg_vector *vector, const char *
       b, hint, (pg_pointer){.element = vector->compute, .writable = true, .in_buffer = true}, size);
   append(b, (pg_statement){PG_LET_BUFFER, buffer->symbol, .first = size, .call.pointer = buffer});
   b->kernel->stack_bytes += count * pg_types[vector->compute].bytes;
+  if (vector->lanes_text) pg_refuse(b, "lanes", "a buffer needs vectors of a known length");
   if (b->kernel->stack_bytes > b->target->limits.stack_bytes) {
     pg_refuse(b, "stack", "its buffer outgrows the target's stack budget");
   }
   return buffer;
 }
 
+/* Lanes that no operand defines need not be computed. */
+static const pg_expr *length_of(pg_builder *b, const pg_call *call) {
+  if (call->pointer || !call->a) return call->n ? call->n : call->vector->count;
+  if (call->operation == PG_ADD_GROUPS) return call->vector->count;
+  if (call->operation == PG_FIRST) return call->b->length;
+  if (call->operation == PG_SHIFT_IN) return pg_add(b->arena, call->a->length, call->n);
+  return call->b && call->a->length == call->vector->count ? call->b->length : call->a->length;
+}
+
 static pg_value *define(pg_builder *b, pg_call call, const char *hint) {
   pg_value *value = PG_NEW(b->arena, pg_value);
+  const bool is_total = call.operation == PG_TOTAL_MAX || call.operation == PG_TOTAL_ADD;
+  value->length = is_total ? pg_constant(b->arena, 1) : length_of(b, &call);
+
   value->symbol.hint = hint;
   value->vector = call.vector;
   value->c_type = call.operation == PG_ORDER ? call.vector->order_type : call.vector->c_type;
-  append(b, (pg_statement){PG_LET_VALUE, &value->symbol, value, .call = call});
+  value->origin =
+      &append(b, (pg_statement){PG_LET_VALUE, &value->symbol, value, .call = call})->call;
   return value;
 }
 
 pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
-  const int64_t immediate = call.n && pg_is_known(call.n) ? call.n->value : PG_ANY_IMMEDIATE;
-  call.spelling = pg_find_spelling(call.vector, call.operation, immediate);
+  call = pg_fuse(call);
+  const int64_t n = call.n && pg_is_known(call.n) ? call.n->value : PG_ANY_IMMEDIATE;
+  call.spelling = pg_find_spelling(call.vector, call.operation, call.stride ? call.stride : n);
   if (!call.spelling) {
     pg_refuse(b, "operation",
               pg_format(b->arena, "the vector %s lacks '%s'", call.vector->name,
                         pg_operations[call.operation].name));
   } else {
+    if (strstr(call.spelling->pattern, "$l")) call.length = length_of(b, &call);
     const double accesses = call.pointer ? (double)call.vector->ways : 0;
-    b->bytes_left -= (accesses + call.spelling->cost) * b->target->machine.instruction_bytes;
+    const double instructions = pg_may_fuse_away(&call) ? 0 : accesses + call.spelling->cost;
+    b->bytes_left -= instructions * b->target->machine.instruction_bytes;
     if (b->bytes_left < 0) pg_refuse(b, "code-size", "it outgrows the target's code budget");
   }
   if (!call.pointer || !call.a) return define(b, call, hint);
@@ -196,6 +215,7 @@ pg_value *pg_accumulator(pg_builder *b, const char *hint, pg_value *start) {
 }
 
 void pg_assign(pg_builder *b, pg_value *accumulator, pg_value *value) {
+  accumulator->length = value->length;
   append(b, (pg_statement){PG_ASSIGN, &accumulator->symbol, accumulator,
                            .call = {.vector = value->vector, .a = value}});
 }

@@ -37,7 +37,7 @@ typedef struct {
 
 /* Runs from `first` up to, not including, `limit`. No trip leaves nothing, and one no loop. */
 void pg_loop(pg_builder *b, const char *hint, const pg_expr *first, const pg_expr *limit,
-             int64_t step, pg_body body);
+             const pg_expr *step, pg_body body);
 
 /* `otherwise.emit` may be NULL. */
 void pg_branch(pg_builder *b, const pg_expr *condition, pg_body body, pg_body otherwise);

@@ -1,5 +1,6 @@
 #include "emit/call_text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,6 +44,9 @@ static const char *placeholder_text(pg_arena *arena, const pg_call *call, char l
   case 'a': return call->a->symbol.name;
   case 'b': return call->b->symbol.name;
   case 'n': return (bare ? pg_expr_text : pg_operand_text)(arena, call->n);
+  case 'l': return (bare ? pg_expr_text : pg_operand_text)(arena, call->length);
+  case 'k': return pg_format(arena, "%" PRId64, call->stride);
+  case 'j': return pg_format(arena, "%" PRId64, call->phase);
   case 'y': return call->byte_order;
   case 'e':
     return pg_format(arena, "%s[%s]", call->pointer->symbol->name,

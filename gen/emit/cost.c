@@ -36,6 +36,11 @@ static void count_call(const pg_call *call, const pg_machine *machine, pg_cost *
       (double)call->vector->ways * ceil(bytes / machine->port_bytes);
 }
 
+/* A gather is one instruction, but an access for each lane. */
+static double gathered_lanes(const pg_call *call) {
+  return call->operation == PG_GATHER ? (double)pg_evaluate(call->n) : 0;
+}
+
 /* Counts the values that are made while every register holds another. Borrows each value's sample
  * as the number of its uses still to come. */
 static double count_spills(pg_block block, int64_t registers) {
@@ -45,11 +50,14 @@ static double count_spills(pg_block block, int64_t registers) {
     const pg_statement *statement = *item;
     pg_value *const operands[] = {statement->call.a, statement->call.b};
     for (size_t i = 0; i < PG_COUNT(operands); i++) {
-      if (operands[i] && !operands[i]->is_constant && --operands[i]->symbol.sample == 0) live--;
+      if (operands[i] && !operands[i]->is_constant && --operands[i]->symbol.sample == 0)
+        live -= operands[i]->vector->registers;
     }
     if (statement->kind != PG_LET_VALUE || statement->value->is_constant) continue;
     statement->symbol->sample = statement->symbol->uses;
-    if (++live >= registers && statement->symbol->uses > 1) spills++;
+    const int64_t size = statement->value->vector->registers;
+    live += size;
+    if (live >= registers && statement->symbol->uses > 1) spills += (double)size;
   }
   return spills;
 }
@@ -93,7 +101,7 @@ static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *
 
 static pg_cost estimate_block(pg_block block, const pg_target *target) {
   pg_cost total = {0}, straight = {0};
-  double index_operations = 0;
+  double index_operations = 0, gathered = 0;
   PG_EACH(item, block) {
     const pg_statement *statement = *item;
     pg_follow_sample(statement);
@@ -110,7 +118,9 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
     case PG_LET_INDEX: index_operations += 3; break;
     case PG_LET_POINTER: index_operations += !pg_is_known(statement->first); break;
     case PG_ASSIGN: straight.cycles = ACCUMULATOR_LATENCY; /* fall through */
-    default: count_call(&statement->call, &target->machine, &straight);
+    default:
+      count_call(&statement->call, &target->machine, &straight);
+      gathered += gathered_lanes(&statement->call);
     }
   }
   pg_cost spilling = straight;
@@ -123,7 +133,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
       spilling.loads + spilling.stores + spilling.operations + index_operations;
   const double busiest = pg_busiest_unit(spilling, machine);
   straight.cycles = fmax(straight.cycles, fmax(busiest, instructions / machine->instructions));
-  straight.cycles += PER_INSTRUCTION * instructions;
+  straight.cycles += PER_INSTRUCTION * instructions + gathered / machine->loads;
   straight.code_bytes = straight.flat_code_bytes = instructions * machine->instruction_bytes;
   add_scaled(&total, straight, 1);
   return total;

@@ -1,5 +1,7 @@
 #include "emit/divide.h"
 
+#include <math.h>
+
 #include "base/limits.h"
 #include "emit/constant.h"
 
@@ -59,6 +61,21 @@ static bool find_multipliers(const pg_builder *b, const pg_vector *vector, const
   return true;
 }
 
+/* Returns 0 if no shift has exact multipliers. */
+static int cheapest_shift(const pg_builder *b, const pg_vector *vector, const int64_t *divisors) {
+  double multipliers[PG_MAX_LANES], least_cost = HUGE_VAL;
+  int best = 0;
+  for (int shift = 1; shift <= LARGEST_SHIFT; shift++) {
+    const pg_spelling *spelling = pg_find_spelling(vector, PG_MUL_ROUND, shift);
+    if (spelling && spelling->cost < least_cost &&
+        find_multipliers(b, vector, divisors, shift, multipliers)) {
+      best = shift;
+      least_cost = spelling->cost;
+    }
+  }
+  return best;
+}
+
 static pg_value *apply(pg_builder *b, pg_operation operation, pg_value *sum, pg_value *operand,
                        const pg_expr *n) {
   return pg_emit(b, (pg_call){operation, sum->vector, .a = sum, .b = operand, .n = n}, "mean");
@@ -71,12 +88,10 @@ pg_value *pg_divide_lanes(pg_builder *b, pg_value *sum, const int64_t *divisors)
     for (int64_t i = 0; i < vector->lanes; i++) numbers[i] = 1 / (double)divisors[i];
     return apply(b, PG_MUL, sum, pg_literal(b, vector, numbers, "scale"), NULL);
   }
-  for (int shift = 1; shift <= LARGEST_SHIFT; shift++) {
-    if (pg_find_spelling(vector, PG_MUL_ROUND, shift) &&
-        find_multipliers(b, vector, divisors, shift, numbers)) {
-      pg_value *scale = pg_literal(b, vector, numbers, "scale");
-      return apply(b, PG_MUL_ROUND, sum, scale, pg_constant(b->arena, shift));
-    }
+  const int shift = cheapest_shift(b, vector, divisors);
+  if (shift && find_multipliers(b, vector, divisors, shift, numbers)) {
+    pg_value *scale = pg_literal(b, vector, numbers, "scale");
+    return apply(b, PG_MUL_ROUND, sum, scale, pg_constant(b->arena, shift));
   }
   for (int64_t i = 0; i < vector->lanes; i++) numbers[i] = (double)divisors[i];
   return apply(b, PG_DIV, sum, pg_literal(b, vector, numbers, "divisor"), NULL);

@@ -42,8 +42,8 @@ static void collect(pg_block block, footprint *touched) {
     collect(skipped ? statement->otherwise : statement->body, touched);
     if (!call->index || call->pointer->in_buffer) continue;
     const int64_t start = address(call->pointer, call->index);
-    const extent bytes = {start,
-                          start + call->vector->lanes * pg_types[call->vector->storage].bytes};
+    const int64_t elements = call->vector->lanes * (call->stride ? call->stride : 1);
+    const extent bytes = {start, start + elements * pg_types[call->vector->storage].bytes};
     PG_PUSH(&touched->arena, touched->of[call->pointer->writable], bytes);
   }
 }

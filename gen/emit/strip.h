@@ -6,9 +6,10 @@
 
 /* One vector's share of a strip. */
 typedef struct {
-  const pg_expr *at;    /* The last part steps back over the one before, so as to be whole. */
-  const pg_expr *count; /* Less than a vector only if the whole run is. */
+  const pg_expr *at;    /* Without masks, the last part steps back over the one before. */
+  const pg_expr *count; /* Without masks, less than a vector only if the whole run is. */
   const pg_expr *slot;  /* Where it would be without stepping back: parts' slots never overlap. */
+  bool is_whole;
 } pg_part;
 
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
   const pg_vector *vector;
   const pg_expr *length;
   int64_t group;   /* At most this many parts at a time. */
-  bool whole_only; /* An open length is assumed to fill a vector, which halves the code. */
+  bool whole_only; /* Halves the code for an open length: masks every vector, or assumes one whole.
+                    */
   void (*emit)(void *context, const pg_part *parts, size_t count);
   void *context;
 } pg_strip;

@@ -3,7 +3,8 @@
 void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void *), void *context) {
   const pg_call *call = &statement->call;
   const pg_expr *const expressions[] = {statement->first, statement->limit, statement->step,
-                                        call->n,          call->index,      call->scalar};
+                                        call->n,          call->length,     call->index,
+                                        call->scalar};
   for (size_t i = 0; i < PG_COUNT(expressions); i++) pg_each_symbol(expressions[i], visit, context);
   if (call->a) visit(&call->a->symbol, context);
   if (call->b) visit(&call->b->symbol, context);

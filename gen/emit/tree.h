@@ -18,17 +18,21 @@ typedef struct {
   pg_symbol symbol;
   const pg_vector *vector;
   const char *c_type;
+  const pg_expr *length; /* The lanes that matter. */
+  const struct pg_call *origin;
   bool is_accumulator;
   bool is_constant; /* Set up once, at the top of the kernel. */
 } pg_value;
 
 /* An operation with what its pattern's placeholders stand for. */
-typedef struct {
+typedef struct pg_call {
   pg_operation operation;
   const pg_vector *vector;
   const pg_spelling *spelling; /* NULL for a plain copy of `a`. */
   pg_value *a, *b;
   const pg_expr *n;
+  const pg_expr *length; /* $l; NULL if the pattern has none. */
+  int64_t stride, phase; /* $k and $j */
   const pg_pointer *pointer;
   const pg_expr *index;
   const char *literal;    /* $v, or with `scalar` the cast before it. */

@@ -13,8 +13,9 @@ static bool add_variants(pg_arena *arena, const pg_library *library, pg_candidat
   const char *filter = recipe->geometry->pool->kernel_filter;
   for (; candidate.variant < variants.count; candidate.variant++) {
     const char *variant = variants.items[candidate.variant];
-    candidate.name = pg_format(arena, "%s_%s_%s%s%s", recipe->target->name, recipe->template->name,
-                               variant, *variant ? "_" : "", recipe->vector->name);
+    candidate.name =
+        pg_format(arena, "%s_%s_%s%s%s", recipe->target->identifier, recipe->template->name,
+                  variant, *variant ? "_" : "", recipe->vector->name);
     if (!filter || strstr(candidate.name, filter)) PG_PUSH(arena, *candidates, candidate);
   }
   return true;

@@ -32,7 +32,8 @@ static const char *check_text(lua_State *lua, int at) {
 
 static int loop(lua_State *lua) {
   pg_loop(pg_builder_of(lua), pg_check_hint(lua, 2, NULL), pg_check_index(lua, 3),
-          pg_check_index(lua, 4), check_positive(lua, 5), check_body(&(callback){lua, 6}));
+          pg_check_index(lua, 4), pg_constant(pg_bound_of(lua)->arena, check_positive(lua, 5)),
+          check_body(&(callback){lua, 6}));
   return 0;
 }
 
@@ -61,6 +62,8 @@ static void call_with_parts(void *context, const pg_part *parts, size_t count) {
     lua_setfield(c->lua, -2, "count");
     pg_push_index(c->lua, parts[i].slot);
     lua_setfield(c->lua, -2, "slot");
+    lua_pushboolean(c->lua, parts[i].is_whole);
+    lua_setfield(c->lua, -2, "is_whole");
     lua_rawseti(c->lua, -2, (lua_Integer)i + 1);
   }
   lua_call(c->lua, 1, 0);

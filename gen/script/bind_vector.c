@@ -51,6 +51,14 @@ static int load(lua_State *lua) {
                                  pg_check_hint(lua, 5, "x")));
 }
 
+static int load_every(lua_State *lua) {
+  const pg_vector *vector = pg_check_vector(lua, 1);
+  const pg_spacing spacing = {luaL_checkinteger(lua, 5), luaL_optinteger(lua, 6, -1)};
+  luaL_argcheck(lua, spacing.stride > 0 && spacing.phase < spacing.stride, 5, "out of range");
+  return push_value(lua, pg_load_every(pg_builder_of(lua), vector, check_place(lua, vector, 4),
+                                       spacing, pg_check_hint(lua, 7, "x")));
+}
+
 static int store(lua_State *lua) {
   const pg_vector *vector = pg_check_vector(lua, 1);
   const pg_place place = check_place(lua, vector, 5);
@@ -101,24 +109,37 @@ static int add_groups(lua_State *lua) {
   return push_value(lua, pg_emit(pg_builder_of(lua), call, "groups"));
 }
 
-/* Takes (a, b, hint) or (a, b, n, hint). Its upvalue is the operation. */
+static int has(lua_State *lua) {
+  const pg_vector *vector = pg_check_vector(lua, 1);
+  const char *name = luaL_checkstring(lua, 2);
+  bool found = false;
+  for (int i = 0; i < PG_OPERATION_COUNT; i++)
+    found |= vector->spellings[i].count && strcmp(pg_operations[i].name, name) == 0;
+  lua_pushboolean(lua, found);
+  return 1;
+}
+
+/* Takes those of a, b and n that the operation has, and a hint. Its upvalue is the operation. */
 static int operate(lua_State *lua) {
   const pg_operation operation = (pg_operation)lua_tointeger(lua, lua_upvalueindex(1));
   const pg_vector *vector = pg_check_vector(lua, 1);
   const bool counted = strchr(pg_operations[operation].placeholders, 'n') != NULL;
+  const bool binary = strchr(pg_operations[operation].placeholders, 'b') != NULL;
   const pg_call call = {operation, vector, .a = check_value(lua, 2, vector),
-                        .b = check_value(lua, 3, vector),
+                        .b = binary ? check_value(lua, 3, vector) : NULL,
                         .n = counted ? pg_check_index(lua, 4) : NULL};
-  const char *hint = pg_check_hint(lua, 4 + counted, pg_operations[operation].name);
+  const char *hint = pg_check_hint(lua, 3 + binary + counted, pg_operations[operation].name);
   return push_value(lua, pg_emit(pg_builder_of(lua), call, hint));
 }
 
 void pg_open_vectors(lua_State *lua) {
   static const luaL_Reg methods[] = {
-      {"load", load},       {"store", store},           {"splat", splat}, {"divide", divide},
+      {"load", load},       {"load_every", load_every}, {"has", has},
+      {"store", store},     {"splat", splat},           {"divide", divide},
       {"permute", permute}, {"add_groups", add_groups}, {NULL, NULL}};
-  static const pg_operation plain[] = {PG_LANE_MAX, PG_LANE_MIN, PG_ADD, PG_MUL,      PG_FIRST,
-                                       PG_SLIDE,    PG_EVEN,     PG_ODD, PG_FOLD_LOW, PG_FOLD_HIGH};
+  static const pg_operation plain[] = {
+      PG_LANE_MAX, PG_LANE_MIN, PG_ADD,       PG_MUL,      PG_FIRST,     PG_SLIDE,    PG_EVEN,
+      PG_ODD,      PG_FOLD_LOW, PG_FOLD_HIGH, PG_SHIFT_IN, PG_TOTAL_MAX, PG_TOTAL_ADD};
   pg_define_methods(lua, "Vector", methods);
   for (size_t i = 0; i < PG_COUNT(plain); i++) {
     lua_pushinteger(lua, plain[i]);
@@ -135,6 +156,10 @@ void pg_push_vector(lua_State *lua, const pg_vector *vector) {
   pg_set_integer(lua, "lanes", vector->lanes);
   pg_set_integer(lua, "ways", vector->ways);
   pg_set_integer(lua, "lane_bytes", pg_types[vector->compute].bytes);
+  lua_pushboolean(lua, vector->lanes_text != NULL);
+  lua_setfield(lua, -2, "is_scalable");
+  lua_pushboolean(lua, vector->masks_tails);
+  lua_setfield(lua, -2, "masks");
   if (!vector->narrow) return;
   pg_push_vector(lua, vector->narrow);
   lua_setfield(lua, -2, "narrow");

@@ -66,6 +66,15 @@ static void read_cpu(const pg_schema *s, void *context) {
   cpu->features = pg_read_strings(s, "features");
 }
 
+static void read_name(const pg_schema *s, pg_target *target) {
+  target->name = pg_read_string(s, "name", true);
+  char *identifier = pg_format(s->arena, "%s", target->name);
+  for (char *dash = strchr(identifier, '-'); dash; dash = strchr(dash, '-')) *dash = '_';
+  if (!pg_is_identifier(identifier))
+    pg_mistake(s, "name", "'%s' is not a C identifier, even with _ for -", target->name);
+  target->identifier = identifier;
+}
+
 static void read_description(const pg_schema *s, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
@@ -76,7 +85,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
     pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
   }
   pg_check_keys(s, pg_strings_of(keys));
-  target->name = pg_read_identifier(s, "name");
+  read_name(s, target);
   const char *summary = pg_read_string(s, "summary", false);
   const char *verified = pg_read_string(s, "verified", false);
   target->summary = summary ? summary : "described by its user";

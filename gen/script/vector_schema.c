@@ -63,7 +63,8 @@ static void read_spelling(const pg_schema *s, const vector_reader *r, pg_operati
   for (const char *at = strchr(spelling.pattern, '$'); at; at = strchr(at + 1, '$')) {
     const bool absent_way =
         at[1] > 'p' && at[1] < 'p' + PG_MAX_WAYS && at[1] - 'p' >= r->vector->ways;
-    if (pg_identifier_length(at + 1) == 1 && strchr(allowed, at[1]) && !absent_way) continue;
+    const bool is_known = at[1] == 'l' || (strchr(allowed, at[1]) && !absent_way);
+    if (pg_identifier_length(at + 1) == 1 && is_known) continue;
     pg_mistake(s, NULL, "has no placeholder $%.*s", (int)pg_identifier_length(at + 1), at + 1);
   }
   check_references(s, NULL, r->target, spelling.pattern);
@@ -132,11 +133,42 @@ static void read_narrow(const pg_schema *s, const pg_target *target, pg_vector *
   }
 }
 
+static void read_bytes(const pg_schema *s, const pg_target *target, pg_vector *vector) {
+  const bool is_needed = vector->spellings[PG_WIDEN].count || vector->spellings[PG_ADD_WIDE].count;
+  const char *name = pg_read_string(s, "bytes", is_needed);
+  if (!name) return;
+  const pg_vector *bytes = vector->bytes = find_vector(target, name);
+  if (!bytes || bytes->ways != vector->ways || bytes->lanes != vector->lanes ||
+      bytes->compute != vector->storage || !bytes->lanes_text != !vector->lanes_text) {
+    pg_mistake(s, "bytes", "'%s' must be an earlier vector with as many lanes of the storage type",
+               name);
+  }
+  vector->count = bytes->count;
+}
+
+static void read_length(const pg_schema *s, pg_vector *vector) {
+  static const char *const tails[] = {"overlap", "mask", NULL};
+  enum { MOST_SCALE = 512 };
+  vector->lanes = read_power_of_two(s, "lanes", PG_MAX_LANES, 0);
+  vector->count = pg_constant(s->arena, vector->lanes);
+  vector->lanes_text = pg_read_string(s, "scalable", false);
+  vector->masks_tails =
+      vector->lanes_text || (pg_read_string(s, "tail", false) && pg_read_choice(s, "tail", tails));
+  if (!vector->lanes_text) return;
+  const pg_expr *asked =
+      pg_unknown(s->arena, pg_format(s->arena, "(ptrdiff_t)%s", vector->lanes_text), vector->lanes,
+                 vector->lanes * MOST_SCALE);
+  asked->symbol->sample = vector->lanes; /* Estimates are for the shortest vectors. */
+  const char *name = vector->compute == vector->storage ? "lanes" : "sum_lanes";
+  vector->count = pg_unknown(s->arena, name, asked->low, asked->high);
+  vector->count->symbol->definition = asked;
+}
+
 static void read_vector(const pg_schema *item, void *context) {
   static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",    "ways",
                                      "align",    "c_type",      "order_type", "narrow",   "rules",
                                      "ops",      "store_align", "prologue",   "epilogue", "tail",
-                                     "scalable", NULL};
+                                     "scalable", "bytes",       "registers",  NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -149,15 +181,11 @@ static void read_vector(const pg_schema *item, void *context) {
     pg_mistake(&s, "compute", "%s cannot hold %s", pg_type_names[vector.compute],
                pg_type_names[vector.storage]);
   }
-  vector.lanes = read_power_of_two(&s, "lanes", PG_MAX_LANES, 0);
+  read_length(&s, &vector);
+  vector.registers = pg_read_integer(&s, "registers", 1, PG_MAX_LANES, 1);
   vector.ways = read_power_of_two(&s, "ways", PG_MAX_WAYS, 1);
   vector.align = read_power_of_two(&s, "align", vector.lanes, 1);
   vector.store_align = read_power_of_two(&s, "store_align", vector.align, vector.align);
-  vector.lanes_text = pg_read_string(&s, "scalable", false);
-  vector.masks_tails =
-      pg_read_string(&s, "tail", false)
-          ? pg_read_choice(&s, "tail", (const char *const[]){"overlap", "mask", NULL})
-          : vector.lanes_text != NULL;
   vector.c_type = read_code(&s, "c_type", true, target);
   vector.prologue = read_code(&s, "prologue", false, target);
   vector.epilogue = read_code(&s, "epilogue", false, target);
@@ -165,6 +193,7 @@ static void read_vector(const pg_schema *item, void *context) {
   pg_read_table(&s, "ops", read_operations, &(vector_reader){target, &vector});
   vector.order_type = read_code(&s, "order_type", vector.spellings[PG_ORDER].count, target);
   read_narrow(&s, target, &vector);
+  read_bytes(&s, target, &vector);
   PG_PUSH(s.arena, target->vectors, vector);
 }
 

@@ -8,6 +8,8 @@
 typedef enum {
   PG_LOAD,
   PG_LOAD_PART,
+  PG_GATHER,
+  PG_UNZIP,
   PG_STORE,
   PG_STORE_PART,
   PG_RELOAD,
@@ -20,11 +22,18 @@ typedef enum {
   PG_MUL,
   PG_DIV,
   PG_MUL_ROUND,
+  PG_WIDEN,
+  PG_ADD_WIDE,
   PG_ADD_GROUPS,
+  PG_TOTAL_MAX,
+  PG_TOTAL_ADD,
   PG_FIRST,
+  PG_SHIFT_IN,
   PG_SLIDE,
   PG_EVEN,
   PG_ODD,
+  PG_PAIR_MAX,
+  PG_PAIR_ADD,
   PG_FOLD_LOW,
   PG_FOLD_HIGH,
   PG_ORDER,
@@ -34,14 +43,14 @@ typedef enum {
 
 typedef struct {
   const char *name;
-  const char *placeholders; /* The letters that may follow a `$` in its pattern. */
+  const char *placeholders; /* The letters, besides `l`, that may follow a `$` in its pattern. */
 } pg_operation_facts;
 extern const pg_operation_facts pg_operations[PG_OPERATION_COUNT];
 
 enum { PG_ANY_IMMEDIATE = -1, PG_MAX_WAYS = 4 };
 
 typedef struct {
-  int64_t immediate; /* The only $n that this spelling serves, or PG_ANY_IMMEDIATE. */
+  int64_t immediate; /* The only $k, or else $n, that it serves; or PG_ANY_IMMEDIATE. */
   const char *pattern;
   double cost; /* In operations, besides any memory access. */
 } pg_spelling;
@@ -52,12 +61,15 @@ typedef struct pg_vector {
   pg_type storage, compute;
   int64_t lanes, ways;
   const char *lanes_text; /* C for the lanes of a scalable vector, which has at least `lanes`. */
+  const pg_expr *count;   /* The lanes at run time. */
+  int64_t registers;      /* That one value takes. */
   bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
   int64_t align, store_align;      /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
   const char *c_type;
   const char *order_type;         /* Of what `order` makes. */
   const struct pg_vector *narrow; /* What `add_groups` takes. */
+  const struct pg_vector *bytes;  /* What `widen` and `add_wide` take. */
   pg_rules rules;
   PG_LIST(pg_spelling) spellings[PG_OPERATION_COUNT];
 } pg_vector;
@@ -95,7 +107,8 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  const char *argument; /* The --target value that names it in a banner. */
+  const char *identifier; /* The name as a part of C names. */
+  const char *argument;   /* The --target value that names it in a banner. */
   const char *summary;
   const char *verified;
   const char *note; /* What a caller must know; may be NULL, like the next three. */

@@ -81,8 +81,9 @@ function both(a, b) end
 
 ---One vector's share of a strip.
 ---@class Part
----@field at Index The last part steps back over the one before, so as to be whole.
----@field count Index Less than a vector only if the whole strip is.
+---@field at Index Without masks, the last part steps back over the one before, so as to be whole.
+---@field count Index Without masks, less than a vector only if the whole strip is.
+---@field is_whole boolean
 ---@field slot Index Where it would be without stepping back.
 
 ---The first argument of most methods says what to call the result in the emitted code.
@@ -106,7 +107,7 @@ local Builder = {}
 function Builder:loop(name, first, limit, step, body) end
 
 ---Covers `length` elements with vectors, up to `group` at a time. `whole_only` saves the code for
----an open length below one vector, by making that a rule.
+---an open length below one vector, by making that a rule; with masks, it masks every vector.
 ---@param name string
 ---@param v Vector
 ---@param length Index
@@ -140,9 +141,15 @@ function Builder:buffer(name, v, lanes) end
 
 ---docs/targets.md defines the operations. Using one that the vector lacks drops the candidate.
 ---@class Vector
----@field lanes integer
+---@field lanes integer The least, if it is scalable.
+---@field is_scalable boolean
+---@field masks boolean Whether a strip ends in a partial vector.
 ---@field ways integer
 ---@field lane_bytes integer
+---@field has fun(v: Vector, operation: string): boolean
+---@field total_max fun(v: Vector, a: Value, name?: string): Value
+---@field total_add fun(v: Vector, a: Value, name?: string): Value
+---@field shift_in Counted
 ---@field narrow? Vector What `add_groups` takes.
 ---@field splat fun(v: Vector, number: number|Index, name: string): Value
 ---@field divide fun(v: Vector, sum: Value, divisor: Divisor): Value
@@ -167,6 +174,17 @@ local Vector = {}
 ---@param name? string
 ---@return Value
 function Vector:load(from, index, count, name) end
+
+---Loads every `stride`th element. With a `phase`, each has that place in a group of `stride`
+---elements that may all be read.
+---@param from Pointer
+---@param index Index
+---@param count Index
+---@param stride integer
+---@param phase? integer
+---@param name? string
+---@return Value
+function Vector:load_every(from, index, count, stride, phase, name) end
 
 ---May also overwrite `spare` elements after the `count`.
 ---@param to Pointer
@@ -217,6 +235,10 @@ function Vector:store(to, index, value, count, spare) end
 ---@field c_type string
 ---@field order_type? string
 ---@field narrow? string
+---@field bytes? string
+---@field scalable? string
+---@field tail? "overlap"|"mask"
+---@field registers? integer
 ---@field rules? Rule[]
 ---@field ops Spellings
 

@@ -7,17 +7,29 @@ local taps = {}
 ---@field count Index
 ---@field step Index In elements.
 
----Combines `first` to `last` as a balanced tree, which keeps dependency chains short.
+---Combines `first` to `last` as a balanced tree, which keeps dependency chains short; or one after
+---another, where an addition can widen its own operand.
+---@param v Vector
 ---@param reduction Reduction
 ---@param first integer
 ---@param last integer
 ---@param tap fun(i: integer): Value
+---@param total? Value To be included.
 ---@return Value
-function taps.tree(reduction, first, last, tap)
-  if first == last then return tap(first) end
-  local middle = (first + last) // 2
-  local left = taps.tree(reduction, first, middle, tap)
-  return reduction.combine(left, taps.tree(reduction, middle + 1, last, tap))
+function taps.tree(v, reduction, first, last, tap, total)
+  if reduction.is_sum and v:has "add_wide" then
+    for i = first, last do
+      total = total and reduction.combine(total, tap(i)) or tap(i)
+    end
+    return assert(total)
+  end
+  local function tree(from, to)
+    if from == to then return tap(from) end
+    local left = tree(from, (from + to) // 2)
+    return reduction.combine(left, tree((from + to) // 2 + 1, to))
+  end
+  local result = tree(first, last)
+  return total and reduction.combine(total, result) or result
 end
 
 ---Reduces, for each part, the taps that `walks` reach from `from`.
@@ -47,15 +59,11 @@ function taps.reduce(b, v, reduction, from, walks, parts, most)
     end
   end
 
-  local function block(pointer, part)
-    return taps.tree(
-      reduction,
-      1,
-      #unrolled,
-      function(i)
-        return v:load(pointer, part.at + unrolled[i].offset, part.count, "x" .. unrolled[i].name)
-      end
-    )
+  local function block(pointer, part, total)
+    local function tap(i)
+      return v:load(pointer, part.at + unrolled[i].offset, part.count, "x" .. unrolled[i].name)
+    end
+    return taps.tree(v, reduction, 1, #unrolled, tap, total)
   end
 
   local results = {}
@@ -81,7 +89,7 @@ function taps.reduce(b, v, reduction, from, walks, parts, most)
     end
     local pointer = b:at("tap", from, offset)
     for i, part in ipairs(parts) do
-      b:assign(results[i], reduction.combine(results[i], block(pointer, part)))
+      b:assign(results[i], block(pointer, part, results[i]))
     end
   end
   if #loops > 0 then nest(1, 0) end

@@ -1,0 +1,14 @@
+/* Fusing: one operation in place of several, where the target has it. */
+#ifndef PG_FUSE_H
+#define PG_FUSE_H
+
+#include "emit/tree.h"
+
+/* Returns `call`, or one that also does the work of those that made its operands. Pruning then
+ * drops them, unless they have another use. */
+pg_call pg_fuse(pg_call call);
+
+/* Whether calls like this one are usually fused away. */
+bool pg_may_fuse_away(const pg_call *call);
+
+#endif

@@ -1,0 +1,227 @@
+-- Arm's DSP extension, which works on four bytes or two halfwords in an ordinary register. Sums
+-- keep their even lanes in one register and their odd ones in another, as SXTB16 leaves them.
+local cortex_m = require "targets.lib.cortex_m"
+local spell = require "targets.lib.spell"
+
+local vectors = {}
+local helpers = {
+  i16x4 = "typedef struct {\n  uint32_t even, odd;\n} @i16x4;",
+  i32x4 = "typedef struct {\n  int32_t x, y, z, w;\n} @i32x4;",
+}
+
+---Defines a helper that is inlined even at -Os, where a call would cost more than its body.
+---@param result string
+---@param name string
+---@param parameters string
+---@param ... string
+---@return string
+local function define(result, name, parameters, ...)
+  return spell.define(helpers, "__attribute__((always_inline)) " .. result, name, parameters, ...)
+end
+
+---In assembly, as gcc 12 has no intrinsics that rotate or pack.
+---@param name string
+---@param code string
+---@param kind? "unary"|"two-step" The second writes its result before it has read both operands.
+local function instruction(name, code, kind)
+  local is_binary, output = kind ~= "unary", kind == "two-step" and "=&r" or "=r"
+  local inputs = is_binary and '"r"(a), "r"(b)' or '"r"(a)'
+  local statement = ('__asm__("%s" : "%s"(c) : %s);'):format(code, output, inputs)
+  local parameters = is_binary and "uint32_t a, uint32_t b" or "uint32_t a"
+  define("uint32_t", name, parameters, "uint32_t c;", statement, "return c;")
+end
+
+for lanes, subtract in pairs { i8 = "ssub8", u8 = "usub8", i16 = "ssub16" } do
+  instruction("larger_" .. lanes, subtract .. " %0, %1, %2\\n\\tsel %0, %1, %2", "two-step")
+  instruction("smaller_" .. lanes, subtract .. " %0, %1, %2\\n\\tsel %0, %2, %1", "two-step")
+end
+instruction("add_halves", "sadd16 %0, %1, %2")
+instruction("lows", "pkhbt %0, %1, %2, lsl #16")
+instruction("highs", "pkhtb %0, %2, %1, asr #16")
+local four = "int32_t x, int32_t y, int32_t z, int32_t w"
+for storage, sign in pairs { i8 = "s", u8 = "u" } do
+  for half, rotation in pairs { even = "", odd = ", ror #8" } do
+    instruction(half .. "_bytes_" .. storage, sign .. "xtb16 %0, %1" .. rotation, "unary")
+    instruction("add_" .. half .. "_" .. storage, sign .. "xtab16 %0, %1, %2" .. rotation)
+  end
+  local byte = ("return (%s)(a >> 8 * i);"):format(spell.types[storage].c_name)
+  define("int32_t", "lane_" .. storage, "uint32_t a, ptrdiff_t i", byte)
+  define("uint32_t", "make_" .. storage, four, "return @bytes(@halves(x, z), @halves(y, w));")
+end
+
+-- stylua: ignore start
+define("uint32_t", "halves", "int32_t a, int32_t b",
+  "if (!__builtin_constant_p(a + b)) return @lows((uint32_t)a, (uint32_t)b);",
+  "return (uint16_t)a | (uint32_t)b << 16;")
+define("uint32_t", "bytes", "uint32_t even, uint32_t odd",
+  "return (even & 0x00ff00ff) | (odd & 0x00ff00ff) << 8;")
+define("uint32_t", "middle", "uint32_t a, uint32_t b", "return a >> 16 | b << 16;")
+define("uint32_t", "first_bits", "uint32_t a, uint32_t b, ptrdiff_t n",
+  "return n >= 32 ? a : b ^ ((a ^ b) & ((UINT32_C(1) << n) - 1));")
+define("int32_t", "quotient", "int32_t a, int32_t b", "return (a + (a < 0 ? -b : b) / 2) / b;")
+define("int32_t", "lane_i16", "@i16x4 a, ptrdiff_t i",
+  "return (int16_t)((i & 1 ? a.odd : a.even) >> (i & 2) * 8);")
+define("int32_t", "lane_i32", "@i32x4 a, ptrdiff_t i",
+  "return i == 0 ? a.x : i == 1 ? a.y : i == 2 ? a.z : a.w;")
+define("@i16x4", "pair", "uint32_t even, uint32_t odd",
+  "const @i16x4 a = {even, odd};", "return a;")
+define("@i16x4", "make_i16", four, "return @pair(@halves(x, z), @halves(y, w));")
+define("@i32x4", "make_i32", four, "const @i32x4 a = {x, y, z, w};", "return a;")
+define("uint32_t", "load", "const void *p",
+  "uint32_t a;", "__builtin_memcpy(&a, p, 4);", "return a;")
+define("void", "store", "void *p, uint32_t a", "__builtin_memcpy(p, &a, 4);")
+define("uint32_t", "load_part", "const void *p, ptrdiff_t n",
+  "uint16_t two = 0;",
+  "if (n & 4) return @load(p);",
+  "if (n & 2) __builtin_memcpy(&two, p, 2);",
+  "return n & 1 ? two | (uint32_t)((const uint8_t *)p)[n - 1] << (n & 2) * 8 : two;")
+define("void", "store_part", "void *p, uint32_t a, ptrdiff_t n",
+  "const uint16_t two = (uint16_t)a;",
+  "if (n & 4) @store(p, a);",
+  "if (n & 2) __builtin_memcpy(p, &two, 2);",
+  "if (n & 1) ((uint8_t *)p)[n - 1] = (uint8_t)(a >> (n & 2) * 8);")
+-- stylua: ignore end
+
+---Returns a spelling of what the core can only do lane by lane.
+---@param names table
+---@param name string
+---@param operands string Some of the letters a, b and n.
+---@param lane string Lane `{i}` of the result. `{a}` and `{b}` are that lane of the operands.
+---@param cost number
+---@return Spelling
+local function lanewise(names, name, operands, lane, cost)
+  local declarations = { a = "{type} a", b = "{type} b", n = "ptrdiff_t n", o = "uint32_t order" }
+  local parameters, arguments = {}, {}
+  for i = 1, #operands do
+    local letter = operands:sub(i, i)
+    parameters[i], arguments[i] =
+      fill(declarations[letter], names), letter == "o" and "$b" or "$" .. letter
+  end
+  local lanes = spell.each(1, 4, function(i)
+    local function of(operand) return ("@lane_%s(%s, %d)"):format(names.t, operand, i - 1) end
+    return fill(lane, names, { i = i - 1, a = of "a", b = of "b" })
+  end)
+  local body = ("return @make_%s(\n      %s);"):format(names.t, table.concat(lanes, ",\n      "))
+  local helper = define(names.type, name .. "_" .. names.t, table.concat(parameters, ", "), body)
+  return { spell.call(helper, table.unpack(arguments)), cost = cost }
+end
+
+---@param storage string
+---@return Spellings
+local function byte_operations(storage)
+  return {
+    load = "@load($p)",
+    load_part = { "@load_part($p, $n)", cost = 2 },
+    splat = "(uint8_t)$v * UINT32_C(0x01010101)",
+    max = { "@larger_" .. storage .. "($a, $b)", cost = 2 },
+    min = { "@smaller_" .. storage .. "($a, $b)", cost = 2 },
+    first = { "@first_bits($a, $b, 8 * $n)", cost = 2 },
+    slide = { "$a >> 8 * $n | $b << 8 * (4 - $n)", cost = 2 },
+    even = { "@bytes(@lows($a, $b), @highs($a, $b))", cost = 4 },
+    odd = { "@bytes(@lows($a, $b) >> 8, @highs($a, $b) >> 8)", cost = 4 },
+  }
+end
+
+---@param names table
+---@return Spellings
+local function halfword_operations(names)
+  local function pair(even, odd, cost)
+    return { fill(("@pair(%s, %s)"):format(even, odd), names), cost = cost }
+  end
+  local function both(name, cost)
+    return pair(name .. "($a.even, $b.even)", name .. "($a.odd, $b.odd)", cost)
+  end
+  return {
+    widen = pair("@even_bytes_{s}($a)", "@odd_bytes_{s}($a)", 2),
+    add_wide = pair("@add_even_{s}($a.even, $b)", "@add_odd_{s}($a.odd, $b)", 2),
+    reload = pair("@lows(@load($p), @load($p + 2))", "@highs(@load($p), @load($p + 2))", 3),
+    spill = {
+      "@store($p, @lows($a.even, $a.odd)), @store($p + 2, @highs($a.even, $a.odd))",
+      cost = 3,
+    },
+    max = both("@larger_i16", 4),
+    min = both("@smaller_i16", 4),
+    add = both("@add_halves", 2),
+    mul_round = lanewise(names, "mul_round", "abn", "({a} * {b} + (1 << (n - 1))) >> n", 10),
+    first = pair(
+      "@first_bits($a.even, $b.even, ($n + 1) / 2 * 16)",
+      "@first_bits($a.odd, $b.odd, $n / 2 * 16)",
+      3
+    ),
+    slide = {
+      n = {
+        pair("$a.odd", "@middle($a.even, $b.even)", 2),
+        both("@middle", 4),
+        pair("@middle($a.odd, $b.odd)", "$b.even", 2),
+      },
+    },
+    even = pair("@lows($a.even, $b.even)", "@highs($a.even, $b.even)", 2),
+    odd = pair("@lows($a.odd, $b.odd)", "@highs($a.odd, $b.odd)", 2),
+  }
+end
+
+---@param names table
+---@return Spellings
+local function word_operations(names)
+  local bytes = spell.each(1, 4, function(i) return ("@lane_%s($a, %d)"):format(names.s, i - 1) end)
+  return {
+    widen = { spell.call("@make_i32", table.unpack(bytes)), cost = 4 },
+    reload = { "@make_i32($p[0], $p[1], $p[2], $p[3])", cost = 3 },
+    spill = { "__builtin_memcpy($p, &$a, 16)", cost = 3 },
+    max = lanewise(names, "max", "ab", "{a} > {b} ? {a} : {b}", 8),
+    min = lanewise(names, "min", "ab", "{a} < {b} ? {a} : {b}", 8),
+    add = lanewise(names, "add", "ab", "{a} + {b}", 4),
+    first = lanewise(names, "first", "abn", "{i} < n ? {a} : {b}", 4),
+    slide = lanewise(names, "slide", "abn", "@lane_i32({i} + n < 4 ? a : b, ({i} + n) % 4)", 1),
+    even = lanewise(names, "even", "ab", "@lane_i32({i} < 2 ? a : b, {i} % 2 * 2)", 1),
+    odd = lanewise(names, "odd", "ab", "@lane_i32({i} < 2 ? a : b, {i} % 2 * 2 + 1)", 1),
+  }
+end
+
+---@param storage string
+---@param compute string
+local function add(storage, compute)
+  local widens = storage ~= compute
+  local names = { s = storage, t = compute, type = widens and "@" .. compute .. "x4" or "uint32_t" }
+  local ops = not widens and byte_operations(storage)
+    or (compute == "i16" and halfword_operations or word_operations)(names)
+  local packed = not widens and "$a"
+    or compute == "i16" and "@bytes($a.even, $a.odd)"
+    or "@make_u8($a.x, $a.y, $a.z, $a.w)"
+  ops.store = { "@store($p, " .. packed .. ")", cost = widens and 3 or 0 }
+  ops.store_part = { "@store_part($p, " .. packed .. ", $n)", cost = widens and 4 or 1 }
+  ops.order = "@make_u8($v)"
+  ops.permute = lanewise(names, "permute", "ao", "@lane_{t}(a, @lane_u8(order, {i}))", 6)
+  if widens then
+    ops.splat = { fill("@make_{t}($v, $v, $v, $v)", names), cost = 2 }
+    ops.literal = { fill("@make_{t}($v)", names), cost = 2 }
+    ops.mul = lanewise(names, "mul", "ab", "{a} * {b}", 6)
+    ops.div = lanewise(names, "div", "ab", "@quotient({a}, {b})", 26)
+  end
+  vectors[#vectors + 1] = {
+    name = (widens and storage or "") .. compute .. "x4",
+    storage = storage,
+    compute = compute,
+    lanes = 4,
+    registers = spell.types[compute].bytes,
+    c_type = names.type,
+    order_type = "uint32_t",
+    bytes = widens and storage .. "x4" or nil,
+    ops = ops,
+  }
+end
+
+for _, storage in ipairs { "i8", "u8" } do
+  for _, compute in ipairs { storage, "i16", "i32" } do
+    add(storage, compute)
+  end
+end
+
+return cortex_m {
+  name = "cortex-m4",
+  summary = "Arm Cortex-M with the DSP extension: M4, M7, M33",
+  note = "Build with gcc or clang and -mcpu=cortex-m4, or the like, little-endian.",
+  registers = 11,
+  vectors = vectors,
+  helpers = helpers,
+}

@@ -1,0 +1,201 @@
+-- One vector's worth of output columns, pooled across by strided loads.
+--
+-- Taps that lie inside the input for the same outputs form a band. Each band is reduced by itself,
+-- in as many lanes as it has, and only then moved into place and padded with the identity.
+local axis = require "templates.lib.axis"
+local memo = require "templates.lib.memo"
+local taps = require "templates.lib.taps"
+
+---@class Columns
+---@field input Index Where to point in a row of the input.
+---@field output Index
+---@field count Index
+---@field bands integer
+---@field reduce fun(band: integer, from: Pointer, row: Index, label: integer): Value
+---@field finish fun(band_of: (fun(band: integer): Value), down: Index): Value
+
+---@class Band
+---@field first Index The first output for which its taps are inside.
+---@field limit Index
+---@field offsets Index[] Of its taps, from an output's number times the stride.
+
+---Whether two indices are sure to be equal.
+---@param a Index
+---@param b Index
+---@return boolean
+local function same(a, b) return a - b == 0 end
+
+---The outputs whose tap at `offset` lies before `position`.
+---@param x Axis
+---@param offset Index
+---@param position Index
+---@return Index
+local function outputs_before(x, offset, position)
+  return min(x.output, (max(position - offset, 0) + (x.stride - 1)) // x.stride)
+end
+
+---Groups the taps by the outputs for which they lie from `low` up to `high`, where those are given.
+---@param x Axis
+---@param low Index?
+---@param high Index?
+---@return Band[]
+local function bands_of(x, low, high)
+  local bands = {}
+  for k = 0, x.size - 1 do
+    local offset = k * x.dilation - x.pad_before
+    local first = low and outputs_before(x, offset, low) or 0
+    -- The last window ends at most this far past the input, even in ceil mode.
+    local overhang = x.pad_after + (x.stride - 1)
+    local may_pass = k > 0 and less((x.size - 1 - k) * x.dilation, overhang)
+    local limit = high and may_pass and outputs_before(x, offset, high) or x.output
+    local band = bands[#bands]
+    if band and same(band.first, first) and same(band.limit, limit) then
+      band.offsets[#band.offsets + 1] = offset
+    elseif less(first, limit) then
+      bands[#bands + 1] = { first = first, limit = limit, offsets = { offset } }
+    end
+  end
+  return bands
+end
+
+---A tap's place in a group of `stride` elements that lies inside the row for all of its band.
+---@param x Axis
+---@param band Band
+---@param offset Index
+---@return integer?
+local function phase_of(x, band, offset)
+  local lead, trail = band.offsets[1], band.offsets[#band.offsets]
+  local before, after = offset - lead, trail - offset
+  if known(x.input) then
+    before, after =
+      band.first * x.stride + offset, x.input - 1 - (band.limit - 1) * x.stride - offset
+  end
+  local phase = math.max((offset - lead) % x.stride, x.stride - 1 - after)
+  return phase <= before and phase or nil
+end
+
+---@param b Builder
+---@param p Pool
+---@param v Vector
+---@param reduction Reduction
+---@param part Part
+---@return Columns
+return function(b, p, v, reduction, part)
+  local x = p.x
+
+  ---The lanes that come before output `column`.
+  ---@param name string
+  ---@param column Index
+  ---@return Index
+  local function lanes_before(name, column)
+    if same(column, x.output) then return part.count end
+    return b:let(name, min(max(column - part.at, 0), part.count))
+  end
+
+  ---@param bands Band[]
+  ---@return {skip: Index, stop: Index}[]
+  local function spans_of(bands)
+    local spans = {}
+    for i, band in ipairs(bands) do
+      spans[i] =
+        { skip = lanes_before("skip", band.first), stop = lanes_before("stop", band.limit) }
+      if not same(band.first, 0) and not same(band.limit, x.output) then
+        spans[i].stop = b:let("stop", max(spans[i].stop, spans[i].skip))
+      end
+    end
+    return spans
+  end
+
+  ---Combines the bands' values, each moved to its own lanes.
+  ---@param spans {skip: Index, stop: Index}[]
+  ---@param value_of fun(band: integer): Value
+  ---@return Value
+  local function merged(spans, value_of)
+    return taps.tree(v, reduction, 1, #spans, function(i)
+      local value, span = value_of(i), spans[i]
+      if span.skip ~= 0 then value = v:shift_in(value, reduction.identity(), span.skip, "moved") end
+      if same(span.stop, part.count) then return value end
+      return v:first(value, reduction.identity(), span.stop, "inside")
+    end)
+  end
+
+  local bands = bands_of(x, x.clips_before and 0 or nil, x.clips_after and x.input or nil)
+  local spans = spans_of(bands)
+
+  ---Divides by each column's own divisor. Few differ, so each is tried and its lanes are picked.
+  ---@return fun(sum: Value, down: Index): Value
+  local function known_divisors()
+    local runs, column = {}, 0
+    local first_clipped = (x.input + x.pad_before - x.extent) // x.stride + 1
+    while column < x.output do
+      local left = column * x.stride - x.pad_before
+      local weight = axis.weight(p, x, left, select(2, axis.clip(x, left)))
+      if #runs == 0 or runs[#runs].weight ~= weight then
+        runs[#runs + 1] = { weight = weight, start = lanes_before("edge", column) }
+      end
+      column = math.max(column + 1, left >= 0 and first_clipped --[[@as integer]] or 0)
+    end
+    return function(sum, down)
+      local mean = memo(
+        function(weight) return reduction.finish(sum, axis.divisor(p, down, weight)) end
+      )
+      local result = mean(runs[#runs].weight)
+      for i = #runs - 1, 1, -1 do
+        local stop = runs[i + 1].start
+        if same(stop, part.count) then
+          result = mean(runs[i].weight)
+        elseif not same(stop, runs[i].start) then
+          result = v:first(mean(runs[i].weight), result, stop, "merged")
+        end
+      end
+      return result
+    end
+  end
+
+  ---The same for rows of any length: the divisors are the pool of a row of ones.
+  ---@return fun(sum: Value, down: Index): Value
+  local function open_divisors()
+    local counted = p.divisor == "valid" and bands or bands_of(x, nil, x.input + x.pad_after)
+    local across = merged(
+      counted == bands and spans or spans_of(counted),
+      function(i) return v:splat(#counted[i].offsets, "taps") end
+    )
+    across = v:max(across, v:splat(1, "one"), "across") -- Unused lanes must not divide by zero.
+    return function(sum, down)
+      return reduction.finish(sum, v:mul(across, v:splat(down, "down"), "divisor"))
+    end
+  end
+
+  local varies = p.divisor == "valid" and (x.clips_before or x.clips_after)
+    or p.divisor == "padded" and x.clips_after
+  local divide = reduction.is_sum
+    and varies
+    and (known(x.input) and known_divisors or open_divisors)()
+
+  return {
+    input = part.at * x.stride,
+    output = part.at,
+    count = part.count,
+    bands = #bands,
+    reduce = function(i, from, row, label)
+      local band, span = bands[i], spans[i]
+      return taps.tree(v, reduction, 1, #band.offsets, function(k)
+        local offset = band.offsets[k]
+        local index, name = row + span.skip * x.stride + offset, ("x%d_%d"):format(label, k - 1)
+        return v:load_every(
+          from,
+          index,
+          span.stop - span.skip,
+          x.stride,
+          phase_of(x, band, offset),
+          name
+        )
+      end)
+    end,
+    finish = function(band_of, down)
+      local value = merged(spans, band_of)
+      if divide then return divide(value, down) end
+      return reduction.finish(value, axis.divisor(p, down, x.size))
+    end,
+  }
+end
