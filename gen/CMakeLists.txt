@@ -35,4 +35,5 @@ add_executable(poolgen main.c)
 target_compile_definitions(poolgen PRIVATE _XOPEN_SOURCE=700)
 target_compile_options(poolgen PRIVATE ${POOLGEN_WARNINGS})
 target_link_libraries(poolgen PRIVATE poolgen_core)
-set_target_properties(poolgen PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+# The expression keeps multi-configuration generators from adding a folder.
+set_target_properties(poolgen PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}>")

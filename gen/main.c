@@ -5,9 +5,9 @@
 
 #include "base/words.h"
 #include "cli/commands.h"
+#include "cli/usage.h"
 
 static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
-  static const char *const commands[] = {"check", "targets", "help", NULL};
   /* Reserved for commands that this version lacks. */
   static const char *const reserved[] = {"explain", "layers", "bench", "tune", NULL};
   if (argc < 2)
@@ -26,7 +26,7 @@ static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
   if (pg_find(pg_strings_of(reserved), word) >= 0) {
     return pg_bad_input(error, "the command '%s' is not supported yet", word);
   }
-  const char *nearest = pg_nearest(word, pg_strings_of(commands));
+  const char *nearest = pg_nearest(word, pg_command_names(arena));
   if (nearest)
     return pg_bad_input(error, "unknown command '%s'; did you mean '%s'?", word, nearest);
   return pg_bad_input(error, "unexpected '%s'; see 'poolgen --help'", word);

@@ -7,38 +7,71 @@
 #include "cli/json.h"
 #include "plan/find_target.h"
 
+static const char *size_text(pg_arena *arena, int64_t bytes) {
+  return bytes % 1024 ? pg_format(arena, "%" PRId64 " B", bytes)
+                      : pg_format(arena, "%" PRId64 " KB", bytes / 1024);
+}
+
+/* Returns "f32x8 i8x32 u8x32", with a + after the least lanes of a scalable vector. */
+static const char *widths_text(pg_arena *arena, const pg_target *target) {
+  pg_text text = pg_text_new(arena);
+  for (pg_type type = 0; pg_dtype_names[type]; type++) {
+    bool scalable = false;
+    PG_EACH(vector, target->vectors) scalable |= vector->storage == type && vector->lanes_text;
+    pg_append_item(&text, " ",
+                   pg_format(arena, "%sx%" PRId64 "%s", pg_dtype_names[type],
+                             pg_widest_vector(target, type), scalable ? "+" : ""));
+  }
+  return text.data;
+}
+
 static void print_overview(pg_text *out, pg_targets targets, const char *native) {
-  pg_appendf(out, "%-8s %-20s %s\n", "TARGET", "LANES", "WHAT IT IS, AND HOW IT IS VERIFIED");
+  static const char row[] = "%-11s %-23s %-6s %-6s %s\n", indent[] = "            ";
+  pg_arena *arena = out->arena;
+  pg_appendf(out, row, "TARGET", "TYPES AND LANES", "CODE", "STACK", "WHAT IT IS");
   PG_EACH(item, targets) {
     const pg_target *target = *item;
-    pg_text lanes = pg_text_new(out->arena);
-    for (pg_type type = 0; pg_dtype_names[type]; type++) {
-      pg_append_item(&lanes, " ",
-                     pg_format(out->arena, "%sx%" PRId64, pg_dtype_names[type],
-                               pg_widest_vector(target, type)));
-    }
-    pg_appendf(out, "%-8s %-20s %s\n%30s%s\n", target->name, lanes.data, target->summary, "",
-               target->verified);
+    pg_appendf(out, row, target->argument, widths_text(arena, target),
+               size_text(arena, target->limits.code_bytes),
+               size_text(arena, target->limits.stack_bytes), target->summary);
+    pg_append_wrapped(out, indent, indent, pg_format(arena, "verified: %s", target->verified));
   }
-  pg_appendf(out, "%-8s %-20s the best for this machine: %s\n", "native", "", native);
+  pg_appendf(out,
+             "%-11s the best for this machine: %s\n\n"
+             "A + marks scalable vectors, which have at least that many lanes. CODE is where\n"
+             "unrolling stops, and STACK the most for buffers. 'poolgen targets NAME' says more.\n",
+             "native", native);
+}
+
+static void print_cpu(pg_text *out, const pg_cpu *cpu) {
+  if (!cpu->architecture) return;
+  pg_appendf(out, "CPU: %s%s%s; %s\n", cpu->architecture, cpu->features.count ? " with " : "",
+             pg_join(out->arena, cpu->features, ", "),
+             cpu->test ? "a list of targets tests for it at run time"
+                       : "it has no test, so it can only end a list of targets");
 }
 
 static void print_details(pg_text *out, const pg_target *target) {
   pg_appendf(out, "%s: %s\nVerified: %s\n", target->name, target->summary, target->verified);
   if (target->note) pg_append_wrapped(out, "Note: ", "  ", target->note);
+  print_cpu(out, &target->cpu);
   pg_appendf(out,
              "Code: unrolled up to %" PRId64 " bytes, and never more than %" PRId64
              "\nStack: up to %" PRId64 " bytes for buffers\nVectors:\n",
              target->limits.code_bytes, target->limits.program_bytes, target->limits.stack_bytes);
   PG_EACH(vector, target->vectors) {
-    pg_appendf(out, "  %-18s %" PRId64 " x %s", vector->name, vector->lanes,
-               pg_type_names[vector->storage]);
+    pg_appendf(out, "  %-18s %" PRId64 "%s x %s", vector->name, vector->lanes,
+               vector->lanes_text ? " or more" : "", pg_type_names[vector->storage]);
     if (vector->compute != vector->storage)
       pg_appendf(out, " as %s", pg_type_names[vector->compute]);
+    if (vector->lanes_text) pg_append(out, ", scalable");
+    if (vector->masks_tails) pg_append(out, ", with masked tails");
     if (vector->ways > 1) pg_appendf(out, ", %" PRId64 " planes at once", vector->ways);
     if (vector->align > 1) pg_appendf(out, ", aligned to %" PRId64 " elements", vector->align);
     pg_append(out, "\n");
   }
+  if (target->limits.data_bytes)
+    pg_appendf(out, "Data: %" PRId64 " bytes next to a core\n", target->limits.data_bytes);
   if (target->limits.alignment > 1)
     pg_appendf(out, "Tensors are aligned to %" PRId64 " bytes\n", target->limits.alignment);
   if (target->wrappers.count)
@@ -50,18 +83,38 @@ static void print_details(pg_text *out, const pg_target *target) {
   }
 }
 
+static void add_strings(cJSON *object, const char *key, pg_strings strings) {
+  cJSON *array = cJSON_AddArrayToObject(object, key);
+  PG_EACH(string, strings) cJSON_AddItemToArray(array, cJSON_CreateString(*string));
+}
+
+static void add_cpu(cJSON *object, const pg_cpu *cpu) {
+  if (!cpu->architecture) {
+    cJSON_AddNullToObject(object, "cpu");
+    return;
+  }
+  cJSON *item = cJSON_AddObjectToObject(object, "cpu");
+  cJSON_AddStringToObject(item, "architecture", cpu->architecture);
+  add_strings(item, "features", cpu->features);
+  cJSON_AddBoolToObject(item, "testable", cpu->test != NULL);
+}
+
 static void describe_in_json(cJSON *object, const pg_target *target) {
   cJSON_AddStringToObject(object, "name", target->name);
   cJSON_AddStringToObject(object, "summary", target->summary);
   cJSON_AddStringToObject(object, "verified", target->verified);
+  add_cpu(object, &target->cpu);
+  cJSON *widths = cJSON_AddObjectToObject(object, "lanes");
+  for (pg_type type = 0; pg_dtype_names[type]; type++) {
+    cJSON_AddNumberToObject(widths, pg_dtype_names[type], (double)pg_widest_vector(target, type));
+  }
   cJSON *limits = cJSON_AddObjectToObject(object, "limits");
   cJSON_AddNumberToObject(limits, "code_bytes", (double)target->limits.code_bytes);
   cJSON_AddNumberToObject(limits, "program_bytes", (double)target->limits.program_bytes);
   cJSON_AddNumberToObject(limits, "stack_bytes", (double)target->limits.stack_bytes);
   cJSON_AddNumberToObject(limits, "data_bytes", (double)target->limits.data_bytes);
   cJSON_AddNumberToObject(limits, "alignment", (double)target->limits.alignment);
-  cJSON *wrappers = cJSON_AddArrayToObject(object, "wrappers");
-  PG_EACH(name, target->wrappers) cJSON_AddItemToArray(wrappers, cJSON_CreateString(*name));
+  add_strings(object, "wrappers", target->wrappers);
   cJSON *vectors = cJSON_AddArrayToObject(object, "vectors");
   PG_EACH(vector, target->vectors) {
     cJSON *item = pg_json_add_object(vectors);
@@ -69,6 +122,8 @@ static void describe_in_json(cJSON *object, const pg_target *target) {
     cJSON_AddStringToObject(item, "storage", pg_type_names[vector->storage]);
     cJSON_AddStringToObject(item, "compute", pg_type_names[vector->compute]);
     cJSON_AddNumberToObject(item, "lanes", (double)vector->lanes);
+    cJSON_AddBoolToObject(item, "scalable", vector->lanes_text != NULL);
+    cJSON_AddBoolToObject(item, "masks_tails", vector->masks_tails);
     cJSON_AddNumberToObject(item, "ways", (double)vector->ways);
     cJSON_AddNumberToObject(item, "align", (double)vector->align);
   }

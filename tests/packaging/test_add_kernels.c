@@ -1,0 +1,126 @@
+/* poolgen_add_kernels, from the installed package. */
+#include "packaging/project.h"
+
+#include <string.h>
+
+TestSuite(add_kernels, .init = enter_scratch_folder);
+
+Test(add_kernels, builds_the_example_on_its_own) {
+  write_project("C", "");
+  must_run(format("cmake -S '" SOURCE "/example' -B '" BUILD "/example' %s", install_poolgen()));
+  must_run("cmake --build '" BUILD "/example'");
+  verify_example(&toolchain_native);
+}
+
+Test(add_kernels, cross_compiles_for_aarch64) {
+  install_poolgen();
+  write_project("C", "add_subdirectory(example)\n" FIND_PACKAGE);
+  configure(format(NINJA " %s '-Dpoolgen_DIR=%s'", aarch64_toolchain(),
+                   absolute(PREFIX "/share/cmake/poolgen")));
+  build();
+  verify_example(&toolchain_neon);
+}
+
+Test(add_kernels, cross_compiles_for_a_32_bit_board) {
+  toolchain_require(&toolchain_cortex_m4);
+  write_project("C", FIND_PACKAGE "poolgen_add_kernels(k TARGETS scalar POOLS \"" SMALL_POOL "\")\n"
+                                  "add_dependencies(k poolgen_runtime)\n");
+  configure(format(NINJA " %s -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_C_COMPILER=arm-none-eabi-gcc"
+                         " -DCMAKE_C_FLAGS=-mcpu=cortex-m4"
+                         " -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
+                   install_poolgen()));
+  expect_text(build(), "libpoolgen_runtime.a");
+  verify_library(&toolchain_cortex_m4, ".", "k", (const char *const[]){"pool1", SMALL_POOL, NULL});
+}
+
+Test(add_kernels, spreads_a_large_list_over_files) {
+  enum { POOLS = 9 };
+  words pools = {0};
+  const char *list = "# A comment; [an open bracket\n\n";
+  for (int i = 1; i <= POOLS; i++) {
+    const char *flags = format("--k 2 --shape 1x%dx4x6", i);
+    list = format("%s%s\n", list, flags);
+    words_add(&pools, format("layer%d", i));
+    words_add(&pools, format("%s --op avg --dtype i8", flags));
+  }
+  write_project("C", FIND_PACKAGE "poolgen_add_kernels(many TARGETS scalar POOLS_FILE \"a list\"\n"
+                                  "  FLAGS \"--op avg --dtype i8\" --name layer)\n");
+  write_file(SOURCE "/a list", list);
+  configure(format(NINJA " %s -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", install_poolgen()));
+  build();
+  cr_expect_eq(matching_paths(BUILD "/CMakeFiles/many.dir/*/*.o").count, 3);
+  expect_text(read_file(BUILD "/compile_commands.json"), " -O2");
+  verify_library(&toolchain_native, ".", "many", pools.items);
+}
+
+/* `names` lists the libraries that the next build must generate; the build after it, none. */
+static void expect_generated(const char *names, const char *after) {
+  const char *output = build();
+  for (const char *name = "ab"; *name; name++) {
+    cr_expect_eq(contains(output, format("Generating the kernels of %c", *name)),
+                 strchr(names, *name) != NULL, "after %s:\n%s", after, output);
+  }
+  output = build();
+  cr_expect_not(contains(output, "Generating the") || contains(output, "Building"),
+                "twice after %s:\n%s", after, output);
+}
+
+static void write_two_libraries(const char *pool_of_b) {
+  write_project("C", format(FIND_PACKAGE
+                            "poolgen_add_kernels(a TARGETS \"my, own/core.lua\" POOLS_FILE a.pools)\n"
+                            "poolgen_add_kernels(b TARGETS scalar POOLS \"--name b %s\")\n",
+                            pool_of_b));
+}
+
+static void check_regeneration(const char *generator) {
+  const char *core = SOURCE "/my, own/core.lua", *module = SOURCE "/my, own/words.lua";
+  write_two_libraries("--k 2 --shape 1x1x4x4");
+  make_folder(SOURCE "/my, own");
+  write_file(core, "return target { version = 1, name = 'core', summary = require 'words' }");
+  write_file(module, "return 'first words'");
+  write_file(SOURCE "/a.pools", "--name a --k 2 --shape 1x1x4x4\n");
+  configure(format("%s %s", generator, install_poolgen()));
+  expect_generated("ab", "configuring");
+
+  configure("");
+  expect_generated("", "configuring again");
+  write_file(SOURCE "/a.pools", "--name a " SMALL_POOL "\n");
+  expect_generated("a", "editing the list");
+  write_file(module, "return 'second words'");
+  expect_generated("a", "editing a module");
+  expect_text(read_file(BUILD "/a.poolgen/a.c"), "second words");
+  write_file(core, "return target { version = 1, name = 'core' }");
+  cr_assert_eq(remove(module), 0);
+  expect_generated("a", "dropping the module");
+  write_two_libraries(SMALL_POOL);
+  expect_generated("b", "editing POOLS");
+  must_run("touch '" PREFIX "/bin/poolgen'");
+  expect_generated("ab", "replacing poolgen");
+
+  verify_library(&toolchain_native, ".", "a", (const char *const[]){"a", SMALL_POOL, NULL});
+  verify_library(&toolchain_native, ".", "b", (const char *const[]){"b", SMALL_POOL, NULL});
+}
+
+Test(add_kernels, regenerates_exactly_with_make) { check_regeneration(MAKE); }
+Test(add_kernels, regenerates_exactly_with_ninja) { check_regeneration(NINJA); }
+
+Test(add_kernels, names_mistakes) {
+  static const char *const cases[][2] = {
+      {"MODEL net.tflite", "does not read models"},
+      {"TARGETS scalar", "give POOLS or POOLS_FILE"},
+      {"POOLS \"--k 2\" POOLS_FILE list", "not both"},
+      {"TARGET scalar POOLS \"--k 2\"", "unexpected 'TARGET'"},
+      {"POOLS \"--k 2\" TARGETS", "TARGETS needs a value"},
+      {"POOLS --k 2", "'2' is not a pool"},
+      {"POOLS \"--k 2\" FLAGS --target avx2", "cannot hold --target"},
+      {"POOLS \"--k 2\" SHARDS 0", "not '0'"},
+      {"POOLS \"--k 2\"", "name the TARGETS"}};
+  for (size_t i = 0; i < COUNT(cases); i++) {
+    write_file("call.cmake", format("include([[" PROJECT_ROOT "/cmake/poolgen_add_kernels.cmake]])\n"
+                                    "poolgen_add_kernels(k %s)\n",
+                                    cases[i][0]));
+    const outcome result = run("cmake -DCMAKE_CROSSCOMPILING=ON -P call.cmake");
+    cr_expect_neq(result.status, EXIT_DONE);
+    expect_text(result.err, cases[i][1]);
+  }
+}
