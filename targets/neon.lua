@@ -5,11 +5,12 @@ local spell = require "targets.lib.spell"
 local suffixes = { f32 = "f32", i8 = "s8", u8 = "u8", i16 = "s16", i32 = "s32" }
 local stems = { f32 = "float32", i8 = "int8", u8 = "uint8", i16 = "int16", i32 = "int32" }
 
--- Accesses of the first n bytes of a register, which touch no others. Those of 64 bits take n < 8.
+-- Accesses of the first n bytes of a register, which touch no others.
 local helpers = {
   load_bytes = [[
 static inline uint8x8_t @load_bytes(const void *from, ptrdiff_t n) {
   const uint8_t *p = (const uint8_t *)from;
+  if (n & 8) return vld1_u8(p);
   uint16_t two = 0;
   uint32_t four = 0;
   uint64_t bits = n & 1 ? p[n - 1] : 0;
@@ -22,6 +23,7 @@ static inline uint8x8_t @load_bytes(const void *from, ptrdiff_t n) {
   store_bytes = [[
 static inline void @store_bytes(void *to, uint8x8_t a, ptrdiff_t n) {
   uint8_t *p = (uint8_t *)to;
+  if (n & 8) vst1_u8(p, a);
   const uint32_t four = vget_lane_u32(vreinterpret_u32_u8(a), 0);
   if (n & 4) {
     __builtin_memcpy(p, &four, 4);
@@ -35,15 +37,14 @@ static inline void @store_bytes(void *to, uint8x8_t a, ptrdiff_t n) {
   loadq_bytes = [[
 static inline uint8x16_t @loadq_bytes(const void *from, ptrdiff_t n) {
   const uint8_t *p = (const uint8_t *)from;
-  if (n < 8) return vcombine_u8(@load_bytes(p, n), vdup_n_u8(0));
+  if (n <= 8) return vcombine_u8(@load_bytes(p, n), vdup_n_u8(0));
   return vcombine_u8(vld1_u8(p), @load_bytes(p + 8, n - 8));
 }]],
 
   storeq_bytes = [[
 static inline void @storeq_bytes(void *to, uint8x16_t a, ptrdiff_t n) {
-  uint8_t *p = (uint8_t *)to;
-  if (n & 8) vst1_u8(p, vget_low_u8(a));
-  @store_bytes(p + (n & 8), n & 8 ? vget_high_u8(a) : vget_low_u8(a), n & 7);
+  @store_bytes(to, vget_low_u8(a), n < 8 ? n : 8);
+  if (n > 8) @store_bytes((uint8_t *)to + 8, vget_high_u8(a), n - 8);
 }]],
 }
 
@@ -216,6 +217,7 @@ return target {
   note = "For little-endian AArch64, with gcc or clang. It needs no flag.",
   prelude = "#include <arm_neon.h>",
   buffer_attribute = "__attribute__((aligned(16)))",
+  cpu = require("targets.lib.cpus").neon,
   limits = { code_bytes = 8192, stack_bytes = 16384, cache_bytes = 32768, registers = 32 },
   -- Those of a Cortex-A76.
   machine = { loads = 2, stores = 1, operations = 2, instructions = 4, instruction_bytes = 4 },

@@ -11,8 +11,8 @@
 static const char portable_target[] = "scalar";
 
 /* Reserved for targets that this version lacks. */
-static const char *const reserved_targets[] = {"sse4",  "avx512", "neon",      "wasm", "lattice",
-                                               "nnapi", "timvx",  "ethos-u55", NULL};
+static const char *const reserved_targets[] = {"avx512", "lattice",   "nnapi",
+                                               "timvx",  "ethos-u55", NULL};
 
 pg_strings pg_built_in_targets(pg_arena *arena) { return pg_embedded_names(arena, "targets"); }
 

@@ -1,132 +1,88 @@
--- The vectors of SSE and AVX2: each pairing of storage and compute type in each shape of register.
+-- What SSE, AVX2 and AVX-512 have in common: the shapes of their registers.
 local arithmetic = require "targets.lib.x86_arithmetic"
 local bytes_helpers = require "targets.lib.x86_bytes"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
+local simd = require "targets.lib.simd"
 
----@class X86Register
----@field name "half"|"whole"|"pair"
----@field bytes integer In each way.
----@field ways integer
----@field mm string The prefix of its intrinsics.
----@field si string The suffix of those that take it as one integer.
----@field int string
----@field float string
+local x86 = {}
 
----One kind of vector in the making.
----@class X86Kind
----@field register X86Register
----@field storage string
----@field compute string
----@field lanes integer
----@field lane_bytes integer
----@field is_float boolean
----@field c_type string
----@field tag string Names its helpers.
----@field helpers table<string, string>
----@field ops Spellings
+x86.note = "The file builds with gcc or clang, and needs no -m flag."
+x86.buffer_attribute = "__attribute__((aligned(64)))"
 
----@param name "half"|"whole"|"pair"
----@param bits integer
----@param ways integer
----@return X86Register
-local function register(name, bits, ways)
-  local mm, c_type = bits == 128 and "_mm_" or "_mm256_", "__m" .. bits
-  return {
-    name = name,
-    bytes = bits // 8 // ways,
-    ways = ways,
-    mm = mm,
-    si = "si" .. bits,
-    int = c_type .. "i",
-    float = c_type,
-  }
-end
+-- Where there are pairs, they take the rows of several planes from the 128-bit register.
+x86.half_need = ("(%s) && (!known(inner) || inner > 1 || !known(planes) || planes < 4)"):format(
+  simd.narrow_need
+)
 
-local x86 = {
-  half = register("half", 128, 1),
-  whole = register("whole", 256, 1),
-  pair = register("pair", 256, 2),
+-- By the bits of a register: the prefix of its intrinsics, and the halves of an integer `{a}`.
+local widths = {
+  [128] = {
+    mm = "_mm_",
+    round = "_mm_round",
+    half = "__m128i",
+    low = "{a}",
+    high = "_mm_unpackhi_epi64({a}, {a})",
+    joined = "_mm_unpacklo_epi64(low, high)",
+  },
+  [256] = {
+    mm = "_mm256_",
+    round = "_mm256_round",
+    half = "__m128i",
+    low = "_mm256_castsi256_si128({a})",
+    high = "_mm256_extracti128_si256({a}, 1)",
+    joined = "_mm256_set_m128i(high, low)",
+  },
+  [512] = {
+    mm = "_mm512_",
+    round = "_mm512_roundscale",
+    half = "__m256i",
+    low = "_mm512_castsi512_si256({a})",
+    high = "_mm512_extracti64x4_epi64({a}, 1)",
+    joined = "_mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1)",
+  },
 }
 
--- Each shape of register takes only the pools that it can be best at, which keeps the search short.
-local needs = {
-  whole = "!known(inner) || inner <= lanes / 4 || inner > lanes / 2",
-  half = "!known(inner) && known(taps) && taps <= 25"
-    .. " || known(inner) && inner <= lanes && (inner > 1 || !known(planes) || planes < 4)",
-  pair = "1",
-}
-
-local lane_bytes = { f32 = 4, i8 = 1, u8 = 1, i16 = 2, i32 = 4 }
-
----@param r X86Register
----@param storage string
----@param compute string
----@return string
-local function name_of(r, storage, compute)
-  local types = storage == compute and storage or storage .. compute
-  return ("%sx%d%s"):format(
-    types,
-    r.bytes // lane_bytes[compute],
-    r.ways > 1 and "x" .. r.ways or ""
-  )
+---A register of `bits` and `ways`, in which moving lanes about costs `shuffle`.
+---@param r {bits: integer, ways?: integer, shuffle: number, need?: string, [string]: any}
+---@return Register
+function x86.register(r)
+  for name, text in pairs(widths[r.bits]) do
+    r[name] = text
+  end
+  r.bytes, r.si = r.bits // 8 // (r.ways or 1), "si" .. r.bits
+  r.float, r.int = "__m" .. r.bits, "__m" .. r.bits .. "i"
+  r.shape = r.ways and "_pair" or r.bits == 256 and "_whole" or ""
+  return r
 end
 
----@param r X86Register
----@param storage string
----@param compute string
----@param helpers table<string, string>
----@return VectorKind
-local function vector(r, storage, compute, helpers)
-  local is_float = compute == "f32"
-  ---@type X86Kind
-  local kind = {
-    register = r,
-    storage = storage,
-    compute = compute,
-    lanes = r.bytes // lane_bytes[compute],
-    lane_bytes = lane_bytes[compute],
-    is_float = is_float,
-    c_type = is_float and r.float or r.int,
-    tag = name_of(r, compute, compute),
-    helpers = helpers,
-    ops = {},
-  }
-  memory(kind)
-  arithmetic(kind)
-  shuffles(kind)
-  local width = { id = "width", need = needs[r.name], why = "another width suits this pool" }
-  return {
-    name = name_of(r, storage, compute),
-    storage = storage,
-    compute = compute,
-    lanes = kind.lanes,
-    ways = r.ways,
-    c_type = kind.c_type,
-    order_type = r.int,
-    narrow = storage ~= compute and name_of(r, storage, storage) or nil,
-    rules = compute ~= "i32" and { width } or {},
-    ops = kind.ops,
-  }
+---Spells what all widths spell alike.
+---@param k Kind
+function x86.describe_common(k)
+  k.type, k.order_type = k.is_float and k.float or k.int, k.int
+  k.sized = k.is_float and "ps" or "epi" .. k.lane_bits
+  arithmetic(k)
+  memory.whole(k)
 end
 
----@param registers X86Register[] The widest first.
+---Spells everything, for a register of 128 or 256 bits and without masks.
+---@param k Kind
+function x86.describe(k)
+  x86.describe_common(k)
+  memory.in_pieces(k)
+  shuffles.all(k)
+end
+
+---@param registers Register[] The widest first.
+---@param describe fun(k: Kind)
 ---@return VectorKind[]
 ---@return table<string, string> helpers
-function x86.describe(registers)
-  local vectors, helpers = {}, {}
+function x86.vectors(registers, describe)
+  local helpers = {}
   for name, text in pairs(bytes_helpers) do
     helpers[name] = text
   end
-  for i, r in ipairs(registers) do
-    vectors[#vectors + 1] = vector(r, "f32", "f32", helpers)
-    for _, storage in ipairs { "i8", "u8" } do
-      vectors[#vectors + 1] = vector(r, storage, storage, helpers)
-      vectors[#vectors + 1] = vector(r, storage, "i16", helpers)
-      if i == 1 then vectors[#vectors + 1] = vector(r, storage, "i32", helpers) end
-    end
-  end
-  return vectors, helpers
+  return simd.vectors(registers, helpers, describe), helpers
 end
 
 return x86

@@ -1,104 +1,98 @@
 -- x86 loads and stores, which widen and narrow where a vector sums in wider lanes.
-local spell = require "targets.lib.spell"
-local call = spell.call
+local simd = require "targets.lib.simd"
 
----How many accesses `bytes` take, one for each bit.
----@param bytes integer
----@return integer
-local function pieces(bytes) return bytes == 0 and 0 or (bytes & 1) + pieces(bytes >> 1) end
+local memory = {}
 
----@param kind X86Kind
----@param pattern string
----@param element_bytes integer
----@param overhead number
-local function partial_store(kind, pattern, element_bytes, overhead)
-  local ways = kind.register.ways
-  local function cost(n) return overhead + 3 * ways * (pieces(n * element_bytes) - 1) end
-  kind.ops.store_part = {
-    any = { pattern, cost = 12 },
-    n = spell.each(1, kind.lanes - 1, function(n) return { pattern, cost = cost(n) } end),
-  }
+-- By their number of bytes.
+local reads = {
+  [4] = "@load_bytes({p}, 4)",
+  [8] = "_mm_loadl_epi64((const __m128i *){p})",
+  [16] = "_mm_loadu_si128((const __m128i *){p})",
+  [32] = "_mm256_loadu_si256((const __m256i *){p})",
+}
+local writes = {
+  [4] = "@store_bytes($p, {a}, 4)",
+  [8] = "_mm_storel_epi64((__m128i *)$p, {a})",
+  [16] = "_mm_storeu_si128((__m128i *)$p, {a})",
+}
+
+---Widens the bytes that `read` gets from `{p}` for each way.
+---@param k Kind
+---@param read string
+---@return string
+function memory.widened(k, read)
+  local bytes = fill(read, { p = "$p" })
+  if k.ways > 1 then
+    bytes = ("_mm_unpacklo_epi64(%s, %s)"):format(bytes, fill(read, { p = "$q" }))
+  end
+  return "{mm}cvtep{storage}_ep{compute}(" .. bytes .. ")"
 end
 
----@param kind X86Kind
-local function direct(kind)
-  local r, ops = kind.register, kind.ops
-  local function cast(to, a) return kind.is_float and call(r.mm .. to, a) or a end
-  local suffix, pointer = "ps", "$"
-  if not kind.is_float then
-    suffix, pointer = r.si, ("(%s *)$"):format(r.ways > 1 and "__m128i" or r.int)
-  end
-  local source = kind.is_float and pointer or "(const " .. pointer:sub(2)
-  if r.ways > 1 then
-    suffix = kind.is_float and "m128" or "m128i"
-    ops.load = { call(r.mm .. "loadu2_" .. suffix, source .. "q", source .. "p"), cost = 2 }
-    ops.store =
-      { call(r.mm .. "storeu2_" .. suffix, pointer .. "q", pointer .. "p", "$a"), cost = 3 }
-  else
-    ops.load = call(r.mm .. "loadu_" .. suffix, source .. "p")
-    ops.store = call(r.mm .. "storeu_" .. suffix, pointer .. "p", "$a")
-  end
-
-  local shape, places = r.name == "half" and "" or "_" .. r.name, r.ways > 1 and "$p, $q" or "$p"
-  local bytes = kind.lane_bytes > 1 and "$n * " .. kind.lane_bytes or "$n"
-  ops.load_part = {
-    cast("cast" .. r.si .. "_ps", call("@load_bytes" .. shape, places, bytes)),
-    cost = 6 * r.ways,
-  }
-  local store = call("@store_bytes" .. shape, places, cast("castps_" .. r.si, "$a"), bytes)
-  partial_store(kind, store, kind.lane_bytes, r.name == "half" and 0 or 2 * r.ways - 1.5)
-end
-
----@param kind X86Kind
-local function widening(kind)
-  local r, ops = kind.register, kind.ops
-  local extend = ("%scvtep%s_ep%s"):format(r.mm, kind.storage, kind.compute)
-  local function load(read)
-    if r.ways == 1 then return call(extend, read "$p") end
-    return call(extend, call("_mm_unpacklo_epi64", read "$p", read "$q"))
-  end
-  ops.load = {
-    load(function(p)
-      if kind.lanes < 8 then return call("@load_bytes", p, kind.lanes) end
-      return call(
-        kind.lanes == 8 and "_mm_loadl_epi64" or "_mm_loadu_si128",
-        "(const __m128i *)" .. p
-      )
-    end),
-    cost = 2 * r.ways - 1,
-  }
-  ops.load_part = { load(function(p) return call("@load_bytes", p, "$n") end), cost = 7 * r.ways }
-  ops.reload = call(r.mm .. "loadu_" .. r.si, ("(const %s *)$p"):format(r.int))
-  ops.spill = call(r.mm .. "storeu_" .. r.si, ("(%s *)$p"):format(r.int), "$a")
-
-  local pack = kind.storage == "u8" and "packus_epi16" or "packs_epi16"
-  local function store(n)
-    if r.ways > 1 then
-      return call("@store_bytes_pair", "$p, $q", call(r.mm .. pack, "$a, $a"), n)
+---Spells the accesses of whole vectors, but for the stores that narrow.
+---@param k Kind
+function memory.whole(k)
+  local load, store = "{mm}loadu_{si}((const {int} *)$p)", "{mm}storeu_{si}(({int} *)$p, $a)"
+  if k.widens then
+    local widened = { memory.widened(k, reads[k.lanes]), cost = 2 * k.ways - 1 }
+    return simd.spell(k, { load = widened, reload = load, spill = store })
+  elseif k.ways == 1 then
+    if k.is_float then
+      load, store = "{mm}loadu_ps($p)", "{mm}storeu_ps($p, $a)"
     end
-    local packed = call("@pack_" .. kind.storage .. kind.tag, "$a")
-    local whole = n == 16 and "_mm_storeu_si128" or n == 8 and "_mm_storel_epi64"
-    return whole and call(whole, "(__m128i *)$p", packed) or call("@store_bytes", "$p", packed, n)
+    return simd.spell(k, { load = load, store = store })
   end
-  local halves = r.name == "whole" and "_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)"
-    or "a, a"
-  local body = { ("return _mm_%s(%s);"):format(pack, halves) }
-  if kind.compute == "i32" then
-    body = {
-      ("const __m128i words = _mm_packs_epi32(%s);"):format(halves),
-      ("return _mm_%s(words, words);"):format(pack),
-    }
-  end
-  spell.define(
-    kind.helpers,
-    "__m128i",
-    "pack_" .. kind.storage .. kind.tag,
-    r.int .. " a",
-    table.unpack(body)
+  simd.spell(
+    k,
+    {
+      load = { "_mm256_loadu2_{way}({from}$q, {from}$p)", cost = 2 },
+      store = { "_mm256_storeu2_{way}({to}$q, {to}$p, $a)", cost = 3 },
+    },
+    k.is_float and { way = "m128", from = "", to = "" }
+      or { way = "m128i", from = "(const __m128i *)", to = "(__m128i *)" }
   )
-  ops.store = { store(kind.lanes), cost = 2 * r.ways }
-  partial_store(kind, store "$n", 1, 2 * r.ways)
 end
 
----@param kind X86Kind
-return function(kind) (kind.storage == kind.compute and direct or widening)(kind) end
+---@param k Kind
+local function direct_pieces(k)
+  local places = k.ways > 1 and "$p, $q" or "$p"
+  local load = "@load_bytes{shape}(" .. places .. ", {n_bytes})"
+  local bits = k.is_float and "{mm}castps_{si}($a)" or "$a"
+  simd.spell(
+    k,
+    { load_part = { k.is_float and "{mm}cast{si}_ps(" .. load .. ")" or load, cost = 6 * k.ways } }
+  )
+  local store = ("@store_bytes{shape}(%s, %s, {n_bytes})"):format(places, bits)
+  simd.store_in_pieces(k, store, k.bits == 128 and 0 or 2 * k.ways - 1.5, 3 * k.ways)
+end
+
+---@param k Kind
+local function narrowing_pieces(k)
+  local pack = k.storage == "u8" and "packus_epi16" or "packs_epi16"
+  local part = "@store_bytes_pair($p, $q, _mm256_" .. pack .. "($a, $a), {n})"
+  local whole = fill(part, { n = k.lanes })
+  if k.ways == 1 then
+    local body = k.compute == "i16" and "  return _mm_{pack}({halves});"
+      or "  const __m128i words = _mm_packs_epi32({halves});\n  return _mm_{pack}(words, words);"
+    local halves = k.bits == 128 and "a, a" or fill(k.low .. ", " .. k.high, { a = "a" })
+    local packed = simd.define(
+      k,
+      "__m128i",
+      "pack_{storage}{tag}",
+      "{int} a",
+      body,
+      { pack = pack, halves = halves }
+    ) .. "($a)"
+    part, whole = "@store_bytes($p, " .. packed .. ", {n})", fill(writes[k.lanes], { a = packed })
+  end
+  simd.spell(k, {
+    load_part = { memory.widened(k, "@load_bytes({p}, $n)"), cost = 7 * k.ways },
+    store = { whole, cost = 2 * k.ways },
+  })
+  simd.store_in_pieces(k, fill(part, { n = "$n" }), 2 * k.ways, 3 * k.ways)
+end
+
+---Spells the other accesses, without masks.
+---@param k Kind
+function memory.in_pieces(k) (k.widens and narrowing_pieces or direct_pieces)(k) end
+
+return memory

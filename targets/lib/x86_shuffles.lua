@@ -1,161 +1,163 @@
--- x86 operations that move or mix lanes.
+-- x86 operations that move or mix lanes. Most instructions keep to their block of 16 bytes.
+local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
-local call = spell.call
+
+local shuffles = {}
 
 ---Returns the byte numbers `byte_at(0)` onwards as a constant, the same in each way.
----@param r X86Register
+---@param k Kind
 ---@param count integer
 ---@param byte_at fun(i: integer): integer
 ---@return string
-local function byte_constant(r, count, byte_at)
+local function byte_constant(k, count, byte_at)
   local lines = {}
-  for line = 0, r.bytes * r.ways // 16 - 1 do
+  for line = 0, k.bits // 128 - 1 do
     lines[line + 1] = table.concat(
       spell.each(1, 16, function(i) return tostring(byte_at((line * 16 + i - 1) % count)) end),
       ", "
     )
   end
-  return r.mm .. "setr_epi8(\n      " .. table.concat(lines, ",\n      ") .. ")"
+  return k.mm .. "setr_epi8(\n      " .. table.concat(lines, ",\n      ") .. ")"
 end
 
----Returns a spelling of `make(a, b)`, which works on integer registers, for the kind's own type.
----@param kind X86Kind
+---Spells, for the kind's own type, a `pattern` on the integer registers `{a}` and `{b}`.
+---@param k Kind
 ---@param name string
 ---@param cost number
----@param make fun(a: string, b: string): string
+---@param pattern string
 ---@return Spelling
-local function on_bits(kind, name, cost, make)
-  if not kind.is_float then return { make("$a", "$b"), cost = cost } end
-  local r = kind.register
-  local helper = spell.define(
-    kind.helpers,
-    r.float,
-    name .. "_" .. kind.tag,
-    ("%s a, %s b"):format(r.float, r.float),
-    ("const %s x = %scastps_%s(a), y = %scastps_%s(b);"):format(r.int, r.mm, r.si, r.mm, r.si),
-    ("return %scast%s_ps(%s);"):format(r.mm, r.si, make("x", "y"))
-  )
-  return { call(helper, "$a, $b"), cost = cost }
+function shuffles.on_bits(k, name, cost, pattern)
+  if not k.is_float then return { fill(pattern, k, { a = "$a", b = "$b" }), cost = cost } end
+  local helper = simd.define(k, "{float}", name .. "_{tag}", "{float} a, {float} b", [[
+  const {int} x = {mm}castps_{si}(a), y = {mm}castps_{si}(b);
+  return {mm}cast{si}_ps(]] .. pattern .. ");", { a = "x", b = "y" })
+  return { helper .. "($a, $b)", cost = cost }
 end
 
----@param kind X86Kind
-local function slides(kind)
-  local r = kind.register
-  kind.ops.slide = {
-    n = spell.each(1, kind.lanes - 1, function(n)
-      local bytes = n * kind.lane_bytes
-      return on_bits(kind, "slide" .. n, r.name == "whole" and 2.25 or 1.5, function(a, b)
-        if r.name ~= "whole" then return call(r.mm .. "alignr_epi8", b, a, bytes) end
-        local middle = call("_mm256_permute2x128_si256", a, b, "0x21")
-        if bytes < 16 then return call("_mm256_alignr_epi8", middle, a, bytes) end
-        return bytes == 16 and middle or call("_mm256_alignr_epi8", b, middle, bytes - 16)
-      end)
+---`from_block` gives the blocks of `{a}` and then `{b}`, from the nth.
+---@param k Kind
+---@param from_block fun(n: integer): string
+function shuffles.slides(k, from_block)
+  local last = k.bytes // 16
+  local function blocks(n) return n == 0 and "{a}" or n == last and "{b}" or from_block(n) end
+  k.ops.slide = {
+    n = spell.each(1, k.lanes - 1, function(n)
+      local block, rest = n * k.lane_bytes // 16, n * k.lane_bytes % 16
+      local pattern = rest == 0 and blocks(block)
+        or spell.call("{mm}alignr_epi8", blocks(block + 1), blocks(block), rest)
+      return shuffles.on_bits(k, "slide" .. n, k.shuffle * (last > 1 and 1.5 or 1), pattern)
     end),
   }
 end
 
----@param kind X86Kind
-local function phases(kind)
-  local r, size = kind.register, kind.lane_bytes
-  local evens_first = byte_constant(
-    r,
-    16,
-    function(i) return (i % 8 // size * 2 + i // 8) * size + i % size end
-  )
-  for name, half in pairs { even = "lo", odd = "hi" } do
-    local lines, cost = {}, 1.5
-    local picked = call(r.mm .. "shuffle_ps", "a, b", name == "even" and "0x88" or "0xdd")
-    if not kind.is_float then
-      lines[1] = ("const %s order = %s;"):format(r.int, evens_first)
-      lines[2] = ("a = %sshuffle_epi8(a, order);\n  b = %sshuffle_epi8(b, order);"):format(
-        r.mm,
-        r.mm
-      )
-      picked, cost = call(r.mm .. "unpack" .. half .. "_epi64", "a, b"), 3
-    end
-    if r.name == "whole" then
-      lines[#lines + 1] = ("const %s halves = %s;"):format(kind.c_type, picked)
-      picked = kind.is_float
+---Returns a constant for shuffle_epi8 that moves the even lanes of each block before the odd ones.
+---@param k Kind
+---@return string
+function shuffles.evens_first(k)
+  local size = k.lane_bytes
+  return byte_constant(k, 16, function(i) return (i % 8 // size * 2 + i // 8) * size + i % size end)
+end
+
+---@param k Kind
+local function phases(k)
+  local sorting = k.is_float and ""
+    or "  const {int} order = "
+      .. shuffles.evens_first(k)
+      .. [[;
+  a = {mm}shuffle_epi8(a, order);
+  b = {mm}shuffle_epi8(b, order);
+]]
+  for name, parity in pairs {
+    even = { half = "lo", lanes = "0x88" },
+    odd = { half = "hi", lanes = "0xdd" },
+  } do
+    local picked = k.is_float and "{mm}shuffle_ps(a, b, {lanes})" or "{mm}unpack{half}_epi64(a, b)"
+    local body, steps = "  return " .. picked .. ";", k.is_float and 1 or 2
+    if k.bytes == 32 then
+      local ordered = k.is_float
           and "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
         or "_mm256_permute4x64_epi64(halves, 0xd8)"
-      cost = cost + 1.5
+      body, steps =
+        "  const {type} halves = " .. picked .. ";\n  return " .. ordered .. ";", steps + 1
     end
-    lines[#lines + 1] = "return " .. picked .. ";"
-    local parameters = ("%s a, %s b"):format(kind.c_type, kind.c_type)
-    local helper = spell.define(
-      kind.helpers,
-      kind.c_type,
-      name .. "_" .. kind.tag,
-      parameters,
-      table.unpack(lines)
-    )
-    kind.ops[name] = { call(helper, "$a, $b"), cost = cost }
+    local helper =
+      simd.define(k, "{type}", name .. "_{tag}", "{type} a, {type} b", sorting .. body, parity)
+    k.ops[name] = { helper .. "($a, $b)", cost = steps * k.shuffle }
   end
 end
 
----Each stage interleaves blocks twice as large as the one before.
----@param kind X86Kind
-local function folds(kind)
+---Each stage interleaves pieces twice as large as the one before. Those from 16 bytes up take the
+---even and the odd blocks.
+---@param k Kind
+---@param even_blocks string
+---@param odd_blocks string
+function shuffles.folds(k, even_blocks, odd_blocks)
   for name, half in pairs { fold_low = "lo", fold_high = "hi" } do
-    local stages, bits = {}, 8 * kind.lane_bytes
-    while bits < 8 * kind.register.bytes do
-      stages[#stages + 1] = on_bits(kind, name .. bits, 1.5, function(a, b)
-        if bits == 128 then
-          return call("_mm256_permute2x128_si256", a, b, half == "lo" and "0x20" or "0x31")
-        end
-        return call(kind.register.mm .. "unpack" .. half .. "_epi" .. bits, a, b)
-      end)
+    local stages, bits = {}, k.lane_bits
+    while bits < 8 * k.bytes do
+      local pattern = bits < 128 and "{mm}unpack" .. half .. "_epi" .. bits .. "({a}, {b})"
+        or half == "lo" and even_blocks
+        or odd_blocks
+      stages[#stages + 1] = shuffles.on_bits(k, name .. bits, k.shuffle, pattern)
       bits = 2 * bits
     end
-    kind.ops[name] = { n = stages }
+    k.ops[name] = { n = stages }
   end
 end
 
----@param kind X86Kind
-local function selections(kind)
-  local r, ops = kind.register, kind.ops
-  local mask = spell.define(
-    kind.helpers,
-    r.int,
-    "first_bytes_" .. r.name,
+---@param k Kind
+local function blends(k)
+  local mask = simd.define(
+    k,
+    "{int}",
+    "first_bytes{shape}",
     "ptrdiff_t n",
-    ("const %s position = %s;"):format(r.int, byte_constant(r, r.bytes, function(i) return i end)),
-    ("return %scmpgt_epi8(%sset1_epi8((char)n), position);"):format(r.mm, r.mm)
-  )
-  mask = call(mask, kind.lane_bytes > 1 and "$n * " .. kind.lane_bytes or "$n")
-  ops.first = call(r.mm .. "blendv_epi8", "$b, $a", mask)
-  if kind.is_float then
-    ops.first = {
-      any = call(r.mm .. "blendv_ps", "$b, $a", call(r.mm .. "cast" .. r.si .. "_ps", mask)),
-      n = spell.each(
-        1,
-        kind.lanes - 1,
-        function(n)
-          return call(
-            r.mm .. "blend_ps",
-            "$b, $a",
-            ("0x%02x"):format(((1 << n) - 1) * (r.ways > 1 and 0x11 or 1))
-          )
-        end
-      ),
-    }
-  end
-
-  if kind.lane_bytes == 4 then
-    ops.order = call(r.mm .. "setr_epi32", "$v")
-    local across = kind.is_float and "_mm256_permutevar8x32_ps" or "_mm256_permutevar8x32_epi32"
-    ops.permute = r.name == "whole" and { call(across, "$a, $b"), cost = 4 }
-      or { call(r.mm .. "permutevar_ps", "$a, $b"), cost = 1.5 }
-  elseif r.name ~= "whole" then
-    ops.order = call(r.mm .. "setr_epi8", "$y")
-    ops.permute = { call(r.mm .. "shuffle_epi8", "$a, $b"), cost = 1.5 }
-  end
+    [[
+  const {int} position = {positions};
+  return {mm}cmpgt_epi8({mm}set1_epi8((char)n), position);]],
+    { positions = byte_constant(k, k.bytes, function(i) return i end) }
+  ) .. "({n_bytes})"
+  k.ops.first = fill("{mm}blendv_epi8($b, $a, " .. mask .. ")", k)
+  if not k.is_float then return end
+  k.ops.first = {
+    any = fill("{mm}blendv_ps($b, $a, {mm}cast{si}_ps(" .. mask .. "))", k),
+    n = spell.each(
+      1,
+      k.lanes - 1,
+      function(n)
+        return ("%sblend_ps($b, $a, 0x%02x)"):format(
+          k.mm,
+          ((1 << n) - 1) * (k.ways > 1 and 0x11 or 1)
+        )
+      end
+    ),
+  }
 end
 
----@param kind X86Kind
-return function(kind)
-  slides(kind)
-  phases(kind)
-  folds(kind)
-  selections(kind)
+---@param k Kind
+local function permutations(k)
+  local order, permute, cost = "{mm}setr_epi32($v)", "{mm}permutevar_ps($a, $b)", k.shuffle
+  if k.bytes == 32 then
+    if k.lane_bytes < 4 then return end
+    permute, cost = "_mm256_permutevar8x32_{sized}($a, $b)", 4
+  elseif not k.is_float then
+    order, permute = "{mm}setr_epi8($y)", "{mm}shuffle_epi8($a, $b)"
+  elseif not k.has_avx then
+    order, permute =
+      "_mm_setr_epi8($y)", "_mm_castsi128_ps(_mm_shuffle_epi8(_mm_castps_si128($a), $b))"
+  end
+  simd.spell(k, { order = order, permute = { permute, cost = cost } })
 end
+
+---Spells every shuffle of a register of 128 or 256 bits.
+---@param k Kind
+function shuffles.all(k)
+  local function blocks(which) return "_mm256_permute2x128_si256({a}, {b}, " .. which .. ")" end
+  shuffles.slides(k, function() return blocks "0x21" end)
+  shuffles.folds(k, blocks "0x20", blocks "0x31")
+  phases(k)
+  blends(k)
+  permutations(k)
+end
+
+return shuffles
