@@ -1,5 +1,6 @@
 #include "base/embedded.h"
 
+#include <assert.h>
 #include <string.h>
 
 const char *pg_embedded_text(const char *path) {
@@ -7,6 +8,14 @@ const char *pg_embedded_text(const char *path) {
     if (strcmp(file->path, path) == 0) return file->text;
   }
   return NULL;
+}
+
+const char *pg_embedded_part(pg_arena *arena, const char *path, const char *start,
+                             const char *end) {
+  const char *text = pg_embedded_text(path);
+  assert(text);
+  const char *part = strstr(text, start);
+  return end ? pg_copy(arena, part, (size_t)(strstr(part, end) - part)) : part;
 }
 
 pg_strings pg_embedded_names(pg_arena *arena, const char *folder) {

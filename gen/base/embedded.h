@@ -1,4 +1,4 @@
-/* The project's files that are compiled into the binary: templates, targets, runtime header. */
+/* The project's files that are compiled into the binary: templates, targets, runtime headers. */
 #ifndef PG_EMBEDDED_H
 #define PG_EMBEDDED_H
 
@@ -14,6 +14,10 @@ extern const pg_embedded_file pg_embedded_files[];
 
 /* Returns the text of `path`, or NULL. */
 const char *pg_embedded_text(const char *path);
+
+/* Returns the text of `path` from `start` up to `end`, or to its own end if that is NULL. The file
+ * must hold them. */
+const char *pg_embedded_part(pg_arena *arena, const char *path, const char *start, const char *end);
 
 /* Returns the names, without extension, of the files directly in `folder`. */
 pg_strings pg_embedded_names(pg_arena *arena, const char *folder);

@@ -20,7 +20,7 @@ static void print_query_signature(pg_text *out, const pg_pool *pool, const char 
 void pg_print_exports(pg_text *out, const pg_pool *pool) {
   print_entry_signature(out, pool, ";");
   print_query_signature(out, pool, ";");
-  pg_appendf(out, "extern const struct poolgen_table %s_table;\n", pool->name);
+  pg_declare_table(out, pool->name);
 }
 
 static void print_chooser(pg_text *out, const pg_table *table, pg_settings list) {

@@ -37,6 +37,7 @@ pg_settings pg_settings_of(pg_arena *arena, const pg_geometry *geometry) {
   set_word(arena, &list, "op", "OP_", pg_op_names[pool->op]);
   set_word(arena, &list, "dtype", "", pg_type_names[pool->dtype]);
   set_word(arena, &list, "layout", "", pg_layout_names[pool->layout]);
+  if (pool->generality) return list;
   for (size_t i = 0; i < PG_COUNT(sizes); i++) {
     if (i < PG_DIMENSIONS && pool->shape[i] == PG_OPEN) continue;
     const pg_expr *value = pg_field_of(geometry, sizes[i][1]);
@@ -93,7 +94,7 @@ static void print_shared_predicate(pg_text *out, const pg_table *table, pg_setti
   pg_append(out, "\n/* What every kernel of this pool needs. */\n");
   pg_append_code(out, 0, "static int %s_matches(%s) {", pool->name, predicate_parameters);
   for (int i = 0; i < PG_DIMENSIONS; i++) {
-    if (pool->shape[i] != PG_OPEN) continue;
+    if (pool->shape[i] != PG_OPEN || pool->generality) continue;
     const char *name = pg_dimension_names[i];
     print_refusal(out,
                   pg_format(out->arena, "p->%s < 1 || p->%s > POOLGEN_MAX_DIMENSION", name, name),
@@ -101,6 +102,11 @@ static void print_shared_predicate(pg_text *out, const pg_table *table, pg_setti
   }
   pg_sizes sizes = {out, table->geometry, "p->", {0}};
   print_settings_tests(&sizes, list);
+  if (pool->generality) {
+    pg_append(out, "  poolgen_output output = {0, 0, 0};\n"
+                   "  const char *fault = poolgen_fault(p, &output);\n"
+                   "  if (fault) return poolgen_refuse(why, fault);\n");
+  }
   print_conditions(&sizes, table->geometry->validity);
   print_conditions(&sizes, table->target_conditions);
   pg_append(out, "  return 1;\n}\n");

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -26,13 +27,31 @@ const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char 
   return text.data;
 }
 
+const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool) {
+  if (pool->generality == PG_SPECIFIC) return pg_open_dimensions(arena, pool, "ptrdiff_t ");
+  return pool->generality == PG_ANY_WINDOW ? ", const poolgen_window *p"
+                                           : ", const poolgen_problem *p";
+}
+
+const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool) {
+  return pool->generality ? ", p" : pg_open_dimensions(arena, pool, "p->");
+}
+
+/* A problem without a clamp gets the widest one. */
+static void declare_bound(pg_text *out, pg_type dtype, const char *member, bool is_low) {
+  const bool is_float = pg_types[dtype].is_float;
+  pg_append_code(out, 1, "const %s %s = p->clamped ? %sp->%s : %s;", is_float ? "float" : "int",
+                 member, is_float ? "" : "(int)", member,
+                 pg_number_text(out->arena, dtype, is_low ? -INFINITY : INFINITY));
+}
+
 void pg_declare_size(pg_symbol *symbol, void *context) {
   pg_sizes *sizes = context;
   pg_arena *arena = sizes->out->arena;
-  bool is_dimension = false;
-  for (int i = 0; i < PG_DIMENSIONS; i++)
-    is_dimension |= sizes->geometry->dimension[i]->symbol == symbol;
-  if (!symbol->definition && !is_dimension) return;
+  const pg_geometry *geometry = sizes->geometry;
+  bool is_argument = false;
+  PG_EACH(argument, geometry->arguments) is_argument |= *argument == symbol;
+  if (!symbol->definition && !is_argument) return;
   PG_EACH(declared, sizes->declared) {
     if (*declared == symbol) return;
   }
@@ -41,6 +60,10 @@ void pg_declare_size(pg_symbol *symbol, void *context) {
     pg_each_symbol(symbol->definition, pg_declare_size, sizes);
     pg_append_code(sizes->out, 1, "const ptrdiff_t %s = %s;", symbol->hint,
                    pg_expr_text(arena, symbol->definition));
+  } else if (geometry->pool->generality == PG_ANY_PROBLEM &&
+             (symbol == geometry->clamp_low->symbol || symbol == geometry->clamp_high->symbol)) {
+    declare_bound(sizes->out, geometry->pool->dtype, symbol->hint,
+                  symbol == geometry->clamp_low->symbol);
   } else if (sizes->dimensions_from) {
     pg_append_code(sizes->out, 1, "const ptrdiff_t %s = %s%s;", symbol->hint,
                    sizes->dimensions_from, symbol->hint);
@@ -182,13 +205,12 @@ void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geome
   if (helpers->target->attribute) pg_appendf(out, "%s\n", helpers->target->attribute);
   pg_append_code(out, 0, "static void %s(const %s *__restrict %s, %s *__restrict %s%s) {", name,
                  element, christen(&p, kernel->input->symbol), element,
-                 christen(&p, kernel->output->symbol),
-                 pg_open_dimensions(p.arena, pool, "ptrdiff_t "));
+                 christen(&p, kernel->output->symbol), pg_kernel_parameters(p.arena, pool));
 
-  pg_sizes sizes = {out, geometry, NULL, {0}};
+  pg_sizes sizes = {out, geometry, pool->generality ? "p->" : NULL, {0}};
   declare_sizes(kernel->body, &sizes);
   PG_EACH(symbol, sizes.declared) take(&p, (*symbol)->hint);
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
+  for (int i = 0; i < PG_DIMENSIONS && !pool->generality; i++) {
     const pg_symbol *dimension = geometry->dimension[i]->symbol;
     if (dimension && !take(&p, dimension->hint))
       pg_append_code(out, 1, "(void)%s;", dimension->hint);

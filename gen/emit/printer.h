@@ -13,11 +13,15 @@ void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geome
  * `before`, which may also be empty or "p->". */
 const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char *before);
 
+/* Return what a kernel takes after its tensors, and the same from a poolgen_problem `p`. */
+const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool);
+const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool);
+
 /* Declares, at the top level of a function, the sizes that expressions need. */
 typedef struct {
   pg_text *out;
   const pg_geometry *geometry;
-  const char *dimensions_from; /* "p->" to read dimensions; NULL if they are parameters. */
+  const char *dimensions_from; /* "p->" to read arguments; NULL if they are parameters. */
   PG_LIST(const pg_symbol *) declared;
 } pg_sizes;
 

@@ -2,9 +2,11 @@
 
 #include <math.h>
 
-#include <poolgen_table.h>
+#include <poolgen.h>
 
+#include "base/embedded.h"
 #include "base/limits.h"
+#include "emit/general.h"
 #include "emit/printer.h"
 #include "spec/expr_print.h"
 
@@ -18,6 +20,16 @@ const char pg_common_functions[] =
     "#define poolgen_min(a, b) ((a) < (b) ? (a) : (b))\n"
     "#define poolgen_max(a, b) ((a) > (b) ? (a) : (b))\n"
     "#endif\n";
+
+const char *pg_table_types(pg_arena *arena) {
+  return pg_embedded_part(arena, "runtime/include/poolgen.h", "#ifndef POOLGEN_TABLE_ABI",
+                          "\n#ifndef POOLGEN_H");
+}
+
+void pg_declare_table(pg_text *out, const char *name) {
+  pg_appendf(out, "#define %s_table POOLGEN_VERSIONED(%s_table)\n", name, name);
+  pg_appendf(out, "extern const poolgen_table %s_table;\n", name);
+}
 
 static void print_estimate(pg_text *out, const pg_table *table, const pg_row *row,
                            const char *name) {
@@ -43,21 +55,28 @@ static void print_runner(pg_text *out, const pg_pool *pool, const char *name) {
                  "static void %s_run(const poolgen_problem *p, const void *in, void *out) {", name);
   if (pg_pool_is_fixed(pool)) pg_append(out, "  (void)p;\n");
   pg_append_code(out, 1, "%s((const %s *)in, (%s *)out%s);", name, element, element,
-                 pg_open_dimensions(out->arena, pool, "p->"));
+                 pg_kernel_arguments(out->arena, pool));
   pg_append(out, "}\n");
 }
 
-static void print_rows(pg_text *out, const pg_table *table) {
+/* A general kernel has no estimate, which makes it the runtime's last resort. */
+const char *pg_rows_text(pg_arena *arena, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
-  pg_appendf(out, "\nstatic const poolgen_kernel %s_kernels[] = {\n", pool->name);
+  const char *label =
+      pool->generality ? pg_format(arena, "%s_", pg_general_label(arena, pool)) : "";
+  pg_text rows = pg_text_new(arena);
   PG_EACH(row, table->rows) {
-    const char *name = pg_kernel_function(out->arena, pool, row->kernel);
-    pg_append_code(out, 1, "{\"%s\", %s_is_supported, %s_estimate, %s_run},", row->kernel->name,
-                   name, name, name);
+    const char *name = pg_kernel_function(arena, pool, row->kernel);
+    const char *estimate = pool->generality ? "NULL" : pg_format(arena, "%s_estimate", name);
+    pg_append_code(&rows, 1, "{\"%s%s\", %s_is_supported, %s, %s_run},", label, row->kernel->name,
+                   name, estimate, name);
   }
-  pg_append(out, "};\n");
-  pg_append_code(out, 0, "const poolgen_table %s_table = {%zu, %s_kernels};", pool->name,
-                 table->rows.count, pool->name);
+  return rows.data;
+}
+
+void pg_define_table(pg_text *out, const char *name, const char *rows) {
+  pg_appendf(out, "\nstatic const poolgen_kernel %s_kernels[] = {\n%s};\n", name, rows);
+  pg_append_code(out, 0, "const poolgen_table %s_table = POOLGEN_TABLE(%s_kernels);", name, name);
 }
 
 const pg_expr *pg_work_of(pg_arena *arena, const pg_geometry *geometry) {
@@ -70,7 +89,7 @@ const char *pg_kernel_function(pg_arena *arena, const pg_pool *pool, const pg_ke
 }
 
 const char *pg_cpu_function(pg_arena *arena, const pg_pool *pool, const pg_target *target) {
-  return pg_format(arena, "%s_cpu_runs_%s", pool->name, target->name);
+  return pg_format(arena, "%s_cpu_runs_%s", pool->name, target->identifier);
 }
 
 bool pg_opens_cpu_test(const pg_table *table, const pg_row *row) {
@@ -81,10 +100,10 @@ void pg_print_table(pg_text *out, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
   PG_EACH(row, table->rows) {
     const char *name = pg_kernel_function(out->arena, pool, row->kernel);
-    print_estimate(out, table, row, name);
+    if (!pool->generality) print_estimate(out, table, row, name);
     print_runner(out, pool, name);
   }
-  print_rows(out, table);
+  pg_define_table(out, pool->name, pg_rows_text(out->arena, table));
 }
 
 pg_strings pg_table_names(pg_arena *arena, const pg_table *table) {

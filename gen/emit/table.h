@@ -34,6 +34,16 @@ bool pg_opens_cpu_test(const pg_table *table, const pg_row *row);
 
 void pg_print_table(pg_text *out, const pg_table *table);
 
+/* Returns the initialisers of the table's rows, a line or more each. */
+const char *pg_rows_text(pg_arena *arena, const pg_table *table);
+
+/* Append the declaration and the definition of NAME_table. */
+void pg_declare_table(pg_text *out, const char *name);
+void pg_define_table(pg_text *out, const char *name, const char *rows);
+
+/* Returns the part of the runtime's header that tables need. */
+const char *pg_table_types(pg_arena *arena);
+
 /* What the estimates of an open shape grow with: its outputs, times its taps if those are open. */
 const pg_expr *pg_work_of(pg_arena *arena, const pg_geometry *geometry);
 

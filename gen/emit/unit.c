@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "base/embedded.h"
 #include "emit/banner.h"
 #include "emit/call_text.h"
 #include "emit/entry.h"
+#include "emit/general.h"
 #include "emit/predicates.h"
 #include "emit/printer.h"
 #include "emit/split_entry.h"
@@ -26,10 +26,11 @@ pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
                   .code = pg_text_new(arena),
                   .declarations = pg_text_new(arena),
                   .wrapper_declarations = pg_text_new(arena),
-                  .wrapper_definitions = pg_text_new(arena)};
+                  .wrapper_definitions = pg_text_new(arena),
+                  .general_rows = pg_text_new(arena)};
   PG_EACH(target, targets) {
     const char *prefix =
-        targets.count > 1 ? pg_format(arena, "%s_%s", unit.name, (*target)->name) : unit.name;
+        targets.count > 1 ? pg_format(arena, "%s_%s", unit.name, (*target)->identifier) : unit.name;
     PG_PUSH(arena, unit.helpers, ((pg_helpers){*target, prefix, pg_text_new(arena), {0}}));
   }
   return unit;
@@ -50,6 +51,19 @@ static void describe(pg_unit *unit, bool in_banner, const char *lines) {
              lines);
 }
 
+static bool print_kernels(pg_unit *unit, pg_text *code, const pg_table *table, pg_error *error) {
+  pg_helpers *helpers = unit->helpers.items;
+  PG_EACH(row, table->rows) {
+    while (helpers->target != row->target) helpers++;
+    const size_t earlier_helpers = helpers->names.count;
+    pg_append(code, "\n");
+    pg_print_kernel(code, helpers, table->geometry, row->kernel,
+                    pg_kernel_function(code->arena, table->geometry->pool, row->kernel));
+    if (!claim_names(unit, helpers->names, earlier_helpers, error)) return false;
+  }
+  return true;
+}
+
 static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, bool in_banner,
                       pg_error *error) {
   const pg_pool *pool = table->geometry->pool;
@@ -60,15 +74,7 @@ static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, b
   pg_describe_kernels(&words, table);
   describe(unit, in_banner, words.data);
 
-  pg_helpers *helpers = unit->helpers.items;
-  PG_EACH(row, table->rows) {
-    while (helpers->target != row->target) helpers++;
-    const size_t earlier_helpers = helpers->names.count;
-    pg_append(&code, "\n");
-    pg_print_kernel(&code, helpers, table->geometry, row->kernel,
-                    pg_kernel_function(scratch, pool, row->kernel));
-    if (!claim_names(unit, helpers->names, earlier_helpers, error)) return false;
-  }
+  if (!print_kernels(unit, &code, table, error)) return false;
   pg_print_predicates(&code, table);
   pg_print_table(&code, table);
   pg_print_entry(&code, table);
@@ -90,17 +96,21 @@ static bool add_split(pg_unit *unit, pg_arena *scratch, const pg_geometry *geome
   return claim_names(unit, pg_split_names(scratch, split), 0, error);
 }
 
+static bool add_wrapping(pg_unit *unit, const pg_wrapping *wrapping, pg_error *error) {
+  pg_append(&unit->wrapper_declarations, wrapping->declarations.data);
+  pg_append(&unit->wrapper_definitions, wrapping->definitions.data);
+  return claim_names(unit, wrapping->names, 0, error);
+}
+
 static bool add_wrapper(pg_unit *unit, pg_arena *scratch, const pg_wrapped *pool, pg_error *error) {
   const pg_wrapper *wrapper = unit->options.wrapper;
-  if (wrapper->needs_fixed_shape && !pg_pool_is_fixed(pool->whole)) {
-    return pg_bad_input(error, "--wrapper %s needs a fixed --shape, not %s", wrapper->name,
-                        pg_shape_text(scratch, pool->whole));
-  }
+  if (!pg_check_wrapped(scratch, wrapper, pool, error)) return false;
+  const pg_pool listed = {.name = pg_format(unit->arena, "%s", pool->whole->name),
+                          .op = pool->whole->op};
+  PG_PUSH(unit->arena, unit->listed, listed);
   pg_wrapping wrapping = {pg_text_new(scratch), pg_text_new(scratch), {0}};
   wrapper->print(pool, &wrapping);
-  pg_append(&unit->wrapper_declarations, wrapping.declarations.data);
-  pg_append(&unit->wrapper_definitions, wrapping.definitions.data);
-  return claim_names(unit, wrapping.names, 0, error);
+  return add_wrapping(unit, &wrapping, error);
 }
 
 bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
@@ -116,18 +126,82 @@ bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
          (!unit->options.wrapper || add_wrapper(unit, scratch, &wrapped, error));
 }
 
+static void declare_general_table(pg_unit *unit, const char *name) {
+  pg_declare_table(&unit->declarations, name);
+  pg_append(&unit->code, "\n");
+  pg_declare_table(&unit->code, name);
+}
+
+bool pg_unit_add_general(pg_unit *unit, pg_arena *scratch, const pg_table *table, const char *why,
+                         pg_error *error) {
+  const pg_pool *pool = table->geometry->pool;
+  if (unit->generality != pool->generality) {
+    unit->generality = pool->generality;
+    pg_print_general_preamble(&unit->code, pool->generality);
+    if (pool->generality == PG_ANY_PROBLEM)
+      pg_append(&unit->declarations, "\n/* The general kernels, for the runtime: by op, type and "
+                                     "layout, and all together. */\n");
+  }
+  if (!table->rows.count) {
+    pg_append_wrapped(
+        &unit->descriptions, " * ", " *   ",
+        pg_comment_safe(scratch, pg_format(scratch, "Left out, %s: %s.", pool->name, why)));
+    return true;
+  }
+  pg_text words = pg_text_new(scratch), code = pg_text_new(scratch);
+  pg_describe_general(&words, pool);
+  pg_describe_kernels(&words, table);
+  describe(unit, false, words.data);
+  if (!print_kernels(unit, &code, table, error)) return false;
+  if (pool->generality == PG_ANY_PROBLEM) {
+    declare_general_table(unit, pool->name);
+    pg_print_predicates(&code, table);
+    pg_print_table(&code, table);
+    pg_append(&unit->general_rows, pg_rows_text(scratch, table));
+  } else if (!pg_print_window_entry(&code, table, error)) {
+    return false;
+  }
+  pg_append(&unit->code, code.data);
+  return claim_names(unit, pg_table_names(scratch, table), 0, error);
+}
+
+static bool add_general_table(pg_unit *unit, pg_error *error) {
+  const char *name = pg_format(unit->arena, "%s_general", unit->options.prefix);
+  declare_general_table(unit, name);
+  pg_define_table(&unit->code, name, unit->general_rows.data);
+  const char *names[] = {pg_format(unit->arena, "%s_table", name),
+                         pg_format(unit->arena, "%s_kernels", name)};
+  return claim_names(unit, (pg_strings){names, PG_COUNT(names)}, 0, error);
+}
+
+bool pg_unit_finish(pg_unit *unit, pg_error *error) {
+  const pg_wrapper *wrapper = unit->options.wrapper;
+  if (unit->options.general && !add_general_table(unit, error)) return false;
+  if (!wrapper || !wrapper->stand_in) return true;
+  pg_wrapping wrapping = {pg_text_new(unit->arena), pg_text_new(unit->arena), {0}};
+  wrapper->stand_in->finish(unit->options.prefix, unit->listed, &wrapping);
+  return add_wrapping(unit, &wrapping, error);
+}
+
 static const char *run_flags(const pg_unit *unit) {
   pg_text list = pg_text_new(unit->arena), text = pg_text_new(unit->arena);
   PG_EACH(target, unit->targets) pg_append_item(&list, ",", (*target)->argument);
   pg_appendf(&text, "--target %s", pg_shell_word(unit->arena, list.data));
   if (unit->options.split) pg_append(&text, " --split");
+  if (unit->options.general) pg_append(&text, " --general");
   if (unit->options.wrapper) pg_appendf(&text, " --wrapper %s", unit->options.wrapper->name);
+  if (unit->options.prefix && (unit->is_list || !unit->commands.length)) {
+    pg_appendf(&text, " --name %s", unit->options.prefix);
+  }
   return pg_comment_safe(unit->arena, text.data);
 }
 
 static void print_banner(pg_text *out, const pg_unit *unit, const char *descriptions) {
-  pg_appendf(out, "/* Generated by poolgen %s. Do not edit.\n * poolgen %s %s%s *\n%s", PG_VERSION,
-             run_flags(unit), unit->is_list ? "--pools FILE\n * where FILE holds:\n" : "",
+  pg_appendf(out, "/* Generated by poolgen %s. Do not edit.\n * poolgen %s%s%s *\n%s", PG_VERSION,
+             run_flags(unit),
+             unit->is_list           ? " --pools FILE\n * where FILE holds:\n"
+             : unit->commands.length ? " "
+                                     : "\n",
              unit->commands.data, descriptions);
   pg_describe_targets(out, unit->targets);
   pg_append(out, " */\n");
@@ -151,8 +225,7 @@ const char *pg_unit_source(const pg_unit *unit) {
   pg_append(&out, "\n");
   if (strstr(unit->code.data, "POOLGEN_INFINITY")) pg_append(&out, pg_infinity_definition);
   print_preludes(&out, unit->targets);
-  pg_appendf(&out, "\n%s\n%s", pg_embedded_text("runtime/include/poolgen_table.h"),
-             pg_common_functions);
+  pg_appendf(&out, "\n%s\n%s", pg_table_types(unit->arena), pg_common_functions);
   PG_EACH(helpers, unit->helpers) pg_append(&out, helpers->definitions.data);
   pg_append(&out, linkage_start);
   pg_append(&out, unit->code.data);
@@ -166,8 +239,7 @@ const char *pg_unit_header(const pg_unit *unit) {
   pg_text out = pg_text_new(unit->arena);
   print_banner(&out, unit, "");
   const char *guard = pg_format(unit->arena, "POOLGEN_HEADER_%s", unit->name);
-  pg_appendf(&out, "#ifndef %s\n#define %s\n\n#include <stddef.h>\n#include <stdint.h>\n", guard,
-             guard);
+  pg_appendf(&out, "#ifndef %s\n#define %s\n\n%s", guard, guard, pg_table_types(unit->arena));
   pg_appendf(&out, "%s%s%s%s\n#endif\n", linkage_start, unit->declarations.data, linkage_end,
              unit->wrapper_declarations.data);
   return out.data;

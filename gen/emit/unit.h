@@ -11,6 +11,8 @@
 typedef struct {
   bool split;
   const pg_wrapper *wrapper; /* May be NULL. */
+  bool general;              /* The file has a table for any problem. */
+  const char *prefix;        /* Of general kernels, which a wrapper may have too; else NULL. */
 } pg_unit_options;
 
 typedef struct {
@@ -23,6 +25,9 @@ typedef struct {
   pg_map names;                /* At file scope. */
   pg_text commands, descriptions, code, declarations;
   pg_text wrapper_declarations, wrapper_definitions;
+  pg_pools listed;          /* Only their names and ops. */
+  pg_generality generality; /* Of the last pool added. */
+  pg_text general_rows;
 } pg_unit;
 
 /* Helpers are named after `first`, the first pool that will be added. */
@@ -35,6 +40,13 @@ typedef PG_LIST(const pg_table *) pg_tables;
  * them. Fails if one of its names is already in the file. */
 bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
                  const pg_split *split, pg_tables tables, pg_error *error);
+
+/* Adds a general pool, after all the others. One without rows is named as left out, for `why`. */
+bool pg_unit_add_general(pg_unit *unit, pg_arena *scratch, const pg_table *table, const char *why,
+                         pg_error *error);
+
+/* Adds what serves all the pools together. */
+bool pg_unit_finish(pg_unit *unit, pg_error *error);
 
 const char *pg_unit_source(const pg_unit *unit);
 const char *pg_unit_header(const pg_unit *unit);

@@ -3,13 +3,11 @@
 #include "base/words.h"
 
 static const pg_wrapper wrappers[] = {
-    {"iron", false, pg_wrap_for_iron},
-    {"adf-buffer", true, pg_wrap_with_buffers},
-    {"adf-window", true, pg_wrap_with_windows},
+    {"iron", false, pg_wrap_for_iron, NULL},
+    {"adf-buffer", true, pg_wrap_with_buffers, NULL},
+    {"adf-window", true, pg_wrap_with_windows, NULL},
+    {"cmsis-nn", false, pg_wrap_for_cmsis_nn, &pg_cmsis_nn},
 };
-
-/* Reserved for wrappers that this version lacks. */
-static const char *const reserved_wrappers[] = {"cmsis-nn", NULL};
 
 pg_strings pg_wrapper_names(pg_arena *arena) {
   pg_strings names = {0};
@@ -28,10 +26,26 @@ const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, const pg_ta
         error,
         "--wrapper %s does not suit target %s; 'poolgen targets NAME' lists a target's wrappers",
         name, target->name);
-  } else if (pg_find(pg_strings_of(reserved_wrappers), name) >= 0) {
-    pg_bad_input(error, "--wrapper %s is not supported yet", name);
   } else {
     pg_bad_input(error, "--wrapper %s: unknown value; %s", name, pg_suggest(arena, name, names));
   }
   return NULL;
+}
+
+bool pg_check_wrapped(pg_arena *arena, const pg_wrapper *wrapper, const pg_wrapped *pool,
+                      pg_error *error) {
+  if (wrapper->needs_fixed_shape && !pg_pool_is_fixed(pool->whole)) {
+    return pg_bad_input(error, "--wrapper %s needs a fixed --shape, not %s", wrapper->name,
+                        pg_shape_text(arena, pool->whole));
+  }
+  if (!wrapper->stand_in) return true;
+  if (pool->split) {
+    return pg_bad_input(error, "--wrapper %s cannot serve a pool in slices", wrapper->name);
+  }
+  pg_verdict verdict = {0};
+  pg_apply_rules(arena, wrapper->stand_in->rules, &pool->pieces.items[0]->scope, &verdict);
+  pg_text reasons = pg_text_new(arena);
+  PG_EACH(refusal, verdict.broken) pg_appendf(&reasons, "\n  %s (%s)", refusal->why, refusal->id);
+  return !verdict.broken.count ||
+         pg_bad_input(error, "--wrapper %s cannot serve this pool:%s", wrapper->name, reasons.data);
 }

@@ -20,10 +20,19 @@ typedef struct {
   pg_strings names; /* Defined at file scope. */
 } pg_wrapping;
 
+/* A wrapper that takes a library's place: its functions serve all the pools of a file, and any
+ * other call with general kernels. */
+typedef struct {
+  pg_rules rules; /* What the library can be asked for. */
+  void (*add_general_pools)(pg_arena *arena, const char *prefix, pg_pools *pools);
+  void (*finish)(const char *prefix, pg_pools listed, pg_wrapping *out); /* Has names and ops. */
+} pg_stand_in;
+
 typedef struct {
   const char *name;
   bool needs_fixed_shape;
   void (*print)(const pg_wrapped *pool, pg_wrapping *out);
+  const pg_stand_in *stand_in; /* May be NULL. */
 } pg_wrapper;
 
 pg_strings pg_wrapper_names(pg_arena *arena);
@@ -32,6 +41,12 @@ pg_strings pg_wrapper_names(pg_arena *arena);
 const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, const pg_target *target,
                                   pg_error *error);
 
+/* Fails, with the reason, unless the wrapper can serve `pool`. */
+bool pg_check_wrapped(pg_arena *arena, const pg_wrapper *wrapper, const pg_wrapped *pool,
+                      pg_error *error);
+
+extern const pg_stand_in pg_cmsis_nn;
+void pg_wrap_for_cmsis_nn(const pg_wrapped *wrapped, pg_wrapping *wrapping);
 void pg_wrap_for_iron(const pg_wrapped *pool, pg_wrapping *out);
 void pg_wrap_with_buffers(const pg_wrapped *pool, pg_wrapping *out);
 void pg_wrap_with_windows(const pg_wrapped *pool, pg_wrapping *out);

@@ -79,10 +79,19 @@ static bool read_pool(pg_arena *arena, const pg_flags *command, pg_strings words
   return pg_pool_from_flags(arena, &flags, pool, error);
 }
 
+static bool describes_a_pool(const pg_flags *command) {
+  for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
+    if (command->value[flag] && flag != PG_FLAG_NAME) return true;
+  }
+  return false;
+}
+
 bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg_error *error) {
   const char *path = command->value[PG_FLAG_POOLS];
   pg_pool pool = {.name = ""};
+  const bool may_be_none = command->value[PG_FLAG_GENERAL] || command->value[PG_FLAG_WRAPPER];
   if (!path) {
+    if (may_be_none && !describes_a_pool(command)) return true;
     if (!pg_pool_from_flags(arena, command, &pool, error)) return false;
     PG_PUSH(arena, *pools, pool);
     return true;
@@ -111,5 +120,5 @@ bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg
     pool.origin = origin;
     PG_PUSH(arena, *pools, pool);
   }
-  return pools->count || pg_bad_input(error, "'%s' lists no pools", path);
+  return pools->count || may_be_none || pg_bad_input(error, "'%s' lists no pools", path);
 }

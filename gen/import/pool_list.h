@@ -5,9 +5,8 @@
 #include "import/flags.h"
 #include "spec/pool.h"
 
-typedef PG_LIST(pg_pool) pg_pools;
-
-/* Reads the pools that a command line asks for: the lines of --pools, or else its own flags. */
+/* Reads the pools that a command line asks for: the lines of --pools, or else its own flags.
+ * There may be none beside --general or --wrapper, which can have kernels of their own. */
 bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg_error *error);
 
 #endif

@@ -11,10 +11,11 @@ static const int64_t sample_shapes[][PG_DIMENSIONS] = {
 static void use_sample(const pg_geometry *geometry, size_t sample) {
   for (int i = 0; i < PG_DIMENSIONS; i++) {
     pg_symbol *open = geometry->dimension[i]->symbol;
-    const pg_expr *extent = i >= PG_H ? geometry->axis[i - PG_H].extent : NULL;
-    if (!open) continue;
-    open->sample = sample_shapes[sample][i];
-    if (extent && pg_is_known(extent) && open->sample < extent->value) open->sample = extent->value;
+    if (i >= PG_H) {
+      pg_sample_axis(&geometry->axis[i - PG_H], sample_shapes[sample][i]);
+    } else if (open) {
+      open->sample = sample_shapes[sample][i];
+    }
   }
 }
 
@@ -83,6 +84,16 @@ static void improve_sample(const pg_chooser *c, size_t sample) {
   insert_row(c, at, best);
 }
 
+/* Between the narrow sums of small windows and the scalar ones of any, there may be vectors. */
+static void cover_large_windows(const pg_chooser *c) {
+  const pg_geometry *geometry = c->plan->table.geometry;
+  use_sample(geometry, 0);
+  const int64_t usual = pg_evaluate(geometry->axis[0].size);
+  for (int i = 0; i < PG_AXES; i++) geometry->axis[i].size->symbol->sample = sample_shapes[0][PG_H];
+  ensure_row(c, accepts_sample);
+  for (int i = 0; i < PG_AXES; i++) geometry->axis[i].size->symbol->sample = usual;
+}
+
 /* The last row is the most general, so those before it go, from the back, until the rest fit. */
 static void fit_program_memory(const pg_chooser *c) {
   pg_table *table = &c->plan->table;
@@ -104,6 +115,7 @@ bool pg_choose_open(const pg_chooser *c) {
     ensure_row(c, accepts_sample);
     improve_sample(c, sample);
   }
+  if (c->plan->table.geometry->pool->generality == PG_ANY_PROBLEM) cover_large_windows(c);
   ensure_row(c, accepts_everything);
   /* --kernel may have left only kernels that suit no sample. */
   ensure_row(c, exists);

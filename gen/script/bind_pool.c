@@ -26,6 +26,13 @@ static void set_range(lua_State *lua, const char *key, double low, double high) 
   lua_setfield(lua, -2, key);
 }
 
+static void set_open_clamp(lua_State *lua, const pg_geometry *geometry) {
+  lua_newtable(lua);
+  set_index(lua, "low", geometry->clamp_low);
+  set_index(lua, "high", geometry->clamp_high);
+  lua_setfield(lua, -2, "clamp");
+}
+
 static void set_axis(lua_State *lua, const char *name, const pg_axis *axis) {
   lua_newtable(lua);
   set_string(lua, "name", name);
@@ -43,9 +50,9 @@ static void set_axis(lua_State *lua, const char *name, const pg_axis *axis) {
 }
 
 void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *target) {
-  static const char *const fields[] = {"planes",         "inner",   "taps",
-                                       "divisor_number", "divisor", "unroll",
-                                       "element_bytes",  "in_row",  "out_row"};
+  static const char *const fields[] = {"planes",  "inner",       "taps",          "divisor_number",
+                                       "divisor", "unroll",      "element_bytes", "in_row",
+                                       "out_row", "counts_pads", "counts_all"};
   const pg_pool *pool = geometry->pool;
   pg_arena *arena = pg_bound_of(lua)->arena;
   lua_newtable(lua);
@@ -57,12 +64,17 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
       set_index(lua, field->name, field->value);
     }
   }
+  if (!pg_is_known(pg_field_of(geometry, "divisor"))) set_string(lua, "divisor", "open");
   set_possible(lua, "has_gaps", pg_not(arena, pg_field_of(geometry, "dense")));
   set_axis(lua, "y", &geometry->axis[0]);
   set_axis(lua, "x", &geometry->axis[1]);
   const pg_type_facts *type = &pg_types[pool->dtype];
   if (!type->is_float) set_range(lua, "codes", (double)type->lowest, (double)type->highest);
-  if (pool->clamped) set_range(lua, "clamp", pool->clamp_low, pool->clamp_high);
+  if (pool->generality) {
+    set_open_clamp(lua, geometry);
+  } else if (pool->clamped) {
+    set_range(lua, "clamp", pool->clamp_low, pool->clamp_high);
+  }
   pg_set_integer(lua, "stack_bytes", target->limits.stack_bytes);
   pg_set_integer(lua, "code_instructions",
                  (int64_t)((double)target->limits.code_bytes / target->machine.instruction_bytes));

@@ -1,27 +1,25 @@
-/* Geometry: the sizes that follow from a pool, as expressions in its open dimensions. */
+/* Geometry: the sizes that follow from a pool, as expressions in what it leaves open. */
 #ifndef PG_GEOMETRY_H
 #define PG_GEOMETRY_H
 
-#include "spec/pool.h"
+#include "spec/axis.h"
 #include "spec/rule.h"
-
-typedef struct {
-  const pg_expr *input, *output;
-  const pg_expr *size, *stride, *dilation;
-  const pg_expr *extent; /* The dilated window. */
-  const pg_expr *pad_before, *pad_after;
-  const pg_expr *clips_before, *clips_after; /* Whether any window leaves the input there. */
-} pg_axis;
 
 typedef struct pg_geometry {
   const pg_pool *pool;
   const pg_expr *dimension[PG_DIMENSIONS];
   pg_axis axis[PG_AXES];
+  const pg_expr *clamp_low, *clamp_high; /* Of a general pool, in the tensor's type. */
+  pg_arguments arguments; /* The open dimensions, and what else a general pool leaves open. */
   pg_scope scope;         /* The fields that rules and templates read. */
   pg_conditions validity; /* When an open shape has a result. Each relies on those before it. */
 } pg_geometry;
 
-/* Returns NULL if what is fixed of the pool's shape has no valid result. */
+/* The most taps inside the input that PG_ANY_WINDOW takes: as many i8 as 32 bits can sum. */
+enum { PG_MOST_SUMMED_TAPS = INT32_MAX / 129 };
+
+/* A general pool has no validity conditions: its caller must have checked the problem.
+ * Returns NULL if what is fixed of the pool's shape has no valid result. */
 const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error *error);
 
 /* Returns a field that is known to exist. */

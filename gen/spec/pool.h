@@ -47,12 +47,20 @@ typedef struct {
   int64_t size, stride, dilation, pad_before, pad_after;
 } pg_window;
 
+/* What a pool leaves to run time. A general one fixes only its op, type and layout. */
+typedef enum {
+  PG_SPECIFIC,   /* At most its dimensions. */
+  PG_ANY_WINDOW, /* Also window, stride, leading pads, output size and clamp. */
+  PG_ANY_PROBLEM /* All that a poolgen_problem says. */
+} pg_generality;
+
 typedef struct {
   const char *name;
   const char *origin; /* "file:line" in a pool list, else NULL. */
   pg_op op;
   pg_type dtype;
   pg_layout layout;
+  pg_generality generality;
   int64_t shape[PG_DIMENSIONS]; /* PG_OPEN where it is left to run time. */
   pg_window window[PG_AXES];    /* Height, then width. */
   int64_t row_pitch[2];         /* Elements per row of input and output; 0 if rows are dense. */
@@ -65,6 +73,7 @@ typedef struct {
   pg_unroll unroll;
   const char *kernel_filter; /* NULL keeps every candidate. */
 } pg_pool;
+typedef PG_LIST(pg_pool) pg_pools;
 
 bool pg_pool_is_fixed(const pg_pool *pool);
 

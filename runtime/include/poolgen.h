@@ -1,17 +1,102 @@
-/* The poolgen runtime: picks a kernel from generated tables. Freestanding, and without state. */
+/* The poolgen runtime: picks a kernel for a problem from generated tables and from your own.
+ * It is freestanding, and has no heap and no state, so any thread may call it. */
+
+#ifndef POOLGEN_TABLE_ABI
+/* What tables and the runtime share. Every generated file carries a copy. */
+#define POOLGEN_TABLE_ABI 1
+#define POOLGEN_VERSIONED(name) name##_abi1 /* So that other versions do not link. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define POOLGEN_MAX_DIMENSION 1073741824
+
+enum { POOLGEN_OP_MAX, POOLGEN_OP_AVG };
+enum { POOLGEN_F32, POOLGEN_I8, POOLGEN_U8 };
+enum { POOLGEN_NCHW, POOLGEN_NHWC };
+enum { POOLGEN_DIVISOR_VALID = 0, POOLGEN_DIVISOR_PADDED = -1, POOLGEN_DIVISOR_KERNEL = -2 };
+
+typedef struct poolgen_problem {
+  int op, dtype, layout, ceil_mode, clamped;
+  ptrdiff_t n, c, h, w;             /* The input. */
+  ptrdiff_t kh, kw, sh, sw, dh, dw; /* Window, stride and dilation. */
+  ptrdiff_t pt, pl, pb, pr;         /* Padding: top, left, bottom, right. */
+  ptrdiff_t in_pitch, out_pitch;    /* The elements per padded row; 0 if rows are dense. */
+  ptrdiff_t divisor;                /* Of an average: a POOLGEN_DIVISOR_ rule, or a number. */
+  float clamp_low, clamp_high;      /* Read only if `clamped`. */
+} poolgen_problem;
+
+/* `is_supported` and `estimate` may be NULL. */
+typedef struct poolgen_kernel {
+  const char *name;
+  int (*is_supported)(const poolgen_problem *, const char **why); /* Sets *why if it refuses. */
+  uint64_t (*estimate)(const poolgen_problem *);                  /* In cycles; not measured. */
+  void (*run)(const poolgen_problem *, const void *in, void *out);
+} poolgen_kernel;
+
+typedef struct poolgen_table {
+  int abi;
+  size_t count;
+  const poolgen_kernel *kernels;
+} poolgen_table;
+
+/* Initialises a table from an array of kernels. */
+#define POOLGEN_TABLE(kernels)                                                                     \
+  { POOLGEN_TABLE_ABI, sizeof(kernels) / sizeof *(kernels), kernels }
+
+#elif POOLGEN_TABLE_ABI != 1
+#error "files from incompatible versions of poolgen are mixed"
+#endif
+
 #ifndef POOLGEN_H
 #define POOLGEN_H
-
-#include "poolgen_table.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Returns the kernel with the lowest estimate that supports `problem`, or NULL. The earliest wins
- * a tie. Each generated pool exports one table, as NAME_table. */
+#define poolgen_output_shape POOLGEN_VERSIONED(poolgen_output_shape)
+#define poolgen_pad_same POOLGEN_VERSIONED(poolgen_pad_same)
+#define poolgen_select POOLGEN_VERSIONED(poolgen_select)
+#define poolgen_select_named POOLGEN_VERSIONED(poolgen_select_named)
+#define poolgen_list POOLGEN_VERSIONED(poolgen_list)
+
+typedef struct poolgen_shape {
+  ptrdiff_t n, c, h, w;
+  size_t bytes; /* With the padding of its rows. */
+} poolgen_shape;
+
+/* Returns 1 and sets `output` if `problem` is valid. Else returns 0 and sets *why, unless `why` is
+ * NULL, to "rule: reason". */
+int poolgen_output_shape(const poolgen_problem *problem, poolgen_shape *output, const char **why);
+
+/* Sets the pads as `--pad same` does, or `same-lower` if `lower`. Returns 0, with nothing changed,
+ * if the input size, window, stride or dilation is out of range. */
+int poolgen_pad_same(poolgen_problem *problem, int lower);
+
+/* Returns the kernel with the lowest estimate that supports `problem`; NULL if there is none, or
+ * if the problem is invalid. Kernels without an estimate come last, and the earliest wins a tie. */
 const poolgen_kernel *poolgen_select(const poolgen_table *const *tables, size_t table_count,
                                      const poolgen_problem *problem);
+
+/* The same among the kernels whose name contains `filter`. NULL keeps them all. */
+const poolgen_kernel *poolgen_select_named(const poolgen_table *const *tables, size_t table_count,
+                                           const poolgen_problem *problem, const char *filter);
+
+#define POOLGEN_NO_ESTIMATE UINT64_MAX
+
+typedef struct poolgen_candidate {
+  const poolgen_table *table;
+  const poolgen_kernel *kernel; /* NULL for a whole table of another ABI version. */
+  const char *why;              /* NULL if it supports the problem; else "rule: reason". */
+  uint64_t estimate;            /* POOLGEN_NO_ESTIMATE if it has none, or refuses. */
+} poolgen_candidate;
+
+/* Judges each kernel that `filter` keeps, in the tables' order. Stores the first `capacity`
+ * verdicts, and returns how many there are in all. */
+size_t poolgen_list(const poolgen_table *const *tables, size_t table_count,
+                    const poolgen_problem *problem, const char *filter,
+                    poolgen_candidate *candidates, size_t capacity);
 
 #ifdef __cplusplus
 }

@@ -20,6 +20,7 @@ return function(core)
     note = core.note,
     cpu = { architecture = "cortex_m" },
     prelude = core.prelude,
+    wrappers = { "cmsis-nn" },
     limits = { code_bytes = 1536, stack_bytes = 512, registers = core.registers },
     machine = { loads = 1, stores = 1, operations = 1, instructions = 1, instruction_bytes = 4 },
     vectors = core.vectors,

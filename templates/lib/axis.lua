@@ -29,10 +29,13 @@ function axis.clip(a, start)
   return start + skipped * a.dilation, limit - skipped
 end
 
+---Whether the window at `start` can go without clipping.
 ---@param a Axis
 ---@param start Index
 ---@return Condition
 function axis.is_inside(a, start)
+  -- An open window is a loop either way, and without dilation clipping costs no more than asking.
+  if not known(a.stride) and a.dilation == 1 then return false end
   return both(
     not a.clips_before or at_most(0, start),
     not a.clips_after or at_most(start + a.extent, a.input)
@@ -47,6 +50,12 @@ end
 ---@return Index
 function axis.weight(p, a, start, count)
   if p.divisor == "valid" then return count end
+  if p.divisor == "open" then
+    -- Each rule counts the taps within some bounds. No window ends a stride past the padding.
+    local from = -p.counts_pads * a.pad_before
+    local to = a.input + p.counts_pads * a.pad_after + p.counts_all * a.stride
+    return min(a.size, taps_before(a, start, to)) - taps_before(a, start, from)
+  end
   if p.divisor ~= "padded" or not a.clips_after then return a.size end
   return min(a.size, taps_before(a, start, a.input + a.pad_after))
 end
@@ -56,7 +65,7 @@ end
 ---@param across Index The weight of the columns.
 ---@return Index
 function axis.divisor(p, down, across)
-  return p.divisor == "number" and p.divisor_number or down * across
+  return p.divisor_number + (1 - min(p.divisor_number, 1)) * down * across
 end
 
 ---Whether many windows overlap so widely that taking them one at a time is not worth trying.

@@ -1,10 +1,11 @@
----Limits `value` to `range`, if there is one.
+---Returns a function that limits a value to `range`, if there is one. Call this outside any loop.
 ---@param v Vector
----@param value Value
----@param range? {low: number, high: number}
----@return Value
-return function(v, value, range)
-  if not range then return value end
-  value = v:max(v:splat(range.low, "low"), value, "raised")
-  return v:min(v:splat(range.high, "high"), value, "clamped")
+---@param range? {low: number|Index, high: number|Index}
+---@return fun(value: Value): Value
+return function(v, range)
+  if not range then
+    return function(value) return value end
+  end
+  local low, high = v:splat(range.low, "low"), v:splat(range.high, "high")
+  return function(value) return v:min(high, v:max(low, value, "raised"), "clamped") end
 end

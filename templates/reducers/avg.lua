@@ -16,12 +16,12 @@ return reducer {
   bind = function(p, v)
     -- Only a divisor below the number of taps can carry a mean out of the type's range.
     local may_overflow = p.divisor == "number" and less(p.divisor_number, p.taps)
-    local range = p.clamp or may_overflow and p.codes or nil
+    local limit = clamp(v, p.clamp or may_overflow and p.codes or nil)
     return {
       is_sum = true,
       identity = function(of) return (of or v):splat(0, "zero") end,
       combine = function(a, b) return v:add(a, b, "sum") end,
-      finish = function(sum, divisor) return clamp(v, v:divide(sum, divisor), range) end,
+      finish = function(sum, divisor) return limit(v:divide(sum, divisor)) end,
     }
   end,
 }

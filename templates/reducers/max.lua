@@ -15,7 +15,7 @@ return reducer {
         return (of or v):splat(p.codes and p.codes.low or -math.huge, "lowest")
       end,
       combine = function(a, b) return v:max(a, b) end,
-      finish = function(value) return clamp(v, value, p.clamp) end,
+      finish = clamp(v, p.clamp),
     }
   end,
 }

@@ -19,9 +19,34 @@ Test(select, takes_the_cheapest_kernel_that_supports_the_problem) {
   const poolgen_kernel general[] = {{"general", any_width, slow, NULL},
                                     {"twin", any_width, slow, NULL}};
   const poolgen_kernel vector[] = {{"vector", wide_only, fast, NULL}};
-  const poolgen_table first = {2, general}, second = {1, vector};
+  const poolgen_table first = POOLGEN_TABLE(general), second = POOLGEN_TABLE(vector);
   const poolgen_table *const tables[] = {&first, &second};
-  cr_expect_eq(poolgen_select(tables, 2, &(poolgen_problem){.w = 8}), &vector[0]);
-  cr_expect_eq(poolgen_select(tables, 2, &(poolgen_problem){.w = 7}), &general[0]);
-  cr_expect_null(poolgen_select(tables, 2, &(poolgen_problem){.w = 0}));
+  cr_expect_eq(poolgen_select(tables, 2,
+                              &(poolgen_problem){.n = 1,
+                                                 .c = 1,
+                                                 .h = 1,
+                                                 .w = 8,
+                                                 .kh = 1,
+                                                 .kw = 1,
+                                                 .sh = 1,
+                                                 .sw = 1,
+                                                 .dh = 1,
+                                                 .dw = 1}),
+               &vector[0]);
+  cr_expect_eq(poolgen_select(tables, 2,
+                              &(poolgen_problem){.n = 1,
+                                                 .c = 1,
+                                                 .h = 1,
+                                                 .w = 7,
+                                                 .kh = 1,
+                                                 .kw = 1,
+                                                 .sh = 1,
+                                                 .sw = 1,
+                                                 .dh = 1,
+                                                 .dw = 1}),
+               &general[0]);
+  cr_expect_null(poolgen_select(
+      tables, 2,
+      &(poolgen_problem){
+          .n = 1, .c = 1, .h = 1, .w = 0, .kh = 1, .kw = 1, .sh = 1, .sw = 1, .dh = 1, .dw = 1}));
 }

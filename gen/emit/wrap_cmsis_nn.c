@@ -1,0 +1,150 @@
+/* CMSIS-NN's s8 pooling functions. A call that matches a listed pool takes that pool's kernel, and
+ * any other a general one. What does not depend on the pools is in runtime/cmsis_nn. */
+#include <inttypes.h>
+
+#include "base/embedded.h"
+#include "base/words.h"
+#include "emit/general.h"
+#include "emit/printer.h"
+#include "emit/wrapper.h"
+
+#include "spec/expr_print.h"
+
+static const char parameters[] = "const int8_t *in, int8_t *out, const poolgen_window *p";
+
+static const pg_rule rules[] = {
+    {"dtype", NULL, "dtype == i8", "its functions take --dtype i8"},
+    {"layout", NULL, "layout == nhwc", "its tensors have --layout nhwc"},
+    {"dilation", NULL, "(dh == 1 || kh == 1) && (dw == 1 || kw == 1)",
+     "its windows are not dilated"},
+    {"row-pitch", "in_pitch", "known(dense) && dense", "its rows are dense"},
+    {"divisor", "divisor != valid",
+     "known(clipped) && !clipped && (divisor != number || known(taps) && divisor_number == taps)",
+     "its averages divide by the taps inside the input, as --divisor valid does"},
+};
+
+static pg_pool fallback(pg_arena *arena, const char *prefix, pg_op op) {
+  return pg_general_pool(arena, prefix, PG_ANY_WINDOW, op, PG_I8, PG_NHWC);
+}
+
+static void add_fallbacks(pg_arena *arena, const char *prefix, pg_pools *pools) {
+  for (pg_op op = 0; op <= PG_AVG; op++) PG_PUSH(arena, *pools, fallback(arena, prefix, op));
+}
+
+/* Returns `differs`, or that the call's `member` is not `wanted` where that `matters`. */
+static const pg_expr *or_differs(pg_arena *arena, const pg_expr *differs, const char *member,
+                                 const pg_expr *wanted, const pg_expr *matters) {
+  const pg_expr *given =
+      pg_unknown(arena, pg_format(arena, "p->%s", member), -INT64_MAX, INT64_MAX);
+  const pg_expr *unequal = pg_binary(arena, PG_UNEQUAL, given, wanted);
+  return pg_binary(arena, PG_OR, differs, pg_binary(arena, PG_AND, matters, unequal));
+}
+
+/* The far pads, and with them ceil mode, show only in the output's size. */
+static const pg_expr *mismatch(pg_arena *arena, const pg_geometry *geometry) {
+  const pg_pool *pool = geometry->pool;
+  const pg_expr *always = pg_constant(arena, 1), *differs = pg_constant(arena, 0);
+  for (int i = PG_C; i < PG_DIMENSIONS; i++) {
+    const pg_expr *is_fixed = pg_constant(arena, pool->shape[i] != PG_OPEN);
+    differs = or_differs(arena, differs, pg_dimension_names[i], geometry->dimension[i], is_fixed);
+  }
+  for (int i = 0; i < PG_AXES; i++) {
+    const pg_axis *axis = &geometry->axis[i];
+    const pg_axis_words *names = &pg_axis_names[i];
+    const pg_expr *steps = pg_with_constant(arena, PG_GREATER, axis->output, 1);
+    differs = or_differs(arena, differs, names->output, axis->output, always);
+    differs = or_differs(arena, differs, names->size, axis->size, always);
+    differs = or_differs(arena, differs, names->stride, axis->stride, steps);
+    differs = or_differs(arena, differs, names->pad_before, axis->pad_before, always);
+  }
+  const int64_t low = pool->clamped ? (int64_t)pool->clamp_low : INT8_MIN;
+  const int64_t high = pool->clamped ? (int64_t)pool->clamp_high : INT8_MAX;
+  differs = or_differs(arena, differs, "clamp_low", pg_constant(arena, low), always);
+  return or_differs(arena, differs, "clamp_high", pg_constant(arena, high), always);
+}
+
+/* A fixed batch is repeated, and its last run steps back over the one before. */
+static void print_runs(pg_text *out, const pg_pool *pool, const char *dimensions) {
+  const int64_t batch = pool->shape[PG_N];
+  const char *cast = pg_pool_is_fixed(pool) ? "" : "(void)";
+  if (batch == PG_OPEN) {
+    pg_append_code(out, 1, "%s%s(in, out%s);", cast, pool->name, dimensions);
+    return;
+  }
+  if (batch == 1) {
+    pg_append(out, "  for (ptrdiff_t image = 0; image < p->n; image++) {\n");
+  } else {
+    pg_appendf(out,
+               "  if (p->n < %" PRId64 ") return 0;\n"
+               "  for (ptrdiff_t next = 0; next < p->n; next += %" PRId64 ") {\n"
+               "    const ptrdiff_t image = poolgen_min(next, p->n - %" PRId64 ");\n",
+               batch, batch, batch);
+  }
+  pg_append_code(out, 2,
+                 "%s%s(in + image * p->h * p->w * p->c, out + image * p->oh * p->ow * p->c%s);",
+                 cast, pool->name, dimensions);
+  pg_append(out, "  }\n");
+}
+
+void pg_wrap_for_cmsis_nn(const pg_wrapped *wrapped, pg_wrapping *wrapping) {
+  pg_text *out = &wrapping->definitions;
+  pg_arena *arena = out->arena;
+  const pg_geometry *geometry = wrapped->pieces.items[0];
+  const pg_pool *pool = geometry->pool;
+  const char *name = pg_format(arena, "%s_takes", pool->name);
+  PG_PUSH(arena, wrapping->names, name);
+
+  pg_appendf(out, "\n/* Runs %s and returns 1, if the call is for it. */\n", pool->name);
+  pg_append_code(out, 0, "static int %s(%s) {", name, parameters);
+  const char *dimensions = pg_open_dimensions(arena, pool, "(size_t)p->");
+  if (*dimensions) {
+    pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", pool->name, dimensions + 2);
+  }
+  const pg_expr *differs = mismatch(arena, geometry);
+  pg_each_symbol(differs, pg_declare_size, &(pg_sizes){out, geometry, "p->", {0}});
+  pg_append_code(out, 1, "if (%s) return 0;", pg_expr_text(arena, differs));
+  print_runs(out, pool, dimensions);
+  pg_append(out, "  return 1;\n}\n");
+}
+
+static void print_kernels(pg_text *out, const char *prefix, pg_pools listed, pg_op op) {
+  const char *word = pg_op_names[op];
+  pg_append(out, "\n");
+  pg_append_code(out, 0, "static int poolgen_listed_%s(%s) {", word, parameters);
+  const size_t start = out->length;
+  PG_EACH(pool, listed) {
+    if (pool->op == op) pg_append_code(out, 1, "if (%s_takes(in, out, p)) return 1;", pool->name);
+  }
+  if (out->length == start) pg_append(out, "  (void)in;\n  (void)out;\n  (void)p;\n");
+  pg_append(out, "  return 0;\n}\n");
+  pg_append_code(out, 0,
+                 "static const poolgen_kernels poolgen_%s_kernels = {poolgen_listed_%s, %s, %d};",
+                 word, word, fallback(out->arena, prefix, op).name, op == PG_AVG);
+}
+
+static void finish(const char *prefix, pg_pools listed, pg_wrapping *wrapping) {
+  static const char *const names[] = {"arm_max_pool_s8",
+                                      "arm_avgpool_s8",
+                                      "arm_avgpool_s8_get_buffer_size",
+                                      "arm_avgpool_s8_get_buffer_size_dsp",
+                                      "arm_avgpool_s8_get_buffer_size_mve",
+                                      "arm_cmsis_nn_status",
+                                      "cmsis_nn_context",
+                                      "cmsis_nn_dims",
+                                      "cmsis_nn_tile",
+                                      "cmsis_nn_activation",
+                                      "cmsis_nn_pool_params",
+                                      NULL};
+  pg_text *out = &wrapping->definitions;
+  wrapping->names = pg_strings_of(names);
+  pg_appendf(&wrapping->declarations, "\n%s", pg_embedded_text("runtime/cmsis_nn/declarations.h"));
+  pg_appendf(out,
+             "\ntypedef struct poolgen_kernels {\n"
+             "  int (*listed)(%s);\n  void (*general)(%s);\n  int is_average;\n"
+             "} poolgen_kernels;\n",
+             parameters, parameters);
+  for (pg_op op = 0; op <= PG_AVG; op++) print_kernels(out, prefix, listed, op);
+  pg_appendf(out, "\n%s", pg_embedded_text("runtime/cmsis_nn/definitions.h"));
+}
+
+const pg_stand_in pg_cmsis_nn = {{(pg_rule *)rules, PG_COUNT(rules)}, add_fallbacks, finish};
