@@ -64,7 +64,7 @@ target_link_libraries(test_support PUBLIC ${CRITERION_LIBRARY} ${CJSON_LIBRARY} 
 add_dependencies(test_support poolgen)
 
 # The tests compile the driver themselves, for each target. This shows it to warnings and linters.
-file(GLOB driver_sources CONFIGURE_DEPENDS kernels/driver/*.c)
+file(GLOB driver_sources CONFIGURE_DEPENDS kernels/driver/*.c ops/driver/*.c)
 list(FILTER driver_sources EXCLUDE REGEX "platform_cortex_m.c$") # It has Arm instructions.
 add_library(test_driver OBJECT ${driver_sources})
 target_include_directories(test_driver PRIVATE .)
@@ -83,6 +83,10 @@ add_test_program(plans ${plan_sources} cli/checks.c kernels/driver/patterns.c)
 
 file(GLOB aie_sources CONFIGURE_DEPENDS aie/*.c)
 add_test_program(aie ${aie_sources})
+
+file(GLOB ops_sources CONFIGURE_DEPENDS ops/*.c)
+add_test_program(ops ${ops_sources} ops/driver/meanings.c)
+target_link_libraries(ops_tests PRIVATE poolgen_core)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_test_program(unit ${unit_sources})

@@ -6,6 +6,9 @@ local types = require("targets.lib.spell").types
 ---@return VectorKind
 local function scalar(storage, compute)
   local widens = storage ~= compute
+  local quotient = widens and "($a + ($a > 0 ? $b / 2 : -($b / 2))) / $b"
+    or compute == "f32" and "$a / $b"
+    or nil
   return {
     name = widens and storage .. compute or storage,
     storage = storage,
@@ -22,7 +25,7 @@ local function scalar(storage, compute)
       min = "$a < $b ? $a : $b",
       add = "$a + $b",
       mul = "$a * $b",
-      div = { widens and "($a + ($a > 0 ? $b / 2 : -($b / 2))) / $b" or "$a / $b", cost = 6 },
+      div = quotient and { quotient, cost = 6 },
     },
   }
 end

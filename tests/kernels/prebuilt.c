@@ -13,7 +13,7 @@ static uint64_t hash(uint64_t state, const char *text) {
 
 static uint64_t hash_of_sources(void) {
   static const char *const patterns[] = {"tests/reference/*.[ch]", "tests/kernels/driver/*.[ch]",
-                                         "tests/kernels/machines/*.c"};
+                                         "tests/kernels/machines/*.c", "tests/ops/driver/*.[ch]"};
   uint64_t state = UINT64_C(0xcbf29ce484222325);
   for (size_t i = 0; i < COUNT(patterns); i++) {
     const words paths = matching_paths(patterns[i]);
@@ -22,17 +22,23 @@ static uint64_t hash_of_sources(void) {
   return state;
 }
 
-/* Rows that differ only in optimisation share their objects. */
-static uint64_t hash_of_compiler(uint64_t state, const char *compiler) {
+/* The command without what concerns only the code under test, so that more rows share objects. */
+static const char *machine_compiler(const char *compiler) {
+  static const char *const dropped[] = {"-O", "-std=", "-x", "c++", "-I", "-D", "-W", "-pedantic"};
   const words command = command_words(compiler);
-  for (size_t i = 0; i < command.count; i++) {
-    if (!starts_with(command.items[i], "-O")) state = hash(state, command.items[i]);
+  const char *kept = command.items[0];
+  for (size_t i = 1; i < command.count; i++) {
+    bool is_kept = true;
+    for (size_t j = 0; j < COUNT(dropped); j++)
+      is_kept &= !starts_with(command.items[i], dropped[j]);
+    if (is_kept) kept = format("%s '%s'", kept, command.items[i]);
   }
-  return state;
+  return format("%s -x c -std=c99 -O2", kept);
 }
 
 const char *prebuilt_objects(const toolchain *tools, const char *sources) {
-  const uint64_t key = hash_of_compiler(hash_of_sources(), tools->compiler);
+  const toolchain machine = {.compiler = machine_compiler(tools->compiler)};
+  const uint64_t key = hash(hash_of_sources(), machine.compiler);
   const words paths = split(sources, " ");
   const char *arguments = "-x none";
   make_folder("../prebuilt");
@@ -40,7 +46,7 @@ const char *prebuilt_objects(const toolchain *tools, const char *sources) {
     const char *object = format("../prebuilt/%016" PRIx64 ".o", hash(key, paths.items[i]));
     if (!file_exists(object)) {
       const outcome built =
-          toolchain_compile(tools, format("-O2 -c %s -o unshared.o", paths.items[i]));
+          toolchain_compile(&machine, format("-c %s -o unshared.o", paths.items[i]));
       cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
       /* In one step, as another test may be doing the same. */
       cr_assert_eq(rename("unshared.o", object), 0);

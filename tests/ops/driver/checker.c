@@ -1,0 +1,319 @@
+#include "ops/driver/checker.h"
+
+#include "kernels/driver/platform.h"
+#include "ops/driver/lanes.h"
+
+#include <stdio.h>
+
+enum {
+  MOST_LANES = 1024, /* Of all ways together. */
+  MOST_FIXED_LANES = 64,
+  REGISTER_BYTES = 2048,
+  MOST_ELEMENTS = 1 << 14, /* That one access may span. */
+  MEMORY_BYTES = 1 << 17,
+  CANARY = 0xa5,
+  CANARY_BYTES = 64
+};
+
+typedef struct {
+  const probed_vector *vector;
+  ptrdiff_t lanes, all_lanes;
+  ptrdiff_t positions[MOST_LANES];    /* Of the lanes in a vector's bytes. */
+  unsigned char zero[REGISTER_BYTES]; /* Those of a vector of zeros: a model keeps more in them. */
+  region memory;
+  bool at_end;
+  rng source;
+} bench;
+
+/* An operand or a result: `count` elements in each way, `step` apart. */
+typedef struct {
+  lane_type type;
+  unsigned char *bytes;
+  const ptrdiff_t *positions; /* NULL if the elements are in order. */
+  ptrdiff_t count, step;
+} holder;
+
+static unsigned char registers[3][REGISTER_BYTES] __attribute__((aligned(REGION_ALIGNMENT)));
+static double a_values[MOST_ELEMENTS], b_values[MOST_LANES];
+
+static bool is_memory(location where) { return where == TENSOR || where == BUFFER; }
+
+static bool widens(const probed_vector *vector) {
+  return vector->compute.bytes > vector->storage.bytes;
+}
+
+static unsigned char *element(const holder *h, ptrdiff_t way, ptrdiff_t i) {
+  const ptrdiff_t index = (way * h->step) + i;
+  return h->bytes + (h->positions ? h->positions[index] : index * h->type.bytes);
+}
+
+static holder in_register(const bench *b, location where, int number) {
+  const probed_vector *vector = b->vector;
+  holder h = {vector->storage, registers[number], NULL, b->lanes, b->lanes};
+  if (where == NARROW_VECTOR) h.count = h.step = vector->narrow_lanes();
+  if (where == VECTOR) {
+    h.type = vector->compute;
+    h.positions = b->positions;
+  }
+  if (where != VECTOR && where != NARROW_VECTOR && where != BYTE_VECTOR) h.count = 0;
+  return h;
+}
+
+/* Flush with a guard, as nearly as its alignment allows. A buffer's ways follow each other. */
+static holder in_memory(const bench *b, location where, ptrdiff_t count, ptrdiff_t align) {
+  const probed_vector *vector = b->vector;
+  const ptrdiff_t span = (count + align - 1) / align * align;
+  holder h = {vector->storage, b->memory.start + b->memory.margin_before, NULL, count,
+              span + align};
+  if (where == BUFFER) {
+    h.type = vector->compute;
+    h.step = span;
+  }
+  if (b->at_end) {
+    h.bytes = b->memory.start + b->memory.size - b->memory.margin_after -
+              ((h.step * (vector->ways - 1) + span) * h.type.bytes);
+  }
+  return h;
+}
+
+static void write_all(const bench *b, const holder *h, const double *values) {
+  if (h->positions && widens(b->vector)) memcpy(h->bytes, b->zero, sizeof b->zero);
+  for (ptrdiff_t way = 0; way < b->vector->ways; way++) {
+    for (ptrdiff_t i = 0; i < h->count; i++) write_lane(h->type, element(h, way, i), *values++);
+  }
+}
+
+static void draw_all(bench *b, const holder *h, lane_type type, double *values) {
+  for (ptrdiff_t i = 0; i < h->count * b->vector->ways; i++)
+    values[i] = any_value(&b->source, type);
+}
+
+/* The memory in and around a result. */
+static region surroundings(const bench *b, const holder *h) {
+  const unsigned char *const limit = b->memory.start + b->memory.size;
+  unsigned char *end = element(h, b->vector->ways - 1, h->count);
+  region around = b->memory;
+  if (h->bytes - around.start > CANARY_BYTES) around.start = h->bytes - CANARY_BYTES;
+  around.size =
+      (size_t)((limit - end > REGISTER_BYTES ? end + (b->lanes * h->type.bytes) + CANARY_BYTES
+                                             : limit) -
+               around.start);
+  return around;
+}
+
+/* Overwrites the result. */
+static bool canaries_live(const bench *b, const holder *h) {
+  for (ptrdiff_t way = 0; way < b->vector->ways; way++) {
+    memset(element(h, way, 0), CANARY, (size_t)(h->count * h->type.bytes));
+  }
+  const region around = surroundings(b, h);
+  return *around.start == CANARY && memcmp(around.start, around.start + 1, around.size - 1) == 0;
+}
+
+static void start_failure(const bench *b, const probe *use, ptrdiff_t n) {
+  printf("%s fail %s with n = %ld%s, stride %d, phase %d, of %ld lanes: ", b->vector->name,
+         use->operation, (long)n, use->n || !n ? "" : " at run time", use->stride, use->phase,
+         (long)b->lanes);
+}
+
+static bool compare(const bench *b, const probe *use, const meaning *means, operands x,
+                    const holder *result, ptrdiff_t count) {
+  for (ptrdiff_t way = 0; way < b->vector->ways; way++, x.a += x.a_lanes, x.b += x.lanes) {
+    for (ptrdiff_t i = 0; i < count; i++) {
+      const double found = read_lane(result->type, element(result, way, i));
+      const double expected = means->lane(&x, i);
+      if (found == expected) continue;
+      start_failure(b, use, x.n);
+      printf("lane %ld of way %ld is %.12g, should be %.12g (there a = %.12g, b = %.12g)\n",
+             (long)i, (long)way, found, expected, x.a[i], x.b[i]);
+      return false;
+    }
+  }
+  return true;
+}
+
+static ptrdiff_t checked_lanes(bench *b, reach checked, ptrdiff_t n) {
+  if (checked == FIRST_N_LANES) return n;
+  if (checked != WANTED_LANES || !b->vector->is_scalable || b->at_end) return b->lanes;
+  return (ptrdiff_t)random_between(&b->source, n > 0 && n < b->lanes ? n : 1, b->lanes);
+}
+
+static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff_t n) {
+  const probed_vector *vector = b->vector;
+  const ptrdiff_t wanted = checked_lanes(b, means->checked, n);
+  const ptrdiff_t unread = means->counts == GATHERS && n ? use->stride - 1 : 0;
+  const holder left = is_memory(means->a)
+                          ? in_memory(b, means->a, (wanted * use->stride) - unread, vector->align)
+                          : in_register(b, means->a, 0);
+  const holder right = in_register(b, means->b, 1);
+  const bool stores = is_memory(means->result);
+  const holder result =
+      stores ? in_memory(b, means->result, wanted, vector->store_align) : in_register(b, VECTOR, 2);
+  const operands x = {a_values,   b_values, result.type, b->lanes,
+                      left.count, n,        use->stride, use->phase};
+
+  draw_all(b, &left, stores ? result.type : left.type, a_values);
+  draw_all(b, &right, right.type, b_values);
+  for (ptrdiff_t i = 0; means->draw && i < b->all_lanes; i++) {
+    means->draw(&b->source, &x, &a_values[i], &b_values[i]);
+  }
+  write_all(b, &left, a_values);
+  write_all(b, &right, b_values);
+  if (stores) memset(surroundings(b, &result).start, CANARY, surroundings(b, &result).size);
+
+  const probe_arguments arguments = {
+      left.bytes, right.bytes, result.bytes, stores ? result.step : left.step,
+      n,          wanted,      use->choice};
+  use->call(&arguments);
+  if (!compare(b, use, means, x, &result, means->checked == FIRST_LANE ? 1 : wanted)) return false;
+  if (!stores || canaries_live(b, &result)) return true;
+  start_failure(b, use, n);
+  printf("changed another element\n");
+  return false;
+}
+
+static bool check_use(bench *b, const probe *use, const meaning *means) {
+  const bool is_strided = means->counts == GATHERS || means->counts == GROUPS;
+  if (!is_strided && (use->n || means->counts != PARTS)) {
+    for (ptrdiff_t tried = 0; tried <= means->samples; tried += 2 * b->all_lanes) {
+      if (!check_once(b, use, means, use->n)) return false;
+    }
+    return true;
+  }
+  /* Only a scalable vector is so long, and it has had every count at its least length. */
+  const ptrdiff_t step = b->lanes > MOST_FIXED_LANES ? (b->lanes / 16) + 1 : 1;
+  for (ptrdiff_t n = b->lanes - 1; n > 0; n -= step) {
+    if (!check_once(b, use, means, n)) return false;
+  }
+  if (!is_strided && !b->vector->masks_tails) return true;
+  return check_once(b, use, means, b->lanes) &&
+         (means->result == TENSOR || !b->vector->masks_tails || check_once(b, use, means, 0));
+}
+
+static const probe *find_probe(const probed_vector *vector, const char *operation, int n) {
+  for (const probe *use = vector->probes; use < vector->probes + vector->probe_count; use++) {
+    if (strcmp(use->operation, operation) == 0 && use->n == n) return use;
+  }
+  return NULL;
+}
+
+/* Sums are taken modulo a prime that any lane holds. */
+enum { FOLD_MODULUS = 127 };
+typedef double folded[MOST_FIXED_LANES];
+
+static bool fold(const bench *b, int stage, const double *left, const double *right, double *sums) {
+  const probe *halves[] = {find_probe(b->vector, "fold_low", stage),
+                           find_probe(b->vector, "fold_high", stage)};
+  const holder a = in_register(b, VECTOR, 0);
+  const holder other = in_register(b, VECTOR, 1);
+  const holder result = in_register(b, VECTOR, 2);
+  write_all(b, &a, left);
+  write_all(b, &other, right);
+  for (int half = 0; half < 2; half++) {
+    if (!halves[half]) return false;
+    const probe_arguments arguments = {a.bytes, other.bytes, result.bytes,        0,
+                                       stage,   b->lanes,    halves[half]->choice};
+    halves[half]->call(&arguments);
+    for (ptrdiff_t i = 0; i < b->all_lanes; i++) {
+      const double lane = read_lane(result.type, element(&result, 0, i));
+      sums[i] = (int)(lane + (half ? sums[i] : 0)) % FOLD_MODULUS;
+    }
+  }
+  return true;
+}
+
+static bool check_folds(bench *b, const probe *use) {
+  static folded vectors[MOST_FIXED_LANES];
+  int totals[MOST_FIXED_LANES] = {0};
+  bool right = b->all_lanes <= MOST_FIXED_LANES;
+  for (ptrdiff_t v = 0; right && v < b->lanes; v++) {
+    for (ptrdiff_t i = 0; i < b->all_lanes; i++) {
+      vectors[v][i] = (double)random_between(&b->source, 0, FOLD_MODULUS - 1);
+      totals[(i / b->lanes * b->lanes) + v] += (int)vectors[v][i];
+    }
+  }
+  for (int stage = 1; b->lanes >> stage; stage++) {
+    for (ptrdiff_t v = 0; right && v < b->lanes >> stage; v++) {
+      right = fold(b, stage, vectors[2 * v], vectors[(2 * v) + 1], vectors[v]);
+    }
+  }
+  for (ptrdiff_t i = 0; right && i < b->all_lanes; i++) {
+    right = (int)vectors[0][i] == totals[i] % FOLD_MODULUS;
+  }
+  if (right) return true;
+  start_failure(b, use, 0);
+  printf("the stages do not leave each vector's total in its lane\n");
+  return false;
+}
+
+/* Widens zeros, with a 1 in one `lane` if that is not negative. */
+static void widen_one(const bench *b, const probe *widening, ptrdiff_t lane) {
+  memset(registers[0], 0, (size_t)b->all_lanes);
+  memset(registers[2], 0, REGISTER_BYTES);
+  if (lane >= 0) registers[0][lane] = 1;
+  const probe_arguments arguments = {registers[0],    NULL, registers[2], b->lanes, 0, b->lanes,
+                                     widening->choice};
+  widening->call(&arguments);
+}
+
+static bool find_positions(bench *b) {
+  const probed_vector *vector = b->vector;
+  for (ptrdiff_t i = 0; i < b->all_lanes; i++) b->positions[i] = i * vector->compute.bytes;
+  if (!widens(vector)) return true;
+  const probe *widening = find_probe(vector, "load", 0);
+  if (!widening) widening = find_probe(vector, "widen", 0);
+  if (!widening) return false;
+  widen_one(b, widening, -1);
+  memcpy(b->zero, registers[2], REGISTER_BYTES);
+  for (ptrdiff_t i = 0; i < b->all_lanes; i++) {
+    widen_one(b, widening, i);
+    ptrdiff_t at = 0;
+    while (at < REGISTER_BYTES && (registers[2][at] != 1 || b->zero[at] != 0)) at++;
+    if (at == REGISTER_BYTES) return false;
+    b->positions[i] = at;
+  }
+  return true;
+}
+
+/* Returns how many of the `count` uses of one operation are right, up to the first that is not. */
+static size_t check_operation(bench *b, const probe *uses, size_t count) {
+  const meaning *means = find_meaning(uses->operation);
+  printf("%s try %s\n", b->vector->name, uses->operation);
+  fflush(stdout);
+  if (means->counts == STAGES) return check_folds(b, uses) ? count : 0;
+  const bool is_guarded = is_memory(means->a) || is_memory(means->result);
+  for (int end = 0; end < 2; end++) {
+    b->at_end = end;
+    if (is_guarded) b->memory = region_create(REGION_INPUT, MEMORY_BYTES, b->at_end);
+    size_t right = 0;
+    while (right < count && check_use(b, &uses[right], means)) right++;
+    if (is_guarded) region_destroy(b->memory);
+    if (right < count) return right;
+  }
+  return count;
+}
+
+static void check_vector(const void *context) {
+  static bench b;
+  b.vector = context;
+  b.lanes = b.vector->lanes();
+  b.all_lanes = b.lanes * b.vector->ways;
+  if (b.all_lanes > MOST_LANES || !find_positions(&b)) {
+    printf("%s fail its lanes cannot be found\n", b.vector->name);
+    return;
+  }
+  const probe *const end = b.vector->probes + b.vector->probe_count;
+  size_t right = 0;
+  for (const probe *first = b.vector->probes, *next = first; first < end; first = next) {
+    while (next < end && strcmp(next->operation, first->operation) == 0) next++;
+    right += check_operation(&b, first, (size_t)(next - first));
+  }
+  printf("%s pass %lu\n", b.vector->name, (unsigned long)right);
+}
+
+void check_vectors(const probed_vector *vectors, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const char *cause = run_isolated(check_vector, &vectors[i]);
+    if (cause) printf("%s fail crashed: %s\n", vectors[i].name, cause);
+  }
+}

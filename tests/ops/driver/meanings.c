@@ -1,0 +1,192 @@
+#include "ops/driver/meanings.h"
+
+#include <math.h>
+#include <string.h>
+
+/* --- Operands --- */
+
+/* From -limit to limit, as often small as large. Floats are sixteenths, so sums are exact. */
+static double within(rng *source, lane_type type, double limit) {
+  const int64_t most = type.is_float ? 1000 : (int64_t)limit >> random_between(source, 0, 1) * 7;
+  const int64_t high =
+      one_in(source, 8) ? most : (int64_t)(random_bits(source) / 0x1p32 * (double)most);
+  const double value = (double)(one_in(source, 2) && type.lowest < 0 ? -high : high);
+  return type.is_float ? value / 16 : value;
+}
+
+double any_value(rng *source, lane_type type) {
+  if (one_in(source, 16)) return one_in(source, 2) ? type.lowest : type.highest;
+  return within(source, type, type.highest);
+}
+
+static void draw_addends(rng *source, const operands *x, double *a, double *b) {
+  *a = within(source, x->type, x->type.highest / 2);
+  *b = within(source, x->type, x->type.highest / 2);
+}
+
+/* Only `a`, as `b` is bytes. */
+static void draw_running_sum(rng *source, const operands *x, double *a, double *b) {
+  *a = within(source, x->type, x->type.highest - fabs(*b));
+}
+
+static void draw_terms(rng *source, const operands *x, double *a, double *b) {
+  *a = *b = within(source, x->type, x->type.highest / (double)x->lanes);
+}
+
+static void draw_factors(rng *source, const operands *x, double *a, double *b) {
+  *a = within(source, x->type, 180);
+  *b = within(source, x->type, x->type.highest / 180);
+}
+
+/* A sum leaves room for half of its divisor. Most are at or next to a tie. */
+static void draw_division(rng *source, const operands *x, double *a, double *b) {
+  *b = fabs(within(source, x->type, one_in(source, 2) ? 300 : x->type.highest / 2)) + 1;
+  const double room = x->type.highest - *b;
+  *a = within(source, x->type, room);
+  if (x->type.is_float || one_in(source, 4)) return;
+  const int64_t divisor = (int64_t)*b;
+  const int64_t tie = ((int64_t)fabs(*a) / divisor * divisor) + (divisor / 2);
+  const double near = (double)(tie + random_between(source, -1, 1));
+  if (near <= room) *a = *a < 0 ? -near : near;
+}
+
+/* Powers of two give ties. The result must fit a lane. */
+static void draw_scaling(rng *source, const operands *x, double *a, double *b) {
+  *b = (double)(one_in(source, 4) ? INT64_C(1) << random_between(source, 0, 14)
+                                  : random_between(source, 1, INT16_MAX));
+  const double most = (x->type.highest - 1) * (double)(INT64_C(1) << x->n) / *b;
+  if (most < x->type.highest) *a = within(source, x->type, most);
+}
+
+static void draw_splat(rng *source, const operands *x, double *a, double *b) {
+  *a = any_value(source, x->type);
+  *b = sample_value(x->type, (x->n % SAMPLE_COUNT) + 1);
+}
+
+double sample_value(lane_type type, ptrdiff_t n) {
+  const double largest = type.bytes > 4 ? INT32_MAX : type.highest;
+  const double samples[SAMPLE_COUNT] = {type.bytes > 4 ? -largest : type.lowest, largest, 0,
+                                        type.is_float ? -0.375 : 77};
+  return samples[n - 1];
+}
+
+double sample_lane(lane_type type, ptrdiff_t n, ptrdiff_t i) {
+  return i == n - 1 ? sample_value(type, n) : (double)((i * 37 + n) % 127);
+}
+
+ptrdiff_t sample_source(ptrdiff_t lanes, ptrdiff_t n, ptrdiff_t i) {
+  const ptrdiff_t sources[SAMPLE_COUNT] = {lanes - 1 - i, lanes - 1, i / 2, (i * 5) + 3};
+  return sources[n - 1] % lanes;
+}
+
+/* --- Results --- */
+
+static double larger(double a, double b) { return a > b ? a : b; }
+
+/* Of `a` and `b` end to end. */
+static double joined(const operands *x, ptrdiff_t i) {
+  return i < x->lanes ? x->a[i] : x->b[i - x->lanes];
+}
+
+static double copy(const operands *x, ptrdiff_t i) { return x->a[i]; }
+static double spaced(const operands *x, ptrdiff_t i) { return x->a[(i * x->stride) + x->phase]; }
+static double literal(const operands *x, ptrdiff_t i) { return sample_lane(x->type, x->n, i); }
+static double max(const operands *x, ptrdiff_t i) { return larger(x->a[i], x->b[i]); }
+static double min(const operands *x, ptrdiff_t i) { return -larger(-x->a[i], -x->b[i]); }
+static double add(const operands *x, ptrdiff_t i) { return x->a[i] + x->b[i]; }
+static double mul(const operands *x, ptrdiff_t i) { return x->a[i] * x->b[i]; }
+static double first(const operands *x, ptrdiff_t i) { return i < x->n ? x->a[i] : x->b[i]; }
+static double shift_in(const operands *x, ptrdiff_t i) {
+  return i < x->n ? x->b[0] : x->a[i - x->n];
+}
+static double slide(const operands *x, ptrdiff_t i) { return joined(x, i + x->n); }
+static double even(const operands *x, ptrdiff_t i) { return joined(x, 2 * i); }
+static double odd(const operands *x, ptrdiff_t i) { return joined(x, (2 * i) + 1); }
+static double pair_max(const operands *x, ptrdiff_t i) { return larger(even(x, i), odd(x, i)); }
+static double pair_add(const operands *x, ptrdiff_t i) { return even(x, i) + odd(x, i); }
+
+static double splat(const operands *x, ptrdiff_t i) {
+  (void)i;
+  return sample_value(x->type, x->n);
+}
+
+static double permute(const operands *x, ptrdiff_t i) {
+  return x->a[sample_source(x->lanes, x->n, i)];
+}
+
+static double divide(const operands *x, ptrdiff_t i) {
+  if (x->type.is_float) return (float)(x->a[i] / x->b[i]);
+  const int64_t divisor = (int64_t)x->b[i];
+  const int64_t magnitude = ((2 * (int64_t)fabs(x->a[i])) + divisor) / (2 * divisor);
+  return (double)(x->a[i] < 0 ? -magnitude : magnitude);
+}
+
+static double mul_round(const operands *x, ptrdiff_t i) {
+  return floor((x->a[i] * x->b[i] / (double)(INT64_C(1) << x->n)) + 0.5);
+}
+
+static double sum_of(const double *values, ptrdiff_t count) {
+  double sum = 0;
+  for (ptrdiff_t i = 0; i < count; i++) sum += values[i];
+  return sum;
+}
+
+static double add_groups(const operands *x, ptrdiff_t i) {
+  const ptrdiff_t group = x->a_lanes / x->lanes;
+  return sum_of(x->a + (i * group), group);
+}
+
+static double total_add(const operands *x, ptrdiff_t i) { return sum_of(x->a + i, x->lanes); }
+
+static double total_max(const operands *x, ptrdiff_t i) {
+  double largest = x->a[i];
+  while (++i < x->lanes) largest = larger(largest, x->a[i]);
+  return largest;
+}
+
+/* So that the largest lane is seldom the type's own largest, and often negative. */
+static void draw_rivals(rng *source, const operands *x, double *a, double *b) {
+  *a = *b = one_in(source, x->lanes) ? any_value(source, x->type) : x->type.lowest;
+}
+
+static const meaning meanings[] = {
+    {"load", TENSOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, NULL, copy, 0},
+    {"load_part", TENSOR, NOWHERE, VECTOR, PARTS, FIRST_N_LANES, NULL, copy, 0},
+    {"gather", TENSOR, NOWHERE, VECTOR, GATHERS, FIRST_N_LANES, NULL, spaced, 0},
+    {"unzip", TENSOR, NOWHERE, VECTOR, GROUPS, FIRST_N_LANES, NULL, spaced, 0},
+    {"store", VECTOR, NOWHERE, TENSOR, UNCOUNTED, ALL_LANES, NULL, copy, 0},
+    {"store_part", VECTOR, NOWHERE, TENSOR, PARTS, FIRST_N_LANES, NULL, copy, 0},
+    {"reload", BUFFER, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, NULL, copy, 0},
+    {"spill", VECTOR, NOWHERE, BUFFER, UNCOUNTED, ALL_LANES, NULL, copy, 0},
+    {"splat", SAMPLE_VALUE, NOWHERE, VECTOR, SAMPLES, WANTED_LANES, NULL, splat, 0},
+    {"literal", SAMPLE_LANES, NOWHERE, VECTOR, SAMPLES, ALL_LANES, NULL, literal, 0},
+    {"max", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, NULL, max, 128},
+    {"min", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, NULL, min, 128},
+    {"add", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_addends, add, 128},
+    {"mul", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_factors, mul, 128},
+    {"div", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_division, divide, 2048},
+    {"mul_round", VECTOR, VECTOR, VECTOR, SHIFTS, WANTED_LANES, draw_scaling, mul_round, 128},
+    {"widen", BYTE_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, NULL, copy, 128},
+    {"add_wide", VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_running_sum, add, 128},
+    {"add_groups", NARROW_VECTOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, NULL, add_groups, 256},
+    {"total_max", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, draw_rivals, total_max, 1024},
+    {"total_add", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, draw_terms, total_add, 128},
+    {"first", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, NULL, first, 0},
+    {"shift_in", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, draw_splat, shift_in, 0},
+    {"slide", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, NULL, slide, 0},
+    {"even", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, NULL, even, 0},
+    {"odd", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, NULL, odd, 0},
+    {"pair_max", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, NULL, pair_max, 128},
+    {"pair_add", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, draw_addends, pair_add, 128},
+    {"fold_low", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, NULL, NULL, 0},
+    {"fold_high", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, NULL, NULL, 0},
+    {"order", NOWHERE, NOWHERE, SAMPLE_ORDER, SAMPLES, ALL_LANES, NULL, NULL, 0},
+    {"permute", VECTOR, SAMPLE_ORDER, VECTOR, SAMPLES, ALL_LANES, NULL, permute, 0},
+};
+
+const meaning *find_meaning(const char *name) {
+  for (size_t i = 0; i < sizeof meanings / sizeof *meanings; i++) {
+    if (strcmp(meanings[i].name, name) == 0) return &meanings[i];
+  }
+  return NULL;
+}

@@ -1,0 +1,82 @@
+/* What each operation of docs/targets.md means, lane by lane. It shares no code with the generator.
+ * Lanes are doubles here, which hold every value that is drawn. */
+#ifndef MEANINGS_H
+#define MEANINGS_H
+
+#include "kernels/driver/random.h"
+
+#include <stddef.h>
+
+/* Where an operand comes from, or a result goes. */
+typedef enum {
+  NOWHERE,
+  VECTOR,
+  NARROW_VECTOR, /* Of the kind that the vector's `narrow` names. */
+  BYTE_VECTOR,   /* Of the kind that its `bytes` names. */
+  TENSOR,
+  BUFFER,
+  SAMPLE_VALUE, /* The next three are constants in the code, made from `n`. */
+  SAMPLE_LANES,
+  SAMPLE_ORDER
+} location;
+
+/* What tells one use of an operation from another. */
+typedef enum {
+  UNCOUNTED,
+  PARTS,   /* `n` lanes, which may be known only at run time. */
+  GATHERS, /* The same, `stride` apart. */
+  GROUPS,  /* The same, at `phase` in groups that may all be read. */
+  OFFSETS, /* A constant `n` below the lanes. */
+  SHIFTS,
+  STAGES,
+  SAMPLES
+} counting;
+
+/* The lanes of a result that must be right. */
+typedef enum {
+  ALL_LANES,
+  WANTED_LANES, /* The first `$l`. */
+  FIRST_N_LANES,
+  FIRST_LANE
+} reach;
+
+typedef struct {
+  double lowest, highest; /* Of an integer type; a float has infinities. */
+  int bytes;
+  bool is_float;
+} lane_type;
+
+/* The operands within one way. */
+typedef struct {
+  const double *a, *b;
+  lane_type type; /* Of the result. */
+  ptrdiff_t lanes, a_lanes;
+  ptrdiff_t n, stride, phase;
+} operands;
+
+typedef struct {
+  const char *name;
+  location a, b, result;
+  counting counts;
+  reach checked;
+  /* Replaces a pair of arbitrary lanes with one that the operation is defined for. May be NULL. */
+  void (*draw)(rng *source, const operands *x, double *a, double *b);
+  /* NULL for those that mean something only together: the folds, and `order` with `permute`. */
+  double (*lane)(const operands *x, ptrdiff_t i);
+  int samples; /* Lanes to try at least, if a few will not do. */
+} meaning;
+
+enum { SAMPLE_COUNT = 4, LARGEST_SHIFT = 30 };
+
+/* NULL if there is none. */
+const meaning *find_meaning(const char *name);
+
+/* Any value of the type, often one of its ends. */
+double any_value(rng *source, lane_type type);
+
+/* The constants of sample `n`, from 1 to SAMPLE_COUNT. */
+double sample_value(lane_type type, ptrdiff_t n);
+double sample_lane(lane_type type, ptrdiff_t n, ptrdiff_t i);
+ptrdiff_t sample_source(ptrdiff_t lanes, ptrdiff_t n, ptrdiff_t i);
+
+#endif

@@ -1,0 +1,223 @@
+#include "ops/probes.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "emit/call_text.h"
+#include "emit/constant.h"
+#include "emit/helpers.h"
+#include "ops/uses.h"
+#include "support/files.h"
+
+#include <criterion/criterion.h>
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+  pg_arena *arena;
+  const toolchain *tools;
+  const pg_target *target;
+  pg_text code;
+  pg_map functions; /* Their numbers from 1, by their bodies: vectors share many. */
+  size_t function_count;
+} writer;
+
+/* Doubles hold no more than 53 bits. */
+static lane_type lane_type_of(pg_type type) {
+  const pg_type_facts *facts = &pg_types[type];
+  const double limit = 0x1p50;
+  if (facts->is_float) return (lane_type){-INFINITY, INFINITY, (int)facts->bytes, true};
+  return (lane_type){fmax((double)facts->lowest, -limit), fmin((double)facts->highest, limit),
+                     (int)facts->bytes, false};
+}
+
+static const char *lane_type_text(pg_type type) {
+  const lane_type lane = lane_type_of(type);
+  if (lane.is_float) return format("{-POOLGEN_INFINITY, POOLGEN_INFINITY, %d, true}", lane.bytes);
+  return format("{%.1f, %.1f, %d, false}", lane.lowest, lane.highest, lane.bytes);
+}
+
+static const pg_expr *named(const writer *w, const char *text) {
+  return pg_unknown(w->arena, text, 0, INT32_MAX);
+}
+
+static pg_value *value_named(const writer *w, const char *name) {
+  pg_value *value = PG_NEW(w->arena, pg_value);
+  value->symbol.name = name;
+  return value;
+}
+
+static const char *lanes_text(const pg_vector *vector) {
+  return vector->lanes_text ? format("(ptrdiff_t)%s", vector->lanes_text)
+                            : format("%" PRId64, vector->lanes);
+}
+
+static void point_at(const writer *w, pg_call *call, const char *name, const char *way_step) {
+  pg_pointer *pointer = PG_NEW(w->arena, pg_pointer);
+  pointer->symbol = &value_named(w, name)->symbol;
+  pointer->way_step = named(w, way_step);
+  call->pointer = pointer;
+  call->index = pg_constant(w->arena, 0);
+}
+
+/* A whole load or store of `value`, at `address`. */
+static const char *transfer(const writer *w, const pg_vector *vector, pg_operation operation,
+                            const char *value, const char *address) {
+  const char *constness = operation == PG_LOAD ? "const " : "";
+  if (vector->storage != vector->compute) {
+    const char *bytes = format("*(%s%s *)%s", constness, vector->c_type, address);
+    return operation == PG_LOAD ? bytes : format("%s = %s", bytes, value);
+  }
+  pg_call call = {operation, vector, pg_find_spelling(vector, operation, PG_ANY_IMMEDIATE),
+                  .a = value_named(w, value), .length = named(w, lanes_text(vector))};
+  cr_assert_not_null(call.spelling, "%s needs %s to be tested", vector->name,
+                     pg_operations[operation].name);
+  point_at(w, &call, format("((%s%s *)%s)", constness, pg_types[vector->storage].c_name, address),
+           lanes_text(vector));
+  return pg_call_text(w->arena, &call);
+}
+
+static void declare_operand(const writer *w, pg_text *body, const pg_vector *vector, location where,
+                            const char *name, const char *constness) {
+  const char *address = format("x->%s", name);
+  if (where == TENSOR || where == BUFFER) {
+    const char *type = pg_types[where == TENSOR ? vector->storage : vector->compute].c_name;
+    pg_appendf(body, "  %s%s *p = (%s *)%s;\n", constness, type, type, address);
+    return;
+  }
+  if (!*constness || (where != VECTOR && where != NARROW_VECTOR && where != BYTE_VECTOR)) return;
+  if (where != VECTOR) vector = where == BYTE_VECTOR ? vector->bytes : vector->narrow;
+  pg_appendf(body, "  const %s %s = %s;\n  (void)%s;\n", vector->c_type, name,
+             transfer(w, vector, PG_LOAD, name, address), name);
+}
+
+/* The builder writes the lists of constants, so that they are as in a kernel. */
+static pg_call sample_call(const writer *w, const pg_vector *vector, location kind, int n) {
+  pg_kernel kernel = {0};
+  pg_builder b = {
+      .arena = w->arena, .target = w->target, .kernel = &kernel, .bytes_left = HUGE_VAL};
+  const lane_type type = lane_type_of(vector->compute);
+  double numbers[PG_MAX_LANES];
+  int64_t sources[PG_MAX_LANES];
+  for (int i = 0; i < vector->lanes; i++) {
+    numbers[i] = sample_lane(type, n, i);
+    sources[i] = sample_source(vector->lanes, n, i);
+  }
+  if (kind == SAMPLE_VALUE) pg_splat(&b, vector, sample_value(type, n), "sample");
+  if (kind == SAMPLE_LANES) pg_literal(&b, vector, numbers, "sample");
+  if (kind == SAMPLE_ORDER) pg_order(&b, vector, sources);
+  cr_assert(b.constants.count == 1 && !pg_is_refused(&b), "%s cannot make a constant",
+            vector->name);
+  pg_call call = b.constants.items[0]->call;
+  call.length = named(w, "x->wanted_lanes");
+  return call;
+}
+
+static void write_case(const writer *w, pg_text *body, const pg_vector *vector,
+                       const meaning *means, use one) {
+  pg_call call = {.vector = vector,
+                  .spelling = one.spelling,
+                  .a = value_named(w, "a"),
+                  .b = value_named(w, "b"),
+                  .n = one.n ? pg_constant(w->arena, one.n) : named(w, "x->n"),
+                  .length = named(w, "x->wanted_lanes"),
+                  .stride = one.stride,
+                  .phase = one.phase};
+  point_at(w, &call, "p", "x->way_step");
+  if (means->a == SAMPLE_VALUE || means->a == SAMPLE_LANES) {
+    call = sample_call(w, vector, means->a, one.n);
+  }
+  if (means->b == SAMPLE_ORDER) {
+    const pg_call order = sample_call(w, vector, SAMPLE_ORDER, one.n);
+    pg_appendf(body, "const %s b = %s; ", vector->order_type, pg_call_text(w->arena, &order));
+  }
+  pg_appendf(body, "%s%s;", means->result == VECTOR ? "result = " : "",
+             pg_call_text(w->arena, &call));
+}
+
+static const char *probe_body(const writer *w, const pg_vector *vector, const meaning *means,
+                              use_list uses) {
+  pg_text body = pg_text_new(w->arena);
+  if (w->tools->call_guard) pg_appendf(&body, "  %s\n", w->tools->call_guard);
+  if (vector->prologue) pg_appendf(&body, "  %s\n", vector->prologue);
+  declare_operand(w, &body, vector, means->a, "a", "const ");
+  declare_operand(w, &body, vector, means->b, "b", "const ");
+  declare_operand(w, &body, vector, means->result, "result", "");
+  if (means->result == VECTOR) pg_appendf(&body, "  %s result;\n", vector->c_type);
+  pg_append(&body, "  switch (x->choice) {\n");
+  for (size_t i = 0; i < uses.count; i++) {
+    pg_appendf(&body, "  %s: { ", i ? format("case %zu", i) : "default");
+    write_case(w, &body, vector, means, uses.items[i]);
+    pg_append(&body, " break; }\n");
+  }
+  pg_append(&body, "  }\n");
+  if (means->result == VECTOR) {
+    pg_appendf(&body, "  %s;\n", transfer(w, vector, PG_STORE, "result", "x->result"));
+  }
+  if (vector->epilogue) pg_appendf(&body, "  %s\n", vector->epilogue);
+  return body.data;
+}
+
+static const char *attribute(const writer *w) {
+  return w->target->attribute ? w->target->attribute : "";
+}
+
+static size_t define_probe(writer *w, const char *body) {
+  size_t *number = pg_map_at(&w->functions, body);
+  if (*number) return *number;
+  *number = ++w->function_count;
+  pg_appendf(&w->code, "\n%s\nstatic void probe%zu(const probe_arguments *x) {\n%s}\n",
+             attribute(w), *number, body);
+  return *number;
+}
+
+/* Returns the number of its probes. */
+static size_t write_vector(writer *w, const pg_vector *vector) {
+  pg_text rows = pg_text_new(w->arena);
+  size_t count = 0;
+  for (pg_operation operation = 0; operation < PG_OPERATION_COUNT; operation++) {
+    const meaning *means = find_meaning(pg_operations[operation].name);
+    cr_assert_not_null(means, "%s has no meaning", pg_operations[operation].name);
+    const use_list uses = uses_of(w->arena, vector, operation, means->counts);
+    if (!uses.count || means->result == SAMPLE_ORDER) continue;
+    const size_t function = define_probe(w, probe_body(w, vector, means, uses));
+    for (size_t i = 0; i < uses.count; i++, count++) {
+      const use one = uses.items[i];
+      pg_appendf(&rows, "  {\"%s\", probe%zu, %zu, %d, %d, %d},\n", means->name, function, i, one.n,
+                 one.stride, one.phase);
+    }
+  }
+  pg_appendf(&w->code, "\nstatic const probe probes_of_%s[] = {\n%s};\n", vector->name, rows.data);
+  pg_appendf(&w->code, "%s static ptrdiff_t lanes_of_%s(void) { return %s; }\n", attribute(w),
+             vector->name, lanes_text(vector));
+  return count;
+}
+
+static const char *vector_row(const pg_vector *vector, size_t probe_count) {
+  return format("  {\"%s\", %s, %s, lanes_of_%s, %s, %" PRId64 ", %" PRId64 ", %" PRId64
+                ", %d, %d, probes_of_%s, %zu},\n",
+                vector->name, lane_type_text(vector->storage), lane_type_text(vector->compute),
+                vector->name, vector->narrow ? format("lanes_of_%s", vector->narrow->name) : "NULL",
+                vector->ways, vector->align, vector->store_align, vector->lanes_text != NULL,
+                vector->masks_tails, vector->name, probe_count);
+}
+
+size_t write_probes(const char *path, const toolchain *tools, const pg_target *target) {
+  pg_arena arena = {0};
+  writer w = {&arena, tools, target, pg_text_new(&arena), {&arena, NULL}, 0};
+  pg_text table = pg_text_new(&arena);
+  size_t total = 0;
+  PG_EACH(vector, target->vectors) {
+    const size_t count = write_vector(&w, vector);
+    pg_append(&table, vector_row(vector, count));
+    total += count;
+  }
+  pg_helpers helpers = {target, "helper", pg_text_new(&arena), {0}};
+  const char *code = pg_link_helpers(&arena, &helpers, w.code.data);
+  write_file(path, format("#include \"ops/driver/checker.h\"\n%s%s\n%s%s\n"
+                          "static const probed_vector vectors[] = {\n%s};\n"
+                          "int main(void) {\n  check_vectors(vectors, %zu);\n  return 0;\n}\n",
+                          pg_infinity_definition, target->prelude ? target->prelude : "",
+                          helpers.definitions.data, code, table.data, target->vectors.count));
+  pg_arena_free(&arena);
+  return total;
+}
