@@ -180,7 +180,6 @@ local function shuffles(k)
     order = "__extension__({order_type}){$y}",
     permute = cast(k.q, k.t, "u8", "v{table}_u8(" .. cast(k.q, "u8", k.t, "$a") .. ", $b)"),
   })
-  k.ops.fold_low, k.ops.fold_high = k.ops.even, k.ops.odd
 end
 
 ---@param k Kind
@@ -191,6 +190,8 @@ local function describe(k)
     splat = "vdup{q}_n_{t}($v)",
     max = "vmax{q}_{t}($a, $b)",
     min = "vmin{q}_{t}($a, $b)",
+    pair_max = "vpmax{q}_{t}($a, $b)",
+    total_max = { "vdup{q}_n_{t}(vmaxv{q}_{t}($a))", cost = 3 },
   })
   shuffles(k);
   (k.widens and widening_memory or direct_memory)(k)
@@ -198,6 +199,8 @@ local function describe(k)
   simd.spell(k, {
     literal = "__extension__({type}){$v}",
     add = "vadd{q}_{t}($a, $b)",
+    pair_add = "vpadd{q}_{t}($a, $b)",
+    total_add = { "vdup{q}_n_{t}(vaddv{q}_{t}($a))", cost = 3 },
     mul = "vmul{q}_{t}($a, $b)",
   })
   if k.widens then return integer_sums(k) end

@@ -11,8 +11,7 @@
 static const char portable_target[] = "scalar";
 
 /* Reserved for targets that this version lacks. */
-static const char *const reserved_targets[] = {"avx512", "lattice",   "nnapi",
-                                               "timvx",  "ethos-u55", NULL};
+static const char *const reserved_targets[] = {"lattice", "nnapi", "timvx", "ethos-u55", NULL};
 
 pg_strings pg_built_in_targets(pg_arena *arena) { return pg_embedded_names(arena, "targets"); }
 

@@ -14,7 +14,14 @@ local writes = {
   [4] = "@store_bytes($p, {a}, 4)",
   [8] = "_mm_storel_epi64((__m128i *)$p, {a})",
   [16] = "_mm_storeu_si128((__m128i *)$p, {a})",
+  [32] = "_mm256_storeu_si256((__m256i *)$p, {a})",
 }
+
+---Stores one of `bytes` for each lane.
+---@param k Kind
+---@param bytes string
+---@return string
+function memory.written(k, bytes) return fill(writes[k.lanes], { a = bytes }) end
 
 ---Widens the bytes that `read` gets from `{p}` for each way.
 ---@param k Kind
@@ -82,7 +89,7 @@ local function narrowing_pieces(k)
       body,
       { pack = pack, halves = halves }
     ) .. "($a)"
-    part, whole = "@store_bytes($p, " .. packed .. ", {n})", fill(writes[k.lanes], { a = packed })
+    part, whole = "@store_bytes($p, " .. packed .. ", {n})", memory.written(k, packed)
   end
   simd.spell(k, {
     load_part = { memory.widened(k, "@load_bytes({p}, $n)"), cost = 7 * k.ways },

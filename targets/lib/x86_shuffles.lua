@@ -5,19 +5,22 @@ local spell = require "targets.lib.spell"
 local shuffles = {}
 
 ---Returns the byte numbers `byte_at(0)` onwards as a constant, the same in each way.
----@param k Kind
+---@param bits integer
 ---@param count integer
 ---@param byte_at fun(i: integer): integer
 ---@return string
-local function byte_constant(k, count, byte_at)
+local function byte_constant(bits, count, byte_at)
   local lines = {}
-  for line = 0, k.bits // 128 - 1 do
+  for line = 0, bits // 128 - 1 do
     lines[line + 1] = table.concat(
       spell.each(1, 16, function(i) return tostring(byte_at((line * 16 + i - 1) % count)) end),
       ", "
     )
   end
-  return k.mm .. "setr_epi8(\n      " .. table.concat(lines, ",\n      ") .. ")"
+  return (bits == 128 and "_mm" or "_mm256")
+    .. "_setr_epi8(\n      "
+    .. table.concat(lines, ",\n      ")
+    .. ")"
 end
 
 ---Spells, for the kind's own type, a `pattern` on the integer registers `{a}` and `{b}`.
@@ -34,35 +37,46 @@ function shuffles.on_bits(k, name, cost, pattern)
   return { helper .. "($a, $b)", cost = cost }
 end
 
----`from_block` gives the blocks of `{a}` and then `{b}`, from the nth.
+---Where a vector has several blocks, `across` slides `{a}` and `{b}` by a multiple of `step` bytes.
 ---@param k Kind
----@param from_block fun(n: integer): string
-function shuffles.slides(k, from_block)
-  local last = k.bytes // 16
-  local function blocks(n) return n == 0 and "{a}" or n == last and "{b}" or from_block(n) end
+---@param step integer
+---@param across fun(bytes: integer): string
+function shuffles.slides(k, step, across)
+  local function from(bytes)
+    return bytes == 0 and "{a}" or bytes == k.bytes and "{b}" or across(bytes)
+  end
   k.ops.slide = {
     n = spell.each(1, k.lanes - 1, function(n)
-      local block, rest = n * k.lane_bytes // 16, n * k.lane_bytes % 16
-      local pattern = rest == 0 and blocks(block)
-        or spell.call("{mm}alignr_epi8", blocks(block + 1), blocks(block), rest)
-      return shuffles.on_bits(k, "slide" .. n, k.shuffle * (last > 1 and 1.5 or 1), pattern)
+      local bytes = n * k.lane_bytes
+      if bytes % step == 0 then
+        return shuffles.on_bits(k, "slide" .. n, k.shuffle, across(bytes))
+      end
+      local block = bytes // 16 * 16
+      local pattern = spell.call("{mm}alignr_epi8", from(block + 16), from(block), bytes % 16)
+      -- Neighbouring slides often share the step across blocks.
+      return shuffles.on_bits(k, "slide" .. n, k.shuffle * (k.bytes > 16 and 1.5 or 1), pattern)
     end),
   }
 end
 
 ---Returns a constant for shuffle_epi8 that moves the even lanes of each block before the odd ones.
 ---@param k Kind
+---@param bits integer
 ---@return string
-function shuffles.evens_first(k)
+function shuffles.evens_first(k, bits)
   local size = k.lane_bytes
-  return byte_constant(k, 16, function(i) return (i % 8 // size * 2 + i // 8) * size + i % size end)
+  return byte_constant(
+    bits,
+    16,
+    function(i) return (i % 8 // size * 2 + i // 8) * size + i % size end
+  )
 end
 
 ---@param k Kind
 local function phases(k)
   local sorting = k.is_float and ""
     or "  const {int} order = "
-      .. shuffles.evens_first(k)
+      .. shuffles.evens_first(k, k.bits)
       .. [[;
   a = {mm}shuffle_epi8(a, order);
   b = {mm}shuffle_epi8(b, order);
@@ -115,7 +129,7 @@ local function blends(k)
     [[
   const {int} position = {positions};
   return {mm}cmpgt_epi8({mm}set1_epi8((char)n), position);]],
-    { positions = byte_constant(k, k.bytes, function(i) return i end) }
+    { positions = byte_constant(k.bits, k.bytes, function(i) return i end) }
   ) .. "({n_bytes})"
   k.ops.first = fill("{mm}blendv_epi8($b, $a, " .. mask .. ")", k)
   if not k.is_float then return end
@@ -153,7 +167,7 @@ end
 ---@param k Kind
 function shuffles.all(k)
   local function blocks(which) return "_mm256_permute2x128_si256({a}, {b}, " .. which .. ")" end
-  shuffles.slides(k, function() return blocks "0x21" end)
+  shuffles.slides(k, 16, function() return blocks "0x21" end)
   shuffles.folds(k, blocks "0x20", blocks "0x31")
   phases(k)
   blends(k)
