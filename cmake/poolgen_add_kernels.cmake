@@ -78,7 +78,7 @@ function(_poolgen_count_shards result)
   endif()
   list(LENGTH pools count)
   math(EXPR count "(${count} + ${pools_per_shard} - 1) / ${pools_per_shard}")
-  if(count EQUAL 0 OR arg_FLAGS MATCHES "(^|;)--(wrapper|general|self-test)(=|;|$)")
+  if(count EQUAL 0 OR arg_FLAGS MATCHES "(^|;)--(wrapper|self-test)(=|;|$)")
     set(count 1)
   elseif(count GREATER most_shards)
     set(count ${most_shards})
@@ -157,9 +157,13 @@ function(poolgen_add_kernels name)
     endforeach()
   endif()
 
+  # CMake's Makefiles add each depfile to the ones before, so a Lua module that was once required
+  # and is then deleted would regenerate on every build.
+  set(old_dependencies "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
   add_custom_command(
     OUTPUT ${sources} "${header}"
     COMMAND "$<TARGET_FILE:poolgen::poolgen>" ${arguments} --depfile "${folder}/${name}.d"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${old_dependencies}"
     DEPENDS poolgen::poolgen ${inputs}
     DEPFILE "${folder}/${name}.d"
     COMMENT "Generating the kernels of ${name}"

@@ -119,14 +119,21 @@ static bool add_to_report(void *context, pg_arena *scratch, const pg_outcome *ou
   return true;
 }
 
+static bool refuse_emitting_flags(const pg_flags *flags, pg_error *error) {
+  for (pg_flag flag = PG_POOL_FLAG_COUNT; flag < PG_FLAG_COUNT; flag++) {
+    const bool suits = flag == PG_FLAG_TARGET || flag == PG_FLAG_POOLS || flag == PG_FLAG_SPLIT ||
+                       flag == PG_FLAG_JSON;
+    const pg_flag refused[] = {flag, PG_FLAG_COUNT};
+    if (!suits && !pg_refuse_flags(flags, "'poolgen check'", refused, error)) return false;
+  }
+  return true;
+}
+
 bool pg_check_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  static const pg_flag for_emitting[] = {PG_FLAG_OUTPUT, PG_FLAG_HEADER,  PG_FLAG_DEPFILE,
-                                         PG_FLAG_SHARDS, PG_FLAG_WRAPPER, PG_FLAG_COUNT};
   pg_request request;
   if (flags->operands.count > 1)
     return pg_bad_input(error, "unexpected '%s'", flags->operands.items[1]);
-  if (!pg_refuse_flags(flags, "'poolgen check'", for_emitting, error) ||
-      !pg_read_request(arena, flags, &request, error)) {
+  if (!refuse_emitting_flags(flags, error) || !pg_read_request(arena, flags, &request, error)) {
     return false;
   }
   const char *name = pg_targets_name(arena, request.targets);

@@ -32,6 +32,7 @@ function aie.target(core)
     note = "Under an AIE compiler, as C++20, the vectors are aie_api's; anywhere else they are"
       .. " portable C. On the device nothing is promised for NaNs, infinities, denormals or the"
       .. " sign of zero. Estimates are lower bounds, not measurements.",
+    cpu = { architecture = "aie" },
     prelude = [[
 #if defined(__AIE_ARCH__) && defined(__cplusplus)
 #include <aie_api/aie.hpp>

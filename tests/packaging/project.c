@@ -36,7 +36,7 @@ const char *aarch64_toolchain(void) {
                               "set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)\n"
                               "set(CMAKE_EXE_LINKER_FLAGS_INIT -static)\n"
                               "set(CMAKE_FIND_ROOT_PATH /usr/aarch64-linux-gnu)\n"
-                              "foreach(kind PROGRAM LIBRARY INCLUDE PACKAGE)\n"
+                              "foreach(kind LIBRARY INCLUDE PACKAGE)\n"
                               "  set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)\n"
                               "endforeach()\n");
   return format("'-DCMAKE_TOOLCHAIN_FILE=%s'", absolute("aarch64.cmake"));

@@ -75,7 +75,7 @@ Test(subproject, cross_compiling_builds_one_for_the_host) {
 }
 
 Test(subproject, cross_compiling_prefers_the_named_one_to_the_installed_one) {
-  write_project("C", ADD_SUBDIRECTORY "add_subdirectory(example)\n");
+  write_project("C", "set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)\n" ADD_SUBDIRECTORY "add_subdirectory(example)\n");
   expect_text(configure(format(MAKE " %s %s", aarch64_toolchain(), install_poolgen())),
               "/" PREFIX "/bin/poolgen");
   build();
