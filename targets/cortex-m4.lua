@@ -222,6 +222,7 @@ return cortex_m {
   summary = "Arm Cortex-M with the DSP extension: M4, M7, M33",
   note = "Build with gcc or clang and -mcpu=cortex-m4, or the like, little-endian.",
   registers = 11,
+  offset_reach = 4095,
   vectors = vectors,
   helpers = helpers,
 }

@@ -21,6 +21,13 @@ static inline void @store_part_{t}({target} *p, {type} a, ptrdiff_t n) {
   vstr{size}q_p_{t}(p, a, vctp{bits}q((uint32_t)n));
 }]]
 
+functions.now = [[
+/* Else gcc does all loads first, and runs out of registers. */
+static inline {type} @now_{t}({type} a) {
+  __asm__ volatile("" : "+w"(a));
+  return a;
+}]]
+
 functions.divide = [[
 static inline {type} @divide_{t}({type} sum, {type} divisor) {
   {lane} a[{lanes}], b[{lanes}];
@@ -84,7 +91,7 @@ local function add(storage, compute, bits)
     store = op "vstr{size}q_{t}({to}, $a)",
     store_part = op("@store_part_{t}({to}, $a, $n)", 2),
     splat = op "vdupq_n_{t}($v)",
-    max = op "vmax{nm}q_{t}($a, $b)",
+    max = op "@now_{t}(vmax{nm}q_{t}($a, $b))",
     min = op "vmin{nm}q_{t}($a, $b)",
     first = op("vpselq_{t}($a, $b, {part})", 2),
     shift_in = op("@shift_in_{t}($a, $b, $n)", 4),
@@ -96,7 +103,7 @@ local function add(storage, compute, bits)
     ops.unzip = { n = { [2] = load(member, 1.5) } }
   end
   if is_float or storage ~= compute then
-    ops.add, ops.mul = op "vaddq_{t}($a, $b)", op "vmulq_{t}($a, $b)"
+    ops.add, ops.mul = op "@now_{t}(vaddq_{t}($a, $b))", op "vmulq_{t}($a, $b)"
     ops.div = op("@divide_{t}($a, $b)", 24)
     ops.total_add =
       op(is_float and "@total_add_f32($a)" or "vdupq_n_{t}(({lane})vaddvq_{t}($a))", 3)
@@ -136,6 +143,7 @@ return cortex_m {
     .. " floats as zero.",
   prelude = "#include <arm_mve.h>",
   registers = 8,
+  offset_reach = 127,
   vectors = vectors,
   helpers = helpers,
 }

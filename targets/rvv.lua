@@ -183,6 +183,7 @@ return target {
     instructions = 2,
     instruction_bytes = 4,
     port_bytes = 32,
+    offset_reach = 0,
   },
   vectors = vectors,
   helpers = helpers,

@@ -159,7 +159,14 @@ return target {
   prelude = "#include <arm_sve.h>",
   attribute = '__attribute__((target("+sve")))',
   limits = { code_bytes = 8192, stack_bytes = 1024, cache_bytes = 65536, registers = 32 },
-  machine = { loads = 2, stores = 1, operations = 2, instructions = 4, instruction_bytes = 4 },
+  machine = {
+    loads = 2,
+    stores = 1,
+    operations = 2,
+    instructions = 4,
+    instruction_bytes = 4,
+    offset_reach = 0,
+  },
   vectors = vectors,
   helpers = helpers,
 }

@@ -5,14 +5,16 @@ local each_plane = require "templates.lib.each_plane"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
+local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
+
 return template {
   rules = { rules.across_channels, rules.aligned_channels },
 
   variants = function(p, v)
     local variants = { { name = "by1", group = 1 } }
-    for _, group in ipairs { 4, 8, 12 } do
+    for _, group in ipairs(v.is_scalable and { 2, 4 } or { 4, 8, 12 }) do
       local smaller = variants[#variants].group
-      local is_useful = less(smaller * v.lanes, p.inner) and (group == 4 or known(p.inner))
+      local is_useful = less(smaller * v.lanes, p.inner) and (group <= 4 or known(p.inner))
       if is_useful and p.unroll ~= "window" then
         variants[#variants + 1] = { name = "by" .. group, group = group, whole_only = v.lanes > 1 }
       end
@@ -37,6 +39,7 @@ return template {
       b:strip("channel", v, p.inner, variant, function(parts)
         -- A load of an open count takes several times the code of a whole one.
         local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
+        if v.is_scalable then most = math.min(most, MOST_SCALABLE_LOADS) end
         local values = taps.reduce(b, v, reduction, from, walks, parts, most)
         for i, part in ipairs(parts) do
           local result = reduction.finish(values[i], divisor)
@@ -65,6 +68,7 @@ return template {
         end)
       end)
     end)
+    if not known(y.stride) then return "one output pixel at a time" end
     return "one output pixel at a time; a window inside the input is unrolled, a large one by rows"
   end,
 }

@@ -1,6 +1,7 @@
 #include "emit/cost.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "emit/locality.h"
 
@@ -41,11 +42,22 @@ static double gathered_lanes(const pg_call *call) {
   return call->operation == PG_GATHER ? (double)pg_evaluate(call->n) : 0;
 }
 
-/* Counts the values that are made while every register holds another. Borrows each value's sample
- * as the number of its uses still to come. */
+/* The later phases of an `unzip` share the access of the first. */
+static bool is_out_of_reach(const pg_call *call, const pg_machine *machine) {
+  return call->index && call->phase <= 0 && llabs(call->index->value) > machine->offset_reach;
+}
+
+/* Counts the accumulators that leave no room to work in, and the values that are made while every
+ * register holds another. Borrows each value's sample as the number of its uses still to come. */
 static double count_spills(pg_block block, int64_t registers) {
   double spills = 0;
   int64_t live = 0;
+  PG_EACH(item, block) {
+    if ((*item)->kind != PG_ASSIGN) continue;
+    const int64_t size = (*item)->value->vector->registers;
+    live += size;
+    if (live + size > registers) spills += (double)size;
+  }
   PG_EACH(item, block) {
     const pg_statement *statement = *item;
     pg_value *const operands[] = {statement->call.a, statement->call.b};
@@ -121,6 +133,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
     default:
       count_call(&statement->call, &target->machine, &straight);
       gathered += gathered_lanes(&statement->call);
+      index_operations += is_out_of_reach(&statement->call, &target->machine);
     }
   }
   pg_cost spilling = straight;

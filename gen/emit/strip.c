@@ -57,7 +57,11 @@ static const pg_expr *emit_groups(const walk *w, bool is_known) {
     return zero;
   const pg_expr *groups = pg_binary(arena, PG_DIVIDE, strip->length, step);
   const pg_expr *end = pg_binary(arena, PG_MULTIPLY, groups, step);
-  if (!pg_is_known(step)) end = pg_let(w->b, "grouped", end);
+  if (!pg_is_known(step)) {
+    /* Not by way of the quotient, from which clang 19 derives wrong SVE addresses. */
+    const pg_expr *rest = pg_binary(arena, PG_REMAINDER, strip->length, step);
+    end = pg_let(w->b, "grouped", pg_subtract(arena, strip->length, rest));
+  }
   pg_loop(w->b, strip->hint, zero, end, step, (pg_body){emit_group, (void *)w});
   return end;
 }

@@ -37,9 +37,15 @@ static void read_limits(const pg_schema *s, void *context) {
 }
 
 static void read_machine(const pg_schema *s, void *context) {
-  static const char *const keys[] = {
-      "loads",      "stores",      "operations", "instructions", "instruction_bytes",
-      "port_bytes", "lower_bound", NULL};
+  static const char *const keys[] = {"loads",
+                                     "stores",
+                                     "operations",
+                                     "instructions",
+                                     "instruction_bytes",
+                                     "port_bytes",
+                                     "lower_bound",
+                                     "offset_reach",
+                                     NULL};
   pg_machine *machine = context;
   double *const fields[] = {&machine->loads,
                             &machine->stores,
@@ -51,6 +57,7 @@ static void read_machine(const pg_schema *s, void *context) {
   for (size_t i = 0; i < PG_COUNT(fields); i++) {
     *fields[i] = pg_read_number(s, keys[i], 0.1, 64, *fields[i]);
   }
+  machine->offset_reach = pg_read_integer(s, "offset_reach", 0, INT32_MAX, machine->offset_reach);
   if (!pg_push_field(s, "lower_bound", LUA_TBOOLEAN, false)) return;
   machine->lower_bound = lua_toboolean(s->lua, -1);
   lua_pop(s->lua, 1);
@@ -79,7 +86,8 @@ static void read_description(const pg_schema *s, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
                                      "limits",  "machine",  "rules",     "vectors",
-                                     "helpers", "wrappers", "cpu",       NULL};
+                                     "helpers", "wrappers", "cpu",       "loop_pragma",
+                                     NULL};
   const double version = pg_read_number(s, "version", 1, 1e9, FORMAT_VERSION);
   if (version != FORMAT_VERSION) {
     pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
@@ -93,6 +101,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
   target->note = pg_read_string(s, "note", false);
   target->prelude = pg_read_string(s, "prelude", false);
   target->attribute = pg_read_string(s, "attribute", false);
+  target->loop_pragma = pg_read_string(s, "loop_pragma", false);
   target->buffer_attribute = pg_read_string(s, "buffer_attribute", false);
 
   pg_read_table(s, "cpu", read_cpu, &target->cpu);
@@ -120,7 +129,7 @@ static int read_target(lua_State *lua) {
                                .stack_bytes = KB,
                                .alignment = 1,
                                .registers = 16};
-  target->machine = (pg_machine){1, 1, 1, 2, 4, 64, false};
+  target->machine = (pg_machine){1, 1, 1, 2, 4, 64, INT32_MAX, false};
   /* Read first, so that a clash of names is the description's mistake; then moved to the end. */
   const pg_schema fallback =
       pg_open_schema(lua, r->arena, plain_c, pg_embedded_text(plain_c), "table");

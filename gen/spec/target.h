@@ -93,8 +93,10 @@ typedef struct {
 typedef struct {
   double loads, stores, operations, instructions;
   double instruction_bytes;
-  double port_bytes; /* A wider access counts as several. */
-  bool lower_bound;  /* The table states only what loads, stores and operations need at least. */
+  double port_bytes;    /* A wider access counts as several. */
+  int64_t offset_reach; /* An access further than this from its pointer, in elements, needs an
+                           addition. */
+  bool lower_bound;     /* The table states only what loads, stores and operations need at least. */
 } pg_machine;
 
 /* Which processors run the target. All members are empty if that cannot be asked at run time. */
@@ -111,10 +113,11 @@ typedef struct {
   const char *argument;   /* The --target value that names it in a banner. */
   const char *summary;
   const char *verified;
-  const char *note; /* What a caller must know; may be NULL, like the next three. */
+  const char *note; /* What a caller must know; may be NULL, like the next four. */
   const char *prelude;
   const char *attribute;        /* Goes on every function that uses the target's instructions. */
   const char *buffer_attribute; /* Goes after every array on the stack, to align it. */
+  const char *loop_pragma;      /* Goes on a line before every loop. */
   pg_strings wrappers;          /* The values of --wrapper that suit it. */
   pg_cpu cpu;
   pg_limits limits;

@@ -251,6 +251,7 @@ function Vector:store(to, index, value, count, spare) end
 ---@field prelude? string
 ---@field attribute? string
 ---@field buffer_attribute? string
+---@field loop_pragma? string
 ---@field cpu? {architecture: string, test: string, prelude?: string, features?: string[]}
 ---@field limits? table<string, integer>
 ---@field machine? table<string, number|boolean>
