@@ -16,7 +16,7 @@ typedef struct {
 
 /* Follows build_programs. A wrong kernel ends the run. A wrong loop is reported and left out. The
  * caller frees. */
-result *measure(const char *folder, const layer *cases, size_t count, const setup *s,
+result *measure(const char *folder, const layer *cases, size_t count, const setup *chosen,
                 size_t *result_count);
 
 #endif
