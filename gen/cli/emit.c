@@ -72,6 +72,7 @@ static bool add_general(void *context, pg_arena *scratch, const pg_outcome *outc
 static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targets,
                          pg_unit_options *options, pg_error *error) {
   *options = (pg_unit_options){.split = flags->value[PG_FLAG_SPLIT] != NULL,
+                               .self_test = flags->value[PG_FLAG_SELF_TEST] != NULL,
                                .general = flags->value[PG_FLAG_GENERAL] != NULL};
   PG_EACH(target, targets) {
     if (!flags->value[PG_FLAG_WRAPPER]) break;
@@ -108,7 +109,7 @@ static pg_strings sources_of(pg_arena *arena, const units *all, size_t files) {
 
 bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   static const pg_flag for_reports[] = {PG_FLAG_JSON, PG_FLAG_COUNT};
-  static const pg_flag for_one_file[] = {PG_FLAG_WRAPPER, PG_FLAG_COUNT};
+  static const pg_flag for_one_file[] = {PG_FLAG_WRAPPER, PG_FLAG_SELF_TEST, PG_FLAG_COUNT};
   pg_request request;
   pg_paths paths;
   pg_unit_options options;

@@ -1,5 +1,6 @@
 #include "cli/request.h"
 
+#include "plan/code_budget.h"
 #include "plan/find_target.h"
 
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error) {
@@ -17,7 +18,7 @@ bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handle
     const pg_pool *pool = &request->pools.items[i];
     pg_arena scratch = {0};
     pg_outcome outcome;
-    going = (pg_judge(&scratch, &library, pool, request->targets, &outcome, error) &&
+    going = (pg_judge_within_budget(&scratch, &library, pool, request->targets, &outcome, error) &&
              handle(context, &scratch, &outcome, error)) ||
             pg_error_at(error, pool->origin);
     pg_free_outcome(&outcome);

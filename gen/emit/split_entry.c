@@ -29,11 +29,15 @@ static void print_signature(pg_text *out, const pg_pool *pool, const char *end) 
                  element, end);
 }
 
-void pg_print_split_exports(pg_text *out, const pg_split *split, int64_t alignment) {
+int64_t pg_scratch_bytes(const pg_split *split, int64_t alignment) {
   const int64_t elements =
       staging_size(split, PG_INPUT, alignment) + staging_size(split, PG_OUTPUT, alignment);
+  return split->staged ? elements * pg_types[split->whole->dtype].bytes : 1;
+}
+
+void pg_print_split_exports(pg_text *out, const pg_split *split, int64_t alignment) {
   pg_appendf(out, "#define %s %" PRId64 " /* %s */\n", scratch_macro(out->arena, split),
-             split->staged ? elements * pg_types[split->whole->dtype].bytes : 1,
+             pg_scratch_bytes(split, alignment),
              split->staged ? "Aligned like the tensors." : "Unused, as every slice is contiguous.");
   print_signature(out, split->whole, ";");
   pg_appendf(out, "int %s_is_supported(void);\n", split->whole->name);

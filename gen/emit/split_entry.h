@@ -6,6 +6,7 @@
 #include "spec/split.h"
 
 /* `alignment` is that of the tensors, in bytes, and so of the scratch. */
+int64_t pg_scratch_bytes(const pg_split *split, int64_t alignment);
 void pg_print_split_exports(pg_text *out, const pg_split *split, int64_t alignment);
 void pg_print_split_entry(pg_text *out, const pg_split *split, int64_t alignment);
 

@@ -27,7 +27,8 @@ pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
                   .declarations = pg_text_new(arena),
                   .wrapper_declarations = pg_text_new(arena),
                   .wrapper_definitions = pg_text_new(arena),
-                  .general_rows = pg_text_new(arena)};
+                  .general_rows = pg_text_new(arena),
+                  .self_test = pg_self_test_new(arena, pg_targets_alignment(targets))};
   PG_EACH(target, targets) {
     const char *prefix =
         targets.count > 1 ? pg_format(arena, "%s_%s", unit.name, (*target)->identifier) : unit.name;
@@ -64,6 +65,13 @@ static bool print_kernels(pg_unit *unit, pg_text *code, const pg_table *table, p
   return true;
 }
 
+static bool finish_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, pg_error *error) {
+  pg_strings names = pg_table_names(scratch, table);
+  return (!unit->options.self_test ||
+          pg_self_test_add(&unit->self_test, scratch, table, &names, error)) &&
+         claim_names(unit, names, 0, error);
+}
+
 static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, bool in_banner,
                       pg_error *error) {
   const pg_pool *pool = table->geometry->pool;
@@ -79,7 +87,7 @@ static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, b
   pg_print_table(&code, table);
   pg_print_entry(&code, table);
   pg_appendf(&unit->code, "\n%s%s", exports.data, code.data);
-  return claim_names(unit, pg_table_names(scratch, table), 0, error);
+  return finish_table(unit, scratch, table, error);
 }
 
 static bool add_split(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
@@ -93,7 +101,10 @@ static bool add_split(pg_unit *unit, pg_arena *scratch, const pg_geometry *geome
   pg_appendf(&unit->declarations, "\n/*\n%s */\n%s", words.data, exports.data);
   describe(unit, !unit->is_list, words.data);
   pg_appendf(&unit->code, "\n%s%s", exports.data, code.data);
-  return claim_names(unit, pg_split_names(scratch, split), 0, error);
+  pg_strings names = pg_split_names(scratch, split);
+  return (!unit->options.self_test ||
+          pg_self_test_add_split(&unit->self_test, scratch, geometry, split, &names, error)) &&
+         claim_names(unit, names, 0, error);
 }
 
 static bool add_wrapping(pg_unit *unit, const pg_wrapping *wrapping, pg_error *error) {
@@ -162,7 +173,7 @@ bool pg_unit_add_general(pg_unit *unit, pg_arena *scratch, const pg_table *table
     return false;
   }
   pg_append(&unit->code, code.data);
-  return claim_names(unit, pg_table_names(scratch, table), 0, error);
+  return finish_table(unit, scratch, table, error);
 }
 
 static bool add_general_table(pg_unit *unit, pg_error *error) {
@@ -176,6 +187,7 @@ static bool add_general_table(pg_unit *unit, pg_error *error) {
 
 bool pg_unit_finish(pg_unit *unit, pg_error *error) {
   const pg_wrapper *wrapper = unit->options.wrapper;
+  if (unit->options.self_test) pg_describe_self_test(&unit->descriptions, &unit->self_test);
   if (unit->options.general && !add_general_table(unit, error)) return false;
   if (!wrapper || !wrapper->stand_in) return true;
   pg_wrapping wrapping = {pg_text_new(unit->arena), pg_text_new(unit->arena), {0}};
@@ -188,6 +200,7 @@ static const char *run_flags(const pg_unit *unit) {
   PG_EACH(target, unit->targets) pg_append_item(&list, ",", (*target)->argument);
   pg_appendf(&text, "--target %s", pg_shell_word(unit->arena, list.data));
   if (unit->options.split) pg_append(&text, " --split");
+  if (unit->options.self_test) pg_append(&text, " --self-test");
   if (unit->options.general) pg_append(&text, " --general");
   if (unit->options.wrapper) pg_appendf(&text, " --wrapper %s", unit->options.wrapper->name);
   if (unit->options.prefix && (unit->is_list || !unit->commands.length)) {
@@ -232,6 +245,7 @@ const char *pg_unit_source(const pg_unit *unit) {
   pg_append(&out, linkage_end);
   pg_append(&out, unit->wrapper_declarations.data);
   pg_append(&out, unit->wrapper_definitions.data);
+  if (unit->options.self_test) pg_print_self_test(&out, &unit->self_test);
   return out.data;
 }
 

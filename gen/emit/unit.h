@@ -4,12 +4,13 @@
 
 #include "base/map.h"
 #include "emit/helpers.h"
+#include "emit/self_test.h"
 #include "emit/table.h"
 #include "emit/wrapper.h"
 #include "spec/target_list.h"
 
 typedef struct {
-  bool split;
+  bool split, self_test;
   const pg_wrapper *wrapper; /* May be NULL. */
   bool general;              /* The file has a table for any problem. */
   const char *prefix;        /* Of general kernels, which a wrapper may have too; else NULL. */
@@ -28,6 +29,7 @@ typedef struct {
   pg_pools listed;          /* Only their names and ops. */
   pg_generality generality; /* Of the last pool added. */
   pg_text general_rows;
+  pg_self_test self_test;
 } pg_unit;
 
 /* Helpers are named after `first`, the first pool that will be added. */

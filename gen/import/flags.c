@@ -25,6 +25,8 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_NAME] = {"name", "NAME", "the entry function and prefix (default: pool)", 0},
     [PG_FLAG_UNROLL] = {"unroll", "HOW", "auto (default), window (least code) or full (no loops)",
                         0},
+    [PG_FLAG_MAX_CODE] = {"max-code", "BYTES",
+                          "the most code for its kernels, by estimate: 2048 or 2k", 0},
     [PG_FLAG_KERNEL] = {"kernel", "TEXT", "keep only the candidates whose name contains TEXT", 0},
     [PG_FLAG_TARGET] = {"target", "TARGET",
                         "native (default), a name, a .lua file, or a list: avx2,sse4", 0},
@@ -39,6 +41,8 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_GENERAL] = {"general", NULL, "also emit a table of kernels for any problem", 0},
     [PG_FLAG_WRAPPER] = {"wrapper", "FLOW",
                          "also emit for cmsis-nn, iron, adf-buffer or adf-window", 0},
+    [PG_FLAG_SELF_TEST] = {"self-test", NULL, "add a main that checks the kernels where they run",
+                           0},
     [PG_FLAG_JSON] = {"json", NULL, "with 'check' or 'targets': print JSON", 0},
     [PG_FLAG_HELP] = {"help", NULL, "print this text", 'h'},
     [PG_FLAG_VERSION] = {"version", NULL, "print the version", 0},
@@ -46,8 +50,8 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
 
 /* Reserved for features that this version lacks. */
 static const char *const reserved_flags[] = {
-    "--adaptive", "--l2",        "--quant-in", "--quant-out", "--indices",     "--like", "--snap",
-    "--max-code", "--self-test", "--model",    "--tuning",    "--input-shape", NULL};
+    "--adaptive", "--l2",    "--quant-in", "--quant-out",   "--indices", "--like",
+    "--snap",     "--model", "--tuning",   "--input-shape", NULL};
 
 static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
   if (pg_find(pg_strings_of(reserved_flags), word) >= 0) {

@@ -23,6 +23,7 @@ typedef enum {
   PG_FLAG_ROUNDING,
   PG_FLAG_NAME,
   PG_FLAG_UNROLL,
+  PG_FLAG_MAX_CODE,
   PG_FLAG_KERNEL,
   /* These describe the whole run. */
   PG_FLAG_TARGET,
@@ -34,6 +35,7 @@ typedef enum {
   PG_FLAG_SPLIT,
   PG_FLAG_GENERAL,
   PG_FLAG_WRAPPER,
+  PG_FLAG_SELF_TEST,
   PG_FLAG_JSON,
   PG_FLAG_HELP,
   PG_FLAG_VERSION,

@@ -231,6 +231,22 @@ static bool read_clamp(const reader *r) {
   return true;
 }
 
+static bool read_max_code(const reader *r) {
+  const char *value = r->value[PG_FLAG_MAX_CODE];
+  if (!value) return true;
+  char *unit;
+  const int64_t number = strtoll(value, &unit, 10);
+  const int64_t scale = *unit ? 1024 : 1;
+  if (unit == value || (*unit && strcmp(unit, "k") != 0 && strcmp(unit, "K") != 0)) {
+    return refuse(r, PG_FLAG_MAX_CODE, "not a size; write bytes as in 2048, or 2k");
+  }
+  if (number < 1 || number > PG_MAX_CODE_BYTES / scale) {
+    return refuse(r, PG_FLAG_MAX_CODE, "must be from 1 to %dk", PG_MAX_CODE_BYTES / 1024);
+  }
+  r->pool->max_code = number * scale;
+  return true;
+}
+
 static bool read_choices(const reader *r) {
   static const char *const nan_rules[] = {"any", NULL};
   static const char *const roundings[] = {"tflite", NULL};
@@ -257,7 +273,7 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   const char *objection = name ? pg_name_objection(name) : NULL;
   if (objection) return refuse(&r, PG_FLAG_NAME, "%s", objection);
   if (!read_choices(&r) || !read_shape(&r) || !read_window(&r) || !read_divisor(&r) ||
-      !read_clamp(&r) || !read_row_pitch(&r)) {
+      !read_clamp(&r) || !read_row_pitch(&r) || !read_max_code(&r)) {
     return false;
   }
   if (pool->unroll == PG_UNROLL_FULL && !pg_pool_is_fixed(pool)) {

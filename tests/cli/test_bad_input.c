@@ -118,7 +118,7 @@ Test(bad_input, row_pitch) {
 Test(bad_input, flags_of_features_to_come) {
   const words flags = split("--adaptive 6x6;--l2 mean;--quant-in 0.5,3;--quant-out 0.5,3;"
                             "--indices plane;--like onnx;"
-                            "--max-code 2048;--self-test;--model net.onnx",
+                            "--model net.onnx",
                             ";");
   for (size_t i = 0; i < flags.count; i++) {
     EXPECT_BAD_INPUT(format("--k 2 %s", flags.items[i]), split(flags.items[i], " ").items[0],

@@ -1,0 +1,104 @@
+#include "plan/code_budget.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/limits.h"
+#include "emit/code_size.h"
+
+/* The least step between the budgets that are tried. */
+static const double STEP = 1.15;
+
+typedef struct {
+  pg_arena *arena;
+  const pg_library *library;
+  const pg_pool *pool;
+  pg_targets targets;
+  pg_outcome *outcome;
+  pg_error *error;
+} search;
+
+static bool has_kernels(const pg_outcome *outcome) {
+  return !outcome->whole.broken.count || outcome->split;
+}
+
+/* Gives the rows their own targets back, and returns their estimated size. */
+static double settle_table(const search *s, const pg_target *copies, pg_table *table) {
+  double bytes = 0;
+  PG_EACH(row, table->rows) {
+    row->target = s->targets.items[row->target - copies];
+    bytes += pg_code_size(row);
+  }
+  return ceil(bytes);
+}
+
+/* Judges the pool anew, as if the targets' limits on code were `limit`. Sets `bytes` to the size of
+ * its kernels, or to infinity if it has none. */
+static bool judge_at(const search *s, double limit, double *bytes) {
+  pg_target *copies = pg_alloc(s->arena, s->targets.count * sizeof *copies);
+  pg_targets limited = {0};
+  for (size_t i = 0; i < s->targets.count; i++) {
+    copies[i] = *s->targets.items[i];
+    pg_limits *limits = &copies[i].limits;
+    limits->code_bytes = limits->program_bytes =
+        (int64_t)fmin(limit, (double)limits->program_bytes);
+    PG_PUSH(s->arena, limited, &copies[i]);
+  }
+  pg_free_outcome(s->outcome);
+  if (!pg_judge(s->arena, s->library, s->pool, limited, s->outcome, s->error)) return false;
+  *bytes = settle_table(s, copies, &s->outcome->whole.table);
+  PG_EACH(plan, s->outcome->slices) *bytes += settle_table(s, copies, &plan->table);
+  if (!has_kernels(s->outcome)) *bytes = INFINITY;
+  return true;
+}
+
+/* Lowers the limit on each kernel until they fit `budget` together, or there are none. */
+static bool fit(const search *s, double budget, double *bytes) {
+  double limit = budget;
+  do {
+    if (!judge_at(s, limit, bytes)) return false;
+    limit /= STEP;
+  } while (*bytes > budget && isfinite(*bytes));
+  return true;
+}
+
+/* Sets `least` to a budget that works, and is within a step of the least that does; or to infinity.
+ */
+static bool find_least(const search *s, double *least) {
+  double fails = (double)s->pool->max_code, bytes;
+  *least = INFINITY;
+  while (fails<PG_MAX_CODE_BYTES && * least> fails * STEP) {
+    const double budget =
+        ceil(isfinite(*least) ? sqrt(fails * *least) : fmin(fails * 4, PG_MAX_CODE_BYTES));
+    if (!fit(s, budget, &bytes)) return false;
+    *(isfinite(bytes) ? least : &fails) = budget;
+  }
+  return true;
+}
+
+bool pg_judge_within_budget(pg_arena *arena, const pg_library *library, const pg_pool *pool,
+                            pg_targets targets, pg_outcome *outcome, pg_error *error) {
+  if (!pool->max_code) return pg_judge(arena, library, pool, targets, outcome, error);
+  const search s = {arena, library, pool, targets, outcome, error};
+  double bytes, least;
+  *outcome = (pg_outcome){0};
+  if (!fit(&s, (double)pool->max_code, &bytes)) return false;
+  if (isfinite(bytes)) return true;
+
+  /* The budget is to blame only if the pool runs without it. */
+  pg_free_outcome(outcome);
+  if (!pg_judge(arena, library, pool, targets, outcome, error)) return false;
+  if (!has_kernels(outcome)) return true;
+  if (!find_least(&s, &least)) return false;
+
+  const pg_geometry *geometry = outcome->whole.table.geometry;
+  pg_free_outcome(outcome);
+  *outcome = (pg_outcome){.whole.table.geometry = geometry};
+  const pg_refusal refusal = {
+      "max-code", pg_format(arena, "code_bytes <= %" PRId64, pool->max_code),
+      isfinite(least) ? pg_format(arena, "code_bytes = %.0f, the smallest estimate", least)
+                      : pg_format(arena, "code_bytes > %d, an estimate", PG_MAX_CODE_BYTES),
+      "no kernel is as small as --max-code asks"};
+  PG_PUSH(arena, outcome->whole.broken, refusal);
+  return true;
+}
