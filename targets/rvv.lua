@@ -145,7 +145,7 @@ local function add(storage, compute, group, need)
 end
 
 -- A group is tried if half of it is too small, and a small one only where larger ones may not do.
-local run = "(inner + (inner == 1) * (whole * taps + !whole * ow - 1))"
+local run = "(inner + (inner == 1) * (whole * max(taps, planes) + !whole * ow - 1))"
 local fills = ("!known(%s) || %s > lanes / 2"):format(run, run)
 local needs = {
   [4] = fills,

@@ -3,6 +3,25 @@
 local axis = require "templates.lib.axis"
 local lanes_of = require "templates.lib.lanes"
 local rules = require "templates.lib.rules"
+local taps = require "templates.lib.taps"
+
+---@param b Builder
+---@param p Pool
+---@param v Vector
+---@param reduction Reduction
+---@param area integer
+---@return string
+local function by_strided_loads(b, p, v, reduction, area)
+  b:strip("plane", v, p.planes * p.y.output, {}, function(parts)
+    local part = parts[1]
+    local from = b:at("from", b.input, part.at * area)
+    local function tap(k) return v:load_every(from, k, part.count, area, k, "x" .. k) end
+    local total = taps.tree(v, reduction, 0, area - 1, tap)
+    local result = reduction.finish(total, axis.divisor(p, p.y.size, p.x.size))
+    v:store(b.output, part.at, result, part.count)
+  end)
+  return "a plane in each lane, with an unrolled strided load for each of its elements"
+end
 
 return template {
   rules = {
@@ -10,14 +29,16 @@ return template {
     rules.whole_planes,
     {
       id = "plane",
-      need = "known(taps) && taps <= 8 && align == 1 && !scalable",
+      need = "known(taps) && taps <= 8 + 56 * masks && align == 1",
       why = "it pays only for planes of a few elements, and starts at any of them",
     },
   },
 
   emit = function(b, p, v, reduction)
-    local lanes, width = lanes_of(v, reduction, false), v.lanes
     local area = p.taps --[[@as integer]]
+    if v:has "shift_in" then return by_strided_loads(b, p, v, reduction, area) end
+    b:assume("plane", area <= 8, "shuffles pay only for planes of up to 8 elements")
+    local lanes, width = lanes_of(v, reduction, false), v.lanes
     axis.steps(b, "plane", p.planes * p.y.output, width * v.ways, function(first)
       local from = b:slice("from", b.input, first * area, width * area)
       local to = b:slice("to", b.output, first, width)

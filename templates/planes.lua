@@ -49,19 +49,23 @@ return template {
       end)
     end
 
-    local function store(to, vector_of)
-      local divisor = axis.divisor(p, p.y.size, p.x.size)
-      if variant.totals then
-        for plane = 0, planes - 1 do
-          local total = (reduction.is_sum and v.total_add or v.total_max)(
-            v,
-            vector_of(plane),
-            "all"
-          )
+    ---Reduces each plane's vector by itself. If the results can be lined up, they finish together.
+    local function store_totals(to, vector_of, divisor)
+      local lines_up, row = v:has "shift_in" and planes <= v.lanes, nil
+      for plane = planes - 1, 0, -1 do
+        local total = (reduction.is_sum and v.total_add or v.total_max)(v, vector_of(plane), "all")
+        if lines_up then
+          row = row and v:shift_in(row, total, 1, "row") or total
+        else
           v:store(to, plane, reduction.finish(total, divisor), 1)
         end
-        return
       end
+      if row then v:store(to, 0, reduction.finish(row, divisor), planes) end
+    end
+
+    local function store(to, vector_of)
+      local divisor = axis.divisor(p, p.y.size, p.x.size)
+      if variant.totals then return store_totals(to, vector_of, divisor) end
       local function fold(first, count, stage)
         if count == 1 then return vector_of(first) end
         local half = count // 2
@@ -84,12 +88,12 @@ return template {
 
     local vectors = known(area) and axis.count(area, loader.lanes)
     local is_unrolled = vectors
-      and vectors * planes <= (v.is_scalable and planes or MOST_UNROLLED_LOADS)
+      and vectors * planes <= (v.is_scalable and 2 * planes or MOST_UNROLLED_LOADS)
     axis.steps(b, "plane", p.planes * p.y.output, planes * v.ways, function(first)
       local from = b:slice("from", b.input, first * area, planes * area)
       local to = b:slice("to", b.output, first, planes)
       if is_unrolled then
-        return b:strip("i", loader, area, { group = vectors }, function(parts)
+        return b:strip("i", loader, area, { group = vectors, least_lanes = true }, function(parts)
           store(to, function(plane) return gather(from, plane, parts) end)
         end)
       end
@@ -101,7 +105,7 @@ return template {
         "i",
         loader,
         area,
-        { group = planes == 1 and (v.is_scalable and 4 or 8) or 2 },
+        { group = (planes == 1 and 8 or 2) // (v.is_scalable and 2 or 1) },
         function(parts)
           for plane = 0, planes - 1 do
             b:assign(totals[plane], reduction.combine(totals[plane], gather(from, plane, parts)))

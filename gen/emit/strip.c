@@ -91,7 +91,8 @@ void pg_run_strip(pg_builder *b, const pg_strip *strip) {
   const pg_vector *vector = strip->vector;
   /* Without a loop, a scalable vector can count only on its least length. */
   const bool is_flat =
-      vector->lanes_text && b->flatten && b->geometry->pool->unroll == PG_UNROLL_FULL;
+      vector->lanes_text &&
+      (strip->least_lanes || (b->flatten && b->geometry->pool->unroll == PG_UNROLL_FULL));
   walk w = {b, strip, is_flat ? pg_constant(b->arena, vector->lanes) : vector->count,
             pg_affine(b->arena, strip->length, 1, -vector->lanes)};
   if (vector->masks_tails) {

@@ -81,6 +81,8 @@ static int strip(lua_State *lua) {
   run.group = lua_getfield(lua, 5, "group") == LUA_TNIL ? 1 : check_positive(lua, -1);
   lua_getfield(lua, 5, "whole_only");
   run.whole_only = lua_toboolean(lua, -1);
+  lua_getfield(lua, 5, "least_lanes");
+  run.least_lanes = lua_toboolean(lua, -1);
   pg_run_strip(pg_builder_of(lua), &run);
   return 0;
 }

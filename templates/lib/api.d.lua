@@ -108,10 +108,11 @@ function Builder:loop(name, first, limit, step, body) end
 
 ---Covers `length` elements with vectors, up to `group` at a time. `whole_only` saves the code for
 ---an open length below one vector, by making that a rule; with masks, it masks every vector.
+---`least_lanes` uses only the lanes that a scalable vector is sure to have, and so needs no loop.
 ---@param name string
 ---@param v Vector
 ---@param length Index
----@param options {group?: integer, whole_only?: boolean}
+---@param options {group?: integer, whole_only?: boolean, least_lanes?: boolean}
 ---@param body fun(parts: Part[])
 function Builder:strip(name, v, length, options, body) end
 
