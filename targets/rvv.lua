@@ -1,5 +1,6 @@
 -- The RISC-V vector extension, version 1.0. Every operation states how many lanes it works on, and
 -- a vector is a group of one, two or four registers.
+local rolled_loops = require "targets.lib.rolled_loops"
 local spell = require "targets.lib.spell"
 
 local vectors, helpers = {}, {}
@@ -145,7 +146,7 @@ local function add(storage, compute, group, need)
 end
 
 -- A group is tried if half of it is too small, and a small one only where larger ones may not do.
-local run = "(inner + (inner == 1) * (whole * max(taps, planes) + !whole * ow - 1))"
+local run = "(inner + (inner == 1) * (whole * max(taps, planes * (taps <= 64)) + !whole * ow - 1))"
 local fills = ("!known(%s) || %s > lanes / 2"):format(run, run)
 local needs = {
   [4] = fills,
@@ -173,7 +174,8 @@ return target {
   note = "The CPU must have V 1.0. The file needs version 1.0 of its intrinsics, as in clang 19."
     .. " Estimates assume registers of 128 bits.",
   cpu = require("targets.lib.cpus").rvv,
-  prelude = "#include <riscv_vector.h>",
+  prelude = "#include <riscv_vector.h>\n" .. rolled_loops.prelude,
+  loop_pragma = rolled_loops.pragma,
   attribute = '__attribute__((target("arch=+v")))',
   limits = { code_bytes = 12288, stack_bytes = 1024, cache_bytes = 32768, registers = 31 },
   machine = {

@@ -1,4 +1,5 @@
 -- Arm's Scalable Vector Extension, first version. Predicates end every loop.
+local rolled_loops = require "targets.lib.rolled_loops"
 local spell = require "targets.lib.spell"
 
 local vectors, helpers = {}, {}
@@ -156,7 +157,8 @@ return target {
   verified = "run under QEMU, at several vector lengths",
   note = "The CPU must have SVE. Estimates assume vectors of 128 bits.",
   cpu = require("targets.lib.cpus").sve,
-  prelude = "#include <arm_sve.h>",
+  prelude = "#include <arm_sve.h>\n" .. rolled_loops.prelude,
+  loop_pragma = rolled_loops.pragma,
   attribute = '__attribute__((target("+sve")))',
   limits = { code_bytes = 8192, stack_bytes = 1024, cache_bytes = 65536, registers = 32 },
   machine = {

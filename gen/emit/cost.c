@@ -1,7 +1,6 @@
 #include "emit/cost.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "emit/locality.h"
 
@@ -40,11 +39,6 @@ static void count_call(const pg_call *call, const pg_machine *machine, pg_cost *
 /* A gather is one instruction, but an access for each lane. */
 static double gathered_lanes(const pg_call *call) {
   return call->operation == PG_GATHER ? (double)pg_evaluate(call->n) : 0;
-}
-
-/* The later phases of an `unzip` share the access of the first. */
-static bool is_out_of_reach(const pg_call *call, const pg_machine *machine) {
-  return call->index && call->phase <= 0 && llabs(call->index->value) > machine->offset_reach;
 }
 
 /* Counts the accumulators that leave no room to work in, and the values that are made while every
@@ -133,7 +127,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
     default:
       count_call(&statement->call, &target->machine, &straight);
       gathered += gathered_lanes(&statement->call);
-      index_operations += is_out_of_reach(&statement->call, &target->machine);
+      index_operations += pg_is_out_of_reach(&statement->call, &target->machine);
     }
   }
   pg_cost spilling = straight;

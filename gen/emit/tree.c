@@ -1,5 +1,13 @@
 #include "emit/tree.h"
 
+#include <stdlib.h>
+
+bool pg_is_out_of_reach(const pg_call *call, const pg_machine *machine) {
+  /* The later phases of an `unzip` share the access of the first. */
+  const bool is_shared = call->operation == PG_UNZIP && call->phase > 0;
+  return call->index && !is_shared && llabs(call->index->value) > machine->offset_reach;
+}
+
 void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void *), void *context) {
   const pg_call *call = &statement->call;
   const pg_expr *const expressions[] = {statement->first, statement->limit, statement->step,

@@ -76,6 +76,9 @@ typedef struct {
   int64_t stack_bytes;
 } pg_kernel;
 
+/* Whether `call` is an access whose address takes an instruction of its own. */
+bool pg_is_out_of_reach(const pg_call *call, const pg_machine *machine);
+
 /* Calls `visit` for each symbol that a statement reads, not counting the statements inside it. */
 void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void *), void *context);
 

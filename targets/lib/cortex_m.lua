@@ -1,4 +1,5 @@
 -- What the Cortex-M targets have in common: little memory, and one instruction at a time.
+local rolled_loops = require "targets.lib.rolled_loops"
 
 ---@class CortexM
 ---@field name string
@@ -20,9 +21,9 @@ return function(core)
     verified = "run under QEMU, without an operating system",
     note = core.note,
     cpu = { architecture = "cortex_m" },
-    prelude = core.prelude,
+    prelude = (core.prelude and core.prelude .. "\n" or "") .. rolled_loops.prelude,
     wrappers = { "cmsis-nn" },
-    loop_pragma = "#pragma GCC unroll 1", -- The code budget counts each loop once.
+    loop_pragma = rolled_loops.pragma,
     limits = { code_bytes = 1536, stack_bytes = 512, registers = core.registers },
     machine = {
       loads = 1,
