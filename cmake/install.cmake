@@ -47,7 +47,11 @@ _poolgen_install_help(zsh "${data}/zsh/site-functions/_poolgen")
 _poolgen_install_help(fish "${data}/fish/vendor_completions.d/poolgen.fish")
 
 if(top_level)
-  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_GENERATOR TGZ)
+  # dpkg would describe the machine that builds.
+  if(NOT CMAKE_CROSSCOMPILING)
+    list(APPEND CPACK_GENERATOR DEB)
+  endif()
   set(CPACK_SOURCE_GENERATOR "")
   set(CPACK_SYSTEM_NAME "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}")
   set(CPACK_STRIP_FILES ON)

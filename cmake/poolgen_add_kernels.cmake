@@ -105,7 +105,12 @@ function(poolgen_add_kernels name)
   # Flags may be written "--dtype i8", as in POOLS, or word by word.
   if(DEFINED arg_FLAGS)
     list(JOIN arg_FLAGS " " flags)
-    separate_arguments(arg_FLAGS UNIX_COMMAND "${flags}")
+    separate_arguments(words UNIX_COMMAND "${flags}")
+    set(arg_FLAGS "")
+    foreach(word IN LISTS words)
+      string(REPLACE ";" " " word "${word}") # "[1, 3, 8, 8]" is one item of a list.
+      list(APPEND arg_FLAGS "${word}")
+    endforeach()
   endif()
   _poolgen_check_arguments(${name})
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}.poolgen")

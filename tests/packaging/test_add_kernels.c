@@ -44,7 +44,7 @@ Test(add_kernels, spreads_a_large_list_over_files) {
     words_add(&pools, format("%s --op avg --dtype i8", flags));
   }
   write_project("C", FIND_PACKAGE "poolgen_add_kernels(many TARGETS scalar POOLS_FILE \"a list\"\n"
-                                  "  FLAGS \"--op avg --dtype i8\" --name layer)\n");
+                                  "  FLAGS \"--op avg --dtype i8\" --name layer --s [2, 2])\n");
   write_file(SOURCE "/a list", list);
   configure(format(NINJA " %s -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", install_poolgen()));
   build();
