@@ -11,7 +11,7 @@ endif()
 message(STATUS "Generating with a poolgen that will be built for this machine")
 set(host_folder "${PROJECT_BINARY_DIR}/host")
 
-# Cross toolchains and their SDKs put these in the environment, where the host's build would see them.
+# Cross toolchains' SDKs put these in the environment, where the host's build would see them.
 set(cross_environment
     CC CFLAGS CPPFLAGS LDFLAGS CPATH C_INCLUDE_PATH LIBRARY_PATH SDKROOT CMAKE_TOOLCHAIN_FILE
     CMAKE_PREFIX_PATH CMAKE_INCLUDE_PATH CMAKE_LIBRARY_PATH LUA_DIR

@@ -22,8 +22,8 @@ install(FILES "${staging}/poolgenConfig.cmake" "${staging}/poolgenConfigVersion.
               cmake/poolgen_add_kernels.cmake DESTINATION "${package_folder}")
 install(DIRECTORY runtime/ DESTINATION "${runtime_sources}")
 
-cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
-           OUTPUT_VARIABLE pc_to_prefix)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_PREFIX
+           BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" OUTPUT_VARIABLE pc_to_prefix)
 foreach(kind BINDIR INCLUDEDIR LIBDIR)
   file(RELATIVE_PATH prefix_to_${kind} "${CMAKE_INSTALL_PREFIX}" "${CMAKE_INSTALL_FULL_${kind}}")
 endforeach()

@@ -39,7 +39,7 @@ endfunction()
 function(_poolgen_check_arguments name)
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     list(GET arg_UNPARSED_ARGUMENTS 0 word)
-    set(mistake "unexpected '${word}'; the keywords are TARGETS, POOLS, POOLS_FILE, FLAGS and SHARDS")
+    set(mistake "unexpected '${word}'; choose from TARGETS, POOLS, POOLS_FILE, FLAGS and SHARDS")
   elseif(DEFINED arg_MODEL OR "MODEL" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     set(mistake "poolgen does not read models yet; list the layers in POOLS or POOLS_FILE")
   elseif(DEFINED arg_KEYWORDS_MISSING_VALUES)
@@ -164,11 +164,11 @@ function(poolgen_add_kernels name)
 
   # CMake's Makefiles add each depfile to the ones before, so a Lua module that was once required
   # and is then deleted would regenerate on every build.
-  set(old_dependencies "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
+  set(merged "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal")
   add_custom_command(
     OUTPUT ${sources} "${header}"
     COMMAND "$<TARGET_FILE:poolgen::poolgen>" ${arguments} --depfile "${folder}/${name}.d"
-    COMMAND "${CMAKE_COMMAND}" -E rm -f "${old_dependencies}"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${merged}"
     DEPENDS poolgen::poolgen ${inputs}
     DEPFILE "${folder}/${name}.d"
     COMMENT "Generating the kernels of ${name}"

@@ -9,13 +9,15 @@ Test(build_files, make_reads_the_depfile) {
   write_file(inputs[0], SMALL_POOL "\n");
   write_file(inputs[1], "return target { version = 1, name = 'core', summary = require 'words' }");
   write_file(inputs[2], "return 'words'");
-  poolgen_output(format("--pools '%s' --target '%s' -o 'k 1.c' --depfile k.d", inputs[0], inputs[1]));
+  poolgen_output(
+      format("--pools '%s' --target '%s' -o 'k 1.c' --depfile k.d", inputs[0], inputs[1]));
   verify_source(read_file("k 1.c"), "pool1", SMALL_POOL);
 
   write_file("Makefile", "k\\ 1.c:\n\tfalse\ninclude k.d\n");
   cr_expect_eq(run("make --question").status, 0);
   for (size_t i = 0; i < COUNT(inputs); i++) {
-    cr_expect_eq(run(format("make --question --what-if '%s'", inputs[i])).status, 1, "%s", inputs[i]);
+    cr_expect_eq(run(format("make --question --what-if '%s'", inputs[i])).status, 1, "%s",
+                 inputs[i]);
   }
   cr_assert_eq(remove(inputs[2]), 0);
   cr_expect_eq(run("make --question").status, 1, "a deleted input is no error");

@@ -68,18 +68,20 @@ Test(target_lists, the_last_target_gives_the_verdict_and_the_slices) {
   toolchain_require(&toolchain_avx2);
   const char *source = poolgen_output(format("%s --split --name sliced", flags));
   expect_text(source, "sliced_part1_cpu_runs_avx2()");
-  verify_source(format("%sstatic float scratch[SLICED_SCRATCH_BYTES];\n"
-                       "static void pool(const float *in, float *out) { sliced(in, out, scratch); }\n"
-                       "static int pool_is_supported(void) { return sliced_is_supported(); }\n",
-                       source),
-                "pool", "--k 2 --shape 1x6x24x24");
+  verify_source(
+      format("%sstatic float scratch[SLICED_SCRATCH_BYTES];\n"
+             "static void pool(const float *in, float *out) { sliced(in, out, scratch); }\n"
+             "static int pool_is_supported(void) { return sliced_is_supported(); }\n",
+             source),
+      "pool", "--k 2 --shape 1x6x24x24");
 }
 
 Test(target_lists, check_names_a_kernel_for_each) {
   static const char *const names[] = {"avx2", "sse4", "scalar"};
   const cJSON *report = cJSON_Parse(poolgen_output("check --json --target avx2,sse4 " WIDE_POOL));
   cr_expect_str_eq(cJSON_GetObjectItem(report, "target")->valuestring, "avx2,sse4,scalar");
-  const cJSON *kernels = cJSON_GetObjectItem(cJSON_GetObjectItem(report, "pools")->child, "kernels");
+  const cJSON *kernels =
+      cJSON_GetObjectItem(cJSON_GetObjectItem(report, "pools")->child, "kernels");
   cr_assert_eq(cJSON_GetArraySize(kernels), COUNT(names));
   for (int i = 0; i < (int)COUNT(names); i++) {
     cr_expect_str_eq(cJSON_GetObjectItem(cJSON_GetArrayItem(kernels, i), "target")->valuestring,
@@ -92,8 +94,10 @@ Test(target_lists, targets_shows_widths_and_cpus) {
   expect_text(poolgen_output("targets"), "f32x4+ i8x16+ u8x16+");
   expect_text(poolgen_output("targets sve"), "4 or more x f32, scalable");
   expect_text(poolgen_output("targets sve"), "CPU: aarch64 with sve");
-  const cJSON *sve = cJSON_GetObjectItem(cJSON_Parse(poolgen_output("targets sve --json")), "targets")->child;
-  cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "vectors")->child, "scalable")));
+  const cJSON *sve =
+      cJSON_GetObjectItem(cJSON_Parse(poolgen_output("targets sve --json")), "targets")->child;
+  cr_expect(
+      cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "vectors")->child, "scalable")));
   cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "cpu"), "testable")));
   cr_expect_eq(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "lanes"), "i8")->valueint, 16);
 }
@@ -105,11 +109,12 @@ Test(target_lists, the_banner_says_why_code_is_scalar) {
       {WIDE_POOL, "This is scalar code: it was estimated faster"},
       {"--k 2 --layout nhwc", "for which vector code is unfit or estimated slower"}};
   /* None of its spellings is ever emitted. */
-  write_file("slow.lua",
-             "return target { version = 1, name = 'slow', vectors = { { name = 'v4', lanes = 4,\n"
-             "  storage = 'f32', compute = 'f32', c_type = 'float', rules = {\n"
-             "    { id = 'fixed', need = 'c == 64', why = 'it is made for 64 channels' } }, ops = {\n"
-             "  load = 'L($p)', store = 'S($p, $a)', max = { 'M($a, $b)', cost = 60 } } } } }");
+  write_file(
+      "slow.lua",
+      "return target { version = 1, name = 'slow', vectors = { { name = 'v4', lanes = 4,\n"
+      "  storage = 'f32', compute = 'f32', c_type = 'float', rules = {\n"
+      "    { id = 'fixed', need = 'c == 64', why = 'it is made for 64 channels' } }, ops = {\n"
+      "  load = 'L($p)', store = 'S($p, $a)', max = { 'M($a, $b)', cost = 60 } } } } }");
   toolchain tools = toolchain_native;
   tools.target = "slow.lua";
   batch group = batch_start(&tools);

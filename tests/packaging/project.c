@@ -62,8 +62,8 @@ void verify_example(const toolchain *tools) {
   const outcome ran = toolchain_run(tools, "'" BUILD "/example/classifier'");
   cr_assert_eq(ran.status, EXIT_DONE, "%s", describe(ran));
   expect_text(ran.out, "scores: 2176 ... 2191\nthe stem runs ");
-  verify_library(tools, "example", "layers",
-                 (const char *const[]){
-                     "stem", "--k 3 --s 2 --pad 1 --layout nhwc --shape 1x16x16x16", "head",
-                     "--op avg --global --layout nhwc --shape '1x?x?x16'", NULL});
+  const char *stem = "--k 3 --s 2 --pad 1 --layout nhwc --shape 1x16x16x16";
+  const char *head = "--op avg --global --layout nhwc --shape '1x?x?x16'";
+  const char *const pools[] = {"stem", stem, "head", head, NULL};
+  verify_library(tools, "example", "layers", pools);
 }

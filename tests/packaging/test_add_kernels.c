@@ -66,10 +66,11 @@ static void expect_generated(const char *names, const char *after) {
 }
 
 static void write_two_libraries(const char *pool_of_b) {
-  write_project("C", format(FIND_PACKAGE
-                            "poolgen_add_kernels(a TARGETS \"my, own/core.lua\" POOLS_FILE a.pools)\n"
-                            "poolgen_add_kernels(b TARGETS scalar POOLS \"--name b %s\")\n",
-                            pool_of_b));
+  write_project("C",
+                format(FIND_PACKAGE
+                       "poolgen_add_kernels(a TARGETS \"my, own/core.lua\" POOLS_FILE a.pools)\n"
+                       "poolgen_add_kernels(b TARGETS scalar POOLS \"--name b %s\")\n",
+                       pool_of_b));
 }
 
 static void check_regeneration(const char *generator) {
@@ -116,9 +117,10 @@ Test(add_kernels, names_mistakes) {
       {"POOLS \"--k 2\" SHARDS 0", "not '0'"},
       {"POOLS \"--k 2\"", "name the TARGETS"}};
   for (size_t i = 0; i < COUNT(cases); i++) {
-    write_file("call.cmake", format("include([[" PROJECT_ROOT "/cmake/poolgen_add_kernels.cmake]])\n"
-                                    "poolgen_add_kernels(k %s)\n",
-                                    cases[i][0]));
+    write_file("call.cmake",
+               format("include([[" PROJECT_ROOT "/cmake/poolgen_add_kernels.cmake]])\n"
+                      "poolgen_add_kernels(k %s)\n",
+                      cases[i][0]));
     const outcome result = run("cmake -DCMAKE_CROSSCOMPILING=ON -P call.cmake");
     cr_expect_neq(result.status, EXIT_DONE);
     expect_text(result.err, cases[i][1]);

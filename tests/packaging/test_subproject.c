@@ -28,11 +28,12 @@ static void write_fetching_project(void) {
   must_run(GIT "init --quiet --initial-branch=main");
   must_run(GIT "add .");
   must_run(GIT "commit --quiet --message=Snapshot");
-  write_project("C", format("include(FetchContent)\n"
-                            "FetchContent_Declare(poolgen GIT_REPOSITORY [[file://%s]] GIT_TAG main)\n"
-                            "FetchContent_MakeAvailable(poolgen)\n"
-                            "add_subdirectory(example)\n",
-                            absolute(COPY)));
+  write_project("C",
+                format("include(FetchContent)\n"
+                       "FetchContent_Declare(poolgen GIT_REPOSITORY [[file://%s]] GIT_TAG main)\n"
+                       "FetchContent_MakeAvailable(poolgen)\n"
+                       "add_subdirectory(example)\n",
+                       absolute(COPY)));
 }
 
 static void expect_regeneration_after_editing(const char *source) {
@@ -75,7 +76,8 @@ Test(subproject, cross_compiling_builds_one_for_the_host) {
 }
 
 Test(subproject, cross_compiling_prefers_the_named_one_to_the_installed_one) {
-  write_project("C", "set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)\n" ADD_SUBDIRECTORY "add_subdirectory(example)\n");
+  write_project("C", "set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM ONLY)\n" ADD_SUBDIRECTORY
+                     "add_subdirectory(example)\n");
   expect_text(configure(format(MAKE " %s %s", aarch64_toolchain(), install_poolgen())),
               "/" PREFIX "/bin/poolgen");
   build();
