@@ -4,11 +4,12 @@
 
 #include "base/limits.h"
 
-enum { GUESSES = 3000, ROOMY_SHAPES = 2, SMALL_BYTES = 8192 };
+enum { GUESSES = 3000, OTHER_SHAPES = 2, SMALL_BYTES = 8192 };
 
 typedef struct {
   int64_t size[PG_DIMENSIONS];
   int64_t bytes;
+  bool has_interior; /* Its open axes have outputs between the first and the last. */
 } shape;
 typedef PG_LIST(shape) shapes;
 
@@ -57,6 +58,11 @@ static void assume_32_bits(pg_symbol *largest_offset, void *unused) {
   largest_offset->sample = INT32_MAX;
 }
 
+static bool has_interior(const pg_axis *axis) {
+  return pg_is_known(axis->input) ||
+         pg_evaluate(pg_is_known(axis->output) ? axis->input : axis->output) >= 3;
+}
+
 static shapes shapes_for(pg_arena *arena, const pg_table *table, const pg_row *row) {
   const pg_geometry *geometry = table->geometry;
   shapes accepted = {0};
@@ -73,6 +79,7 @@ static shapes shapes_for(pg_arena *arena, const pg_table *table, const pg_row *r
         !all_hold(row->target_conditions) || !all_hold(row->kernel->verdict.conditions)) {
       continue;
     }
+    guess.has_interior = has_interior(&geometry->axis[0]) && has_interior(&geometry->axis[1]);
     guess.bytes = pg_tensor_bytes(geometry);
     PG_PUSH(arena, accepted, guess);
   }
@@ -90,28 +97,35 @@ static bool add_shape(pg_arena *arena, const pg_pool *open, const shape *s, pg_t
   return true;
 }
 
-/* The smallest shape; the longest rows and the most channels, which reach the loops over whole
- * vectors; and some with room in every dimension. */
+static const shape *smallest_of(shapes list) {
+  const shape *smallest = NULL;
+  PG_EACH(s, list) {
+    if (!smallest || s->bytes < smallest->bytes) smallest = s;
+  }
+  return smallest;
+}
+
+/* The smallest shape. Then, of the small ones with an interior: the longest rows and the most
+ * channels, which reach the loops over whole vectors, and a few more. */
 static void add_shapes(pg_arena *arena, const pg_pool *open, shapes accepted, pg_trials *trials) {
   if (!accepted.count) return;
-  const shape *smallest = accepted.items;
+  add_shape(arena, open, smallest_of(accepted), trials);
+  shapes roomy = {0};
   PG_EACH(s, accepted) {
-    if (s->bytes < smallest->bytes) smallest = s;
+    if (s->has_interior) PG_PUSH(arena, roomy, *s);
   }
-  const int64_t most_bytes = smallest->bytes * 2 > SMALL_BYTES ? smallest->bytes * 2 : SMALL_BYTES;
-  const shape *widest = smallest, *deepest = smallest;
-  PG_EACH(s, accepted) {
-    if (s->bytes <= most_bytes && s->size[PG_W] > widest->size[PG_W]) widest = s;
-    if (s->bytes <= most_bytes && s->size[PG_C] > deepest->size[PG_C]) deepest = s;
+  const shape *widest = smallest_of(roomy), *deepest = widest;
+  if (!widest) return;
+  const int64_t most_bytes = widest->bytes > SMALL_BYTES ? widest->bytes : SMALL_BYTES;
+  int others = 0;
+  PG_EACH(s, roomy) {
+    if (s->bytes > most_bytes) continue;
+    if (s->size[PG_W] > widest->size[PG_W]) widest = s;
+    if (s->size[PG_C] > deepest->size[PG_C]) deepest = s;
+    if (others < OTHER_SHAPES) others += add_shape(arena, open, s, trials);
   }
-  add_shape(arena, open, smallest, trials);
   add_shape(arena, open, widest, trials);
   add_shape(arena, open, deepest, trials);
-  int others = 0;
-  PG_EACH(s, accepted) {
-    const bool is_roomy = s->bytes > most_bytes / 4 && s->bytes <= most_bytes;
-    if (is_roomy && others < ROOMY_SHAPES) others += add_shape(arena, open, s, trials);
-  }
 }
 
 /* --- General kernels --- */
