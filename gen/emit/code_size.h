@@ -2,9 +2,9 @@
 #ifndef PG_CODE_SIZE_H
 #define PG_CODE_SIZE_H
 
-#include "emit/table.h"
+#include "emit/cost.h"
 
-/* In bytes, with its constants. */
-double pg_code_size(const pg_row *row);
+/* In bytes, with its constants. `cost` is its pg_estimate. */
+double pg_code_size(const pg_kernel *kernel, const pg_target *target, pg_cost cost);
 
 #endif

@@ -1,11 +1,14 @@
 #include "plan/chooser.h"
 
+#include "emit/code_size.h"
+
 pg_row pg_row_for(const pg_chooser *c, const pg_kernel *kernel) {
   const pg_geometry *geometry = c->plan->table.geometry;
   const pg_machine *machine = &c->target->machine;
   const pg_expr *work = pg_work_of(c->arena, geometry);
   pg_row row = {kernel, pg_estimate(kernel, c->target), (double)pg_evaluate(work),
                 .target = c->target};
+  if (geometry->pool->max_code) row.cost.code_bytes = pg_code_size(kernel, c->target, row.cost);
   /* Clipped windows make a small shape cheaper than its share of the sample, in all but stores. */
   const bool scales = pg_is_known(work) || pg_is(pg_field_of(geometry, "clipped"), 0);
   const pg_cost least =
@@ -34,6 +37,13 @@ bool pg_build_within_budget(const pg_chooser *c, pg_candidate *candidate) {
   const pg_limits *limits = &c->target->limits;
   const int64_t budget =
       limits->code_bytes < limits->program_bytes ? limits->code_bytes : limits->program_bytes;
-  return candidate->verdict.broken.count ||
-         pg_build_candidate(c->arena, c->library, candidate, (double)budget, false, c->error);
+  if (candidate->verdict.broken.count) return true;
+  if (!pg_build_candidate(c->arena, c->library, candidate, (double)budget, false, c->error)) return false;
+  if (candidate->kernel && c->plan->table.geometry->pool->max_code &&
+      pg_row_for(c, candidate->kernel).cost.code_bytes > (double)limits->program_bytes) {
+    const pg_refusal refusal = {.id = "max-code", .why = "it outgrows --max-code"};
+    PG_PUSH(c->arena, candidate->verdict.broken, refusal);
+    pg_discard_kernel(candidate);
+  }
+  return true;
 }

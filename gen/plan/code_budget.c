@@ -4,10 +4,12 @@
 #include <math.h>
 
 #include "base/limits.h"
-#include "emit/code_size.h"
 
 /* The least step between the budgets that are tried. */
-static const double STEP = 1.15;
+static const double STEP = 1.1;
+
+/* Templates unroll by a bare count of instructions, which a kernel's size exceeds. */
+static const double UNROLLED_SHARE = 0.8, LEAST_UNROLLED_BYTES = 32;
 
 typedef struct {
   pg_arena *arena;
@@ -27,21 +29,21 @@ static double settle_table(const search *s, const pg_target *copies, pg_table *t
   double bytes = 0;
   PG_EACH(row, table->rows) {
     row->target = s->targets.items[row->target - copies];
-    bytes += pg_code_size(row);
+    bytes += row->cost.code_bytes;
   }
   return ceil(bytes);
 }
 
-/* Judges the pool anew, as if the targets' limits on code were `limit`. Sets `bytes` to the size of
+/* Judges the pool anew, with the targets' two limits on code replaced. Sets `bytes` to the size of
  * its kernels, or to infinity if it has none. */
-static bool judge_at(const search *s, double limit, double *bytes) {
+static bool judge_at(const search *s, double code_bytes, double program_bytes, double *bytes) {
   pg_target *copies = pg_alloc(s->arena, s->targets.count * sizeof *copies);
   pg_targets limited = {0};
   for (size_t i = 0; i < s->targets.count; i++) {
     copies[i] = *s->targets.items[i];
     pg_limits *limits = &copies[i].limits;
-    limits->code_bytes = limits->program_bytes =
-        (int64_t)fmin(limit, (double)limits->program_bytes);
+    limits->code_bytes = (int64_t)ceil(code_bytes);
+    limits->program_bytes = (int64_t)fmin(ceil(program_bytes), (double)limits->program_bytes);
     PG_PUSH(s->arena, limited, &copies[i]);
   }
   pg_free_outcome(s->outcome);
@@ -52,13 +54,17 @@ static bool judge_at(const search *s, double limit, double *bytes) {
   return true;
 }
 
-/* Lowers the limit on each kernel until they fit `budget` together, or there are none. */
+/* Sets `bytes` to infinity unless the kernels can be made to fit `budget` together. If there are
+ * none, less unrolling may give some. If there are too many, each gets a smaller share. */
 static bool fit(const search *s, double budget, double *bytes) {
-  double limit = budget;
+  double share = budget, unrolled = budget * UNROLLED_SHARE;
   do {
-    if (!judge_at(s, limit, bytes)) return false;
-    limit /= STEP;
-  } while (*bytes > budget && isfinite(*bytes));
+    if (!judge_at(s, unrolled, share, bytes)) return false;
+    if (*bytes <= budget) return true;
+    if (isfinite(*bytes)) share *= fmax(fmin(budget / *bytes, 1 / STEP), 0.5);
+    unrolled = isfinite(*bytes) ? fmin(unrolled, share * UNROLLED_SHARE) : unrolled / 2;
+  } while (unrolled >= LEAST_UNROLLED_BYTES);
+  *bytes = INFINITY;
   return true;
 }
 
