@@ -21,10 +21,12 @@ static double call_size(const pg_call *call) {
   const pg_operation operation = call->operation;
   const pg_vector *vector = call->vector;
   const bool chooses = operation == PG_LANE_MAX || operation == PG_LANE_MIN;
-  double size = expression_size(call->n) + expression_size(call->index) + expression_size(call->scalar);
+  double size =
+      expression_size(call->n) + expression_size(call->index) + expression_size(call->scalar);
   if (call->pointer) size += PER_ACCESS + (pg_is_known(call->index) ? 0 : PER_INDEXED_ACCESS);
   if (call->n && !pg_is_known(call->n)) size += PER_OPEN_LENGTH;
-  if (operation == PG_SPLAT || operation == PG_LITERAL || operation == PG_ORDER) size += PER_CONSTANT;
+  if (operation == PG_SPLAT || operation == PG_LITERAL || operation == PG_ORDER)
+    size += PER_CONSTANT;
   if (chooses && vector->lanes == 1 && pg_types[vector->compute].is_float) size += PER_FLOAT_CHOICE;
   if (vector->compute == PG_I64) size += PER_64_BIT_OPERATION;
   return size;
@@ -41,5 +43,6 @@ static double block_size(pg_block block) {
 }
 
 double pg_code_size(const pg_kernel *kernel, const pg_target *target, pg_cost cost) {
-  return PER_COUNTED * cost.code_bytes + (PER_KERNEL + block_size(kernel->body)) * target->machine.instruction_bytes;
+  return PER_COUNTED * cost.code_bytes +
+         (PER_KERNEL + block_size(kernel->body)) * target->machine.instruction_bytes;
 }

@@ -38,7 +38,8 @@ bool pg_build_within_budget(const pg_chooser *c, pg_candidate *candidate) {
   const int64_t budget =
       limits->code_bytes < limits->program_bytes ? limits->code_bytes : limits->program_bytes;
   if (candidate->verdict.broken.count) return true;
-  if (!pg_build_candidate(c->arena, c->library, candidate, (double)budget, false, c->error)) return false;
+  if (!pg_build_candidate(c->arena, c->library, candidate, (double)budget, false, c->error))
+    return false;
   if (candidate->kernel && c->plan->table.geometry->pool->max_code &&
       pg_row_for(c, candidate->kernel).cost.code_bytes > (double)limits->program_bytes) {
     const pg_refusal refusal = {.id = "max-code", .why = "it outgrows --max-code"};

@@ -13,7 +13,8 @@ TestSuite(random_code_size, .init = enter_scratch_folder);
 /* Returns `wish`, or the least budget that the generator names if that is too small. */
 static long workable_budget(const toolchain *tools, const pool_case *spec, long wish) {
   static const char found[] = "found code_bytes = ";
-  const outcome checked = poolgen(format("check --target %s %s --max-code %ld", tools->target, pool_case_flags(spec), wish));
+  const outcome checked = poolgen(
+      format("check --target %s %s --max-code %ld", tools->target, pool_case_flags(spec), wish));
   const char *least = strstr(checked.out, found);
   return least ? strtol(least + strlen(found), NULL, 10) : wish;
 }
@@ -21,11 +22,13 @@ static long workable_budget(const toolchain *tools, const pool_case *spec, long 
 /* A kernel may be inlined in its table's `run`, so that counts too. A fixed one may also be inlined
  * in the entry function, but a program that calls only that holds no other copy. */
 static bool is_kernel_section(const char *section, const char *name) {
-  static const char *const others[] = {"_is_supported", "_estimate", "_matches", "_choose", "_kernels", "_table", ".str"};
+  static const char *const others[] = {"_is_supported", "_estimate", "_matches", "_choose",
+                                       "_kernels",      "_table",    ".str"};
   for (size_t i = 0; i < COUNT(others); i++) {
     if (contains(section, others[i])) return false;
   }
-  return starts_with(section, format(".text.%s_", name)) || starts_with(section, format(".rodata.%s_", name));
+  return starts_with(section, format(".text.%s_", name)) ||
+         starts_with(section, format(".rodata.%s_", name));
 }
 
 static void expect_within_budgets(const batch *group, const long *budgets, const char *compiler) {
@@ -36,9 +39,11 @@ static void expect_within_budgets(const batch *group, const long *budgets, const
     long bytes = 0;
     for (size_t j = 0; j < sections.count; j++) {
       const words columns = split(sections.items[j], " ");
-      if (is_kernel_section(columns.items[0], group->kernels[i]->name)) bytes += strtol(columns.items[1], NULL, 10);
+      if (is_kernel_section(columns.items[0], group->kernels[i]->name))
+        bytes += strtol(columns.items[1], NULL, 10);
     }
-    cr_expect(bytes > 0 && bytes <= budgets[i], "%ld bytes from `%s` under `%s`", bytes, group->kernels[i]->origin, compiler);
+    cr_expect(bytes > 0 && bytes <= budgets[i], "%ld bytes from `%s` under `%s`", bytes,
+              group->kernels[i]->origin, compiler);
   }
 }
 
@@ -66,4 +71,6 @@ static void check_sizes(const toolchain *gcc, const toolchain *clang) {
 }
 
 Test(random_code_size, cortex_m4) { check_sizes(&toolchain_cortex_m4, &toolchain_cortex_m4_clang); }
-Test(random_code_size, cortex_m55) { check_sizes(&toolchain_cortex_m55, &toolchain_cortex_m55_clang); }
+Test(random_code_size, cortex_m55) {
+  check_sizes(&toolchain_cortex_m55, &toolchain_cortex_m55_clang);
+}

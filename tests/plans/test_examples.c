@@ -38,6 +38,25 @@ Test(examples, one_kernel) {
   verify_source(read_file("pool.c"), "pool", "--k 2 --shape '1x1x?x?'");
 }
 
+static void check_motion(const toolchain *tools, const char *program) {
+  toolchain_require(tools);
+  run_command_with(format("--target %s --pools examples/cortex_m/", tools->target));
+  run_command_with(format("-o %s", program));
+  cr_expect_str_eq(run_command_with(format("-kernel %s", program)),
+                   "frame 1: still, change 0\nframe 2: motion, change 150\n"
+                   "........\n........\n.##..##.\n.##..##.\n........\n........\n");
+}
+
+Test(examples, cortex_m4) { check_motion(&toolchain_cortex_m4, "m4.elf"); }
+Test(examples, cortex_m55) { check_motion(&toolchain_cortex_m55, "m55.elf"); }
+
+Test(examples, cortex_m_self_test) {
+  toolchain_require(&toolchain_cortex_m4);
+  run_command_with("--self-test");
+  run_command_with("-o check.elf");
+  expect_text(run_command_with("-kernel check.elf"), "self-test passed: 4 ok");
+}
+
 Test(examples, custom_target) {
   expect_text(run_command_with("check --target"), "pool: rewrite");
   run_command_with("-o small.c");
