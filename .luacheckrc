@@ -2,8 +2,10 @@ std = "lua54"
 max_line_length = 100
 
 -- What the generator supplies; templates/lib/api.d.lua declares their types.
-read_globals =
-  { "target", "template", "reducer", "fill", "known", "min", "max", "less", "at_most", "both" }
+read_globals = {
+  "target", "template", "reducer", "fill",
+  "known", "min", "max", "less", "at_most", "equal", "both",
+}
 
 -- Declarations define those globals, as functions with no body.
 files["**/*.d.lua"] = { globals = read_globals, unused = false, unused_args = false }

@@ -142,6 +142,8 @@ return cortex_m {
   note = "Build with -mcpu=cortex-m55 -mfloat-abi=hard, or the like. Helium takes denormal"
     .. " floats as zero.",
   prelude = "#include <arm_mve.h>",
+  -- At other alignments, clang 19 may fail to address a buffer.
+  buffer_attribute = "__attribute__((aligned(16)))",
   registers = 8,
   offset_reach = 127,
   vectors = vectors,

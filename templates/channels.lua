@@ -2,9 +2,11 @@
 -- It takes any pool, and with one lane any layout: this is the general kernel.
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
+local CACHE_LINE_BYTES = 64
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
 
 return template {
@@ -30,13 +32,19 @@ return template {
     local y, x = p.y, p.x
     local row, full_divisor = p.in_row, axis.divisor(p, y.size, x.size)
 
+    local is_divided, channels = in_parts.direction(p) == "channels", p.inner
+    if is_divided then
+      local least = math.max(variant.group * v.lanes, CACHE_LINE_BYTES // p.element_bytes)
+      channels = math.min(v.lanes > 1 and least or 1, known(p.inner) or least)
+    end
+
     local function pixel(input, to, top, left, rows, columns, divisor)
       local from = b:at("from", input, top * row + left * p.inner)
       local walks = {
         { name = "ky", count = rows, step = y.dilation * row },
         { name = "kx", count = columns, step = x.dilation * p.inner },
       }
-      b:strip("channel", v, p.inner, variant, function(parts)
+      b:strip("channel", v, channels, variant, function(parts)
         -- A load of an open count takes several times the code of a whole one.
         local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
         if v.is_scalable then most = math.min(most, MOST_SCALABLE_LOADS) end
@@ -56,10 +64,10 @@ return template {
       pixel(input, to, first_row, first_column, rows, columns, axis.divisor(p, down, across))
     end
 
-    each_plane(b, p, v, function(input, output)
-      b:loop("oy", 0, y.output, 1, function(oy)
+    local function each_pixel(input, output)
+      axis.each(b, p, y, function(oy)
         local top = b:let("top", oy * y.stride - y.pad_before)
-        b:loop("ox", 0, x.output, 1, function(ox)
+        axis.each(b, p, x, function(ox)
           local left = b:let("left", ox * x.stride - x.pad_before)
           local to = b:at("to", output, oy * p.out_row + ox * p.inner)
           local function inside() pixel(input, to, top, left, y.size, x.size, full_divisor) end
@@ -67,6 +75,19 @@ return template {
           b:when(both(axis.is_inside(y, top), axis.is_inside(x, left)), inside, clipped)
         end)
       end)
+    end
+
+    each_plane(b, p, v, function(input, output)
+      if not is_divided then return each_pixel(input, output) end
+      axis.steps(
+        b,
+        p,
+        "channels",
+        "first",
+        p.inner,
+        channels --[[@as integer]],
+        function(first) each_pixel(b:at("source", input, first), b:at("result", output, first)) end
+      )
     end)
     if not known(y.stride) then return "one output pixel at a time" end
     return "one output pixel at a time; a window inside the input is unrolled, a large one by rows"

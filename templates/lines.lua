@@ -3,6 +3,7 @@
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
 local lanes_of = require "templates.lib.lanes"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -25,6 +26,7 @@ return template {
   },
 
   emit = function(b, p, v, reduction)
+    in_parts.require(b, p, "planes", "y")
     local y, x = p.y, p.x
     local lanes, width = lanes_of(v, reduction, false), v.lanes
     local size, extent = x.size, x.extent
@@ -100,7 +102,7 @@ return template {
       end
 
       each_plane(b, p, v, function(input, output)
-        b:loop("oy", 0, y.output, 1, function(oy)
+        axis.each(b, p, y, function(oy)
           local top = b:let("top", oy * y.stride - y.pad_before)
           local first_row, rows = axis.clip(y, top)
           rows = b:let("rows", rows)

@@ -2,6 +2,7 @@
 -- is one row, pooled with a stride of one plane: each load then serves several planes.
 local axis = require "templates.lib.axis"
 local lanes_of = require "templates.lib.lanes"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -12,6 +13,7 @@ local taps = require "templates.lib.taps"
 ---@param area integer
 ---@return string
 local function by_strided_loads(b, p, v, reduction, area)
+  in_parts.require(b, p)
   b:strip("plane", v, p.planes * p.y.output, {}, function(parts)
     local part = parts[1]
     local from = b:at("from", b.input, part.at * area)
@@ -39,18 +41,26 @@ return template {
     if v:has "shift_in" then return by_strided_loads(b, p, v, reduction, area) end
     b:assume("plane", area <= 8, "shuffles pay only for planes of up to 8 elements")
     local lanes, width = lanes_of(v, reduction, false), v.lanes
-    axis.steps(b, "plane", p.planes * p.y.output, width * v.ways, function(first)
-      local from = b:slice("from", b.input, first * area, width * area)
-      local to = b:slice("to", b.output, first, width)
-      local row = lanes.row(0, width * area - 1, function(j) return v:load(from, j * width) end)
-      local narrow = reduction.is_sum and v.narrow
-      if narrow and narrow.lanes == 2 * width then
-        local function pair_sums(j) return v:add_groups(narrow:load(from, j * narrow.lanes)) end
-        row.pairs = lanes.row(0, width * area // 2 - 1, pair_sums)
+    axis.steps(
+      b,
+      p,
+      in_parts.direction(p),
+      "plane",
+      p.planes * p.y.output,
+      width * v.ways,
+      function(first)
+        local from = b:slice("from", b.input, first * area, width * area)
+        local to = b:slice("to", b.output, first, width)
+        local row = lanes.row(0, width * area - 1, function(j) return v:load(from, j * width) end)
+        local narrow = reduction.is_sum and v.narrow
+        if narrow and narrow.lanes == 2 * width then
+          local function pair_sums(j) return v:add_groups(narrow:load(from, j * narrow.lanes)) end
+          row.pairs = lanes.row(0, width * area // 2 - 1, pair_sums)
+        end
+        local totals = assert(lanes.pool(row, 0, area, 1, area, width).vector(0))
+        v:store(to, 0, reduction.finish(totals, axis.divisor(p, p.y.size, p.x.size)))
       end
-      local totals = assert(lanes.pool(row, 0, area, 1, area, width).vector(0))
-      v:store(to, 0, reduction.finish(totals, axis.divisor(p, p.y.size, p.x.size)))
-    end)
+    )
     return ("%d whole planes at a time, unrolled, as one row"):format(width * v.ways)
   end,
 }

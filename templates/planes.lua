@@ -2,6 +2,7 @@
 -- planes are then folded together, so that one vector ends up with a result in each lane.
 -- A window of whole rows counts as a plane.
 local axis = require "templates.lib.axis"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -89,31 +90,39 @@ return template {
     local vectors = known(area) and axis.count(area, loader.lanes)
     local is_unrolled = vectors
       and vectors * planes <= (v.is_scalable and 2 * planes or MOST_UNROLLED_LOADS)
-    axis.steps(b, "plane", p.planes * p.y.output, planes * v.ways, function(first)
-      local from = b:slice("from", b.input, first * area, planes * area)
-      local to = b:slice("to", b.output, first, planes)
-      if is_unrolled then
-        return b:strip("i", loader, area, { group = vectors, least_lanes = true }, function(parts)
-          store(to, function(plane) return gather(from, plane, parts) end)
-        end)
-      end
-      local totals = {}
-      for plane = 0, planes - 1 do
-        totals[plane] = b:accumulator("total", reduction.identity())
-      end
-      b:strip(
-        "i",
-        loader,
-        area,
-        { group = (planes == 1 and 8 or 2) // (v.is_scalable and 2 or 1) },
-        function(parts)
-          for plane = 0, planes - 1 do
-            b:assign(totals[plane], reduction.combine(totals[plane], gather(from, plane, parts)))
-          end
+    axis.steps(
+      b,
+      p,
+      in_parts.direction(p),
+      "plane",
+      p.planes * p.y.output,
+      planes * v.ways,
+      function(first)
+        local from = b:slice("from", b.input, first * area, planes * area)
+        local to = b:slice("to", b.output, first, planes)
+        if is_unrolled then
+          return b:strip("i", loader, area, { group = vectors, least_lanes = true }, function(parts)
+            store(to, function(plane) return gather(from, plane, parts) end)
+          end)
         end
-      )
-      store(to, function(plane) return totals[plane] end)
-    end)
+        local totals = {}
+        for plane = 0, planes - 1 do
+          totals[plane] = b:accumulator("total", reduction.identity())
+        end
+        b:strip(
+          "i",
+          loader,
+          area,
+          { group = (planes == 1 and 8 or 2) // (v.is_scalable and 2 or 1) },
+          function(parts)
+            for plane = 0, planes - 1 do
+              b:assign(totals[plane], reduction.combine(totals[plane], gather(from, plane, parts)))
+            end
+          end
+        )
+        store(to, function(plane) return totals[plane] end)
+      end
+    )
     return ("whole planes as runs of vectors, %d at a time%s"):format(
       planes * v.ways,
       is_unrolled and ", each unrolled" or ""

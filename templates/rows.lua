@@ -4,6 +4,7 @@ local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
 local lanes_of = require "templates.lib.lanes"
 local memo = require "templates.lib.memo"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 
@@ -48,6 +49,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local lanes, width = lanes_of(v, reduction, x.clips_before or x.clips_after), v.lanes
     local channels = p.inner --[[@as integer]]
@@ -106,7 +108,7 @@ return template {
         local pooled = lanes.pool_pixels(input_row(r), x, channels, outputs)
         -- A short vector may spill over outputs that are still to be written.
         local is_in_order = r == #down.windows or #across.windows == x.output
-        local spare = is_in_order and not p.has_gaps and width or 0
+        local spare = is_in_order and not in_parts.forbid_spilling(p) and width or 0
         for at = 0, outputs - 1, width do
           local divisors = {}
           for lane = 1, reduction.is_sum and width or 0 do

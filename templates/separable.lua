@@ -2,6 +2,7 @@
 -- each column of that. Both passes share partial results, so the cost hardly grows with the window.
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 
@@ -36,6 +37,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes")
     local y, x = p.y, p.x
     local row, output_row = p.in_row, p.out_row
     local cell = variant.group * v.lanes

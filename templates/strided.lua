@@ -4,6 +4,7 @@ local axis = require "templates.lib.axis"
 local columns_of = require "templates.lib.columns"
 local each_plane = require "templates.lib.each_plane"
 local memo = require "templates.lib.memo"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 
@@ -43,6 +44,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes", "y")
     local y = p.y
 
     ---@param down Tile
@@ -109,7 +111,7 @@ return template {
         if variant.tiles then
           axis.tiles(b, p, y, variant.height, false, function(down) walk(tile, down) end)
         else
-          b:loop("oy", 0, y.output, 1, function(oy) walk(looped_row, oy) end)
+          axis.each(b, p, y, function(oy) walk(looped_row, oy) end)
         end
       end)
     end

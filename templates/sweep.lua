@@ -2,6 +2,7 @@
 -- row's worth of addresses is read at once, each upwards, which suits caches and prefetchers.
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -29,6 +30,7 @@ return template {
   },
 
   emit = function(b, p, v, reduction)
+    in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local row = p.in_row
     local room = math.max(1, math.min(p.stack_bytes, MOST_BUFFER_BYTES) // (v.lanes * v.lane_bytes))
@@ -62,9 +64,9 @@ return template {
     end
 
     each_plane(b, p, v, function(input, output)
-      b:loop("oy", 0, y.output, 1, function(oy)
-        b:loop("ox", 0, x.output, 1, function(ox)
-          axis.steps(b, "first", p.inner, length, function(first)
+      axis.each(b, p, y, function(oy)
+        axis.each(b, p, x, function(ox)
+          axis.steps(b, p, nil, "first", p.inner, length, function(first)
             local corner =
               b:at("corner", input, oy * y.stride * row + ox * x.stride * p.inner + first)
             local to = b:at("to", output, oy * p.out_row + ox * p.inner + first)

@@ -3,6 +3,7 @@
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
 local memo = require "templates.lib.memo"
+local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 
@@ -54,6 +55,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes", "y", "x")
     local row, output_row = p.in_row, p.out_row
     local inner = known(p.inner)
     local is_short = inner ~= nil and inner < v.lanes and not v.is_scalable
@@ -81,7 +83,7 @@ return template {
             reduction.finish(results(r)(c), axis.divisor(p, rows.weight, columns.weight))
           local index = (down.offset + r - 1) * output_row + (across.offset + c - 1) * p.inner
           -- A short vector may spill over pixels that are still to be written.
-          local is_in_order = #down.windows == 1 and not p.has_gaps
+          local is_in_order = #down.windows == 1 and not in_parts.forbid_spilling(p)
           local spare = is_in_order and v.lanes or (#across.windows - c) * (inner or 0)
           v:store(to, index + part.at, result, part.count, is_short and spare or 0)
         end

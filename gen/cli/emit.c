@@ -42,6 +42,9 @@ static bool add_to_units(void *context, pg_arena *scratch, const pg_outcome *out
   if (outcome->whole.broken.count && !(outcome->split && unit->options.split)) {
     return refuse(pg_last_target(unit->targets), scratch, outcome, error);
   }
+  if (outcome->split && outcome->split->whole->in_parts) {
+    return pg_bad_input(error, "--parts does not go with a pool that --split cuts into slices");
+  }
   pg_tables tables = {0};
   if (!outcome->split) PG_PUSH(scratch, tables, &outcome->whole.table);
   PG_EACH(plan, outcome->slices) PG_PUSH(scratch, tables, &plan->table);
@@ -74,6 +77,7 @@ static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targ
   *options = (pg_unit_options){.split = flags->value[PG_FLAG_SPLIT] != NULL,
                                .self_test = flags->value[PG_FLAG_SELF_TEST] != NULL,
                                .general = flags->value[PG_FLAG_GENERAL] != NULL};
+  options->general_parts = options->general && flags->value[PG_FLAG_PARTS];
   PG_EACH(target, targets) {
     if (!flags->value[PG_FLAG_WRAPPER]) break;
     options->wrapper = pg_find_wrapper(arena, flags->value[PG_FLAG_WRAPPER], *target, error);
@@ -125,6 +129,7 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
     options.wrapper->stand_in->add_general_pools(arena, options.prefix, &for_wrapper);
   }
   if (options.general) pg_add_general_pools(arena, options.prefix, &for_table);
+  PG_EACH(pool, for_table) pool->in_parts = options.general_parts;
   if (!request.pools.count && !options.prefix) {
     return pg_bad_input(
         error, "--wrapper %s needs a pool: give --k SIZE, --global, or a list that is not empty",

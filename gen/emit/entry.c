@@ -5,11 +5,14 @@
 
 static const char *without_comma(const char *list) { return *list ? list + 2 : "void"; }
 
-static void print_entry_signature(pg_text *out, const pg_pool *pool, const char *end) {
+/* A pool has one entry function for the whole layer, and may have another for a part. */
+static void print_entry_signature(pg_text *out, const pg_pool *pool, bool of_part,
+                                  const char *end) {
   const char *element = pg_types[pool->dtype].c_name;
-  pg_append_code(out, 0, "%s %s(const %s *in, %s *out%s)%s",
-                 pg_pool_is_fixed(pool) ? "void" : "int", pool->name, element, element,
-                 pg_open_dimensions(out->arena, pool, "size_t "), end);
+  pg_append_code(out, 0, "%s %s%s(const %s *in, %s *out%s%s)%s",
+                 pg_pool_is_fixed(pool) ? "void" : "int", pool->name, of_part ? "_part" : "",
+                 element, element, pg_open_dimensions(out->arena, pool, "size_t "),
+                 of_part ? ", size_t part, size_t parts" : "", end);
 }
 
 static void print_query_signature(pg_text *out, const pg_pool *pool, const char *end) {
@@ -18,7 +21,8 @@ static void print_query_signature(pg_text *out, const pg_pool *pool, const char 
 }
 
 void pg_print_exports(pg_text *out, const pg_pool *pool) {
-  print_entry_signature(out, pool, ";");
+  print_entry_signature(out, pool, false, ";");
+  if (pool->in_parts) print_entry_signature(out, pool, true, ";");
   print_query_signature(out, pool, ";");
   pg_declare_table(out, pool->name);
 }
@@ -45,22 +49,22 @@ static void print_chooser(pg_text *out, const pg_table *table, pg_settings list)
   pg_append(out, "  }\n  return NULL;\n}\n");
 }
 
-static void print_open_entry(pg_text *out, const pg_pool *pool) {
-  const char *choice = pg_format(out->arena, "%s_choose(&problem%s)", pool->name,
-                                 pg_open_dimensions(out->arena, pool, ""));
-  pg_append(out, "\n");
-  print_query_signature(out, pool, " {");
-  pg_appendf(out, "  poolgen_problem problem;\n  return %s != NULL;\n}\n\n", choice);
-  print_entry_signature(out, pool, " {");
-  pg_appendf(out, "  poolgen_problem problem;\n  const poolgen_kernel *kernel = %s;\n", choice);
-  pg_append(out, "  if (!kernel) return 1;\n  kernel->run(&problem, in, out);\n  return 0;\n}\n");
+static const char *choice_text(pg_arena *arena, const pg_pool *pool) {
+  return pg_format(arena, "%s_choose(&problem%s)", pool->name, pg_open_dimensions(arena, pool, ""));
 }
 
-static void print_fixed_entry(pg_text *out, const pg_table *table) {
+static void print_open_call(pg_text *out, const pg_pool *pool, bool of_part) {
+  pg_appendf(out, "  poolgen_problem problem;\n  const poolgen_kernel *kernel = %s;\n",
+             choice_text(out->arena, pool));
+  pg_appendf(out, "  if (!kernel) return 1;\n  kernel->%s;\n  return 0;\n",
+             of_part ? "run_part(&problem, in, out, part, parts)" : "run(&problem, in, out)");
+}
+
+static void print_fixed_call(pg_text *out, const pg_table *table, bool of_part) {
   const pg_pool *pool = table->geometry->pool;
-  pg_append(out, "\n");
-  print_query_signature(out, pool, " { return 1; }\n");
-  print_entry_signature(out, pool, " {");
+  const char *call = of_part          ? "_run_part(NULL, in, out, part, parts)"
+                     : pool->in_parts ? "(in, out, 0, 1)"
+                                      : "(in, out)";
   const bool picks = table->rows.count > 1;
   PG_EACH(row, table->rows) {
     if (row->tests_cpu) {
@@ -69,18 +73,30 @@ static void print_fixed_entry(pg_text *out, const pg_table *table) {
     } else if (picks) {
       pg_append(out, "  } else {\n");
     }
-    pg_append_code(out, 1 + picks, "%s(in, out);",
-                   pg_kernel_function(out->arena, pool, row->kernel));
+    pg_append_code(out, 1 + picks, "%s%s;", pg_kernel_function(out->arena, pool, row->kernel),
+                   call);
   }
-  pg_append(out, picks ? "  }\n}\n" : "}\n");
+  if (picks) pg_append(out, "  }\n");
 }
 
 void pg_print_entry(pg_text *out, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
-  if (pg_pool_is_fixed(pool)) {
-    print_fixed_entry(out, table);
-  } else {
-    print_chooser(out, table, pg_settings_of(out->arena, table->geometry));
-    print_open_entry(out, pool);
+  const bool is_fixed = pg_pool_is_fixed(pool);
+  if (!is_fixed) print_chooser(out, table, pg_settings_of(out->arena, table->geometry));
+  pg_append(out, "\n");
+  print_query_signature(out, pool, is_fixed ? " { return 1; }" : " {");
+  if (!is_fixed) {
+    pg_appendf(out, "  poolgen_problem problem;\n  return %s != NULL;\n}\n",
+               choice_text(out->arena, pool));
+  }
+  for (int of_part = 0; of_part <= pool->in_parts; of_part++) {
+    pg_append(out, "\n");
+    print_entry_signature(out, pool, of_part, " {");
+    if (is_fixed) {
+      print_fixed_call(out, table, of_part);
+    } else {
+      print_open_call(out, pool, of_part);
+    }
+    pg_append(out, "}\n");
   }
 }

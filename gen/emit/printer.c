@@ -205,9 +205,14 @@ void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geome
   const pg_pool *pool = geometry->pool;
   const char *element = pg_types[pool->dtype].c_name;
   if (helpers->target->attribute) pg_appendf(out, "%s\n", helpers->target->attribute);
-  pg_append_code(out, 0, "static void %s(const %s *__restrict %s, %s *__restrict %s%s) {", name,
+  pg_append_code(out, 0, "static void %s(const %s *__restrict %s, %s *__restrict %s%s%s) {", name,
                  element, christen(&p, kernel->input->symbol), element,
-                 christen(&p, kernel->output->symbol), pg_kernel_parameters(p.arena, pool));
+                 christen(&p, kernel->output->symbol), pg_kernel_parameters(p.arena, pool),
+                 pool->in_parts ? ", ptrdiff_t part, ptrdiff_t parts" : "");
+  if (pool->in_parts) {
+    take(&p, "part");
+    take(&p, "parts");
+  }
 
   pg_sizes sizes = {out, geometry, pool->generality ? "p->" : NULL, {0}};
   declare_sizes(kernel->body, &sizes);

@@ -54,8 +54,21 @@ static void print_runner(pg_text *out, const pg_pool *pool, const char *name) {
   pg_append_code(out, 0,
                  "static void %s_run(const poolgen_problem *p, const void *in, void *out) {", name);
   if (pg_pool_is_fixed(pool)) pg_append(out, "  (void)p;\n");
-  pg_append_code(out, 1, "%s((const %s *)in, (%s *)out%s);", name, element, element,
-                 pg_kernel_arguments(out->arena, pool));
+  const char *call = pg_format(out->arena, "%s((const %s *)in, (%s *)out%s", name, element, element,
+                               pg_kernel_arguments(out->arena, pool));
+  pg_append_code(out, 1, "%s%s);", call, pool->in_parts ? ", 0, 1" : "");
+  pg_append(out, "}\n");
+  if (!pool->in_parts) return;
+
+  pg_append(out, "\n");
+  pg_append_code(out, 0,
+                 "static void %s_run_part(const poolgen_problem *p, const void *in, void *out, "
+                 "size_t part, size_t parts) {",
+                 name);
+  if (pg_pool_is_fixed(pool)) pg_append(out, "  (void)p;\n");
+  pg_append(out, "  if (parts > POOLGEN_MAX_DIMENSION) parts = POOLGEN_MAX_DIMENSION;\n"
+                 "  if (part >= parts) return;\n");
+  pg_append_code(out, 1, "%s, (ptrdiff_t)part, (ptrdiff_t)parts);", call);
   pg_append(out, "}\n");
 }
 
@@ -68,8 +81,9 @@ const char *pg_rows_text(pg_arena *arena, const pg_table *table) {
   PG_EACH(row, table->rows) {
     const char *name = pg_kernel_function(arena, pool, row->kernel);
     const char *estimate = pool->generality ? "NULL" : pg_format(arena, "%s_estimate", name);
-    pg_append_code(&rows, 1, "{\"%s%s\", %s_is_supported, %s, %s_run},", label, row->kernel->name,
-                   name, estimate, name);
+    pg_append_code(&rows, 1, "{\"%s%s\", %s_is_supported, %s, %s_run, %s},", label,
+                   row->kernel->name, name, estimate, name,
+                   pool->in_parts ? pg_format(arena, "%s_run_part", name) : "NULL");
   }
   return rows.data;
 }
@@ -109,12 +123,13 @@ void pg_print_table(pg_text *out, const pg_table *table) {
 pg_strings pg_table_names(pg_arena *arena, const pg_table *table) {
   static const char *const per_pool[] = {"",         "_is_supported", "_table",
                                          "_matches", "_kernels",      "_choose"};
-  static const char *const per_kernel[] = {"", "_is_supported", "_estimate", "_run"};
+  static const char *const per_kernel[] = {"", "_is_supported", "_estimate", "_run", "_run_part"};
   const pg_pool *pool = table->geometry->pool;
   pg_strings names = {0};
   for (size_t i = 0; i < PG_COUNT(per_pool); i++) {
     PG_PUSH(arena, names, pg_format(arena, "%s%s", pool->name, per_pool[i]));
   }
+  if (pool->in_parts) PG_PUSH(arena, names, pg_format(arena, "%s_part", pool->name));
   PG_EACH(row, table->rows) {
     const char *name = pg_kernel_function(arena, pool, row->kernel);
     for (size_t i = 0; i < PG_COUNT(per_kernel); i++) {

@@ -202,6 +202,8 @@ static const char *run_flags(const pg_unit *unit) {
   if (unit->options.split) pg_append(&text, " --split");
   if (unit->options.self_test) pg_append(&text, " --self-test");
   if (unit->options.general) pg_append(&text, " --general");
+  if (unit->options.general_parts && (unit->is_list || !unit->commands.length))
+    pg_append(&text, " --parts");
   if (unit->options.wrapper) pg_appendf(&text, " --wrapper %s", unit->options.wrapper->name);
   if (unit->options.prefix && (unit->is_list || !unit->commands.length)) {
     pg_appendf(&text, " --name %s", unit->options.prefix);

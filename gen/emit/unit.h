@@ -11,9 +11,9 @@
 
 typedef struct {
   bool split, self_test;
-  const pg_wrapper *wrapper; /* May be NULL. */
-  bool general;              /* The file has a table for any problem. */
-  const char *prefix;        /* Of general kernels, which a wrapper may have too; else NULL. */
+  const pg_wrapper *wrapper;   /* May be NULL. */
+  bool general, general_parts; /* The file has a table for any problem. */
+  const char *prefix;          /* Of general kernels, which a wrapper may have too; else NULL. */
 } pg_unit_options;
 
 typedef struct {

@@ -25,6 +25,7 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_NAME] = {"name", "NAME", "the entry function and prefix (default: pool)", 0},
     [PG_FLAG_UNROLL] = {"unroll", "HOW", "auto (default), window (least code) or full (no loops)",
                         0},
+    [PG_FLAG_PARTS] = {"parts", NULL, "add NAME_part, which lets threads share the layer", 0},
     [PG_FLAG_MAX_CODE] = {"max-code", "BYTES",
                           "the most code for its kernels, by estimate: 2048 or 2k", 0},
     [PG_FLAG_KERNEL] = {"kernel", "TEXT", "keep only the candidates whose name contains TEXT", 0},

@@ -23,6 +23,7 @@ typedef enum {
   PG_FLAG_ROUNDING,
   PG_FLAG_NAME,
   PG_FLAG_UNROLL,
+  PG_FLAG_PARTS,
   PG_FLAG_MAX_CODE,
   PG_FLAG_KERNEL,
   /* These describe the whole run. */

@@ -276,6 +276,10 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
       !read_clamp(&r) || !read_row_pitch(&r) || !read_max_code(&r)) {
     return false;
   }
+  pool->in_parts = r.value[PG_FLAG_PARTS] != NULL;
+  if (pool->unroll == PG_UNROLL_FULL && pool->in_parts) {
+    return refuse(&r, PG_FLAG_UNROLL, "leaves no loop for --parts to divide");
+  }
   if (pool->unroll == PG_UNROLL_FULL && !pg_pool_is_fixed(pool)) {
     return refuse(&r, PG_FLAG_UNROLL, "needs a fixed --shape, not %s", pg_shape_text(arena, pool));
   }

@@ -66,6 +66,8 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
   }
   if (!pg_is_known(pg_field_of(geometry, "divisor"))) set_string(lua, "divisor", "open");
   set_possible(lua, "has_gaps", pg_not(arena, pg_field_of(geometry, "dense")));
+  set_index(lua, "part", geometry->part);
+  set_index(lua, "parts", geometry->parts);
   set_axis(lua, "y", &geometry->axis[0]);
   set_axis(lua, "x", &geometry->axis[1]);
   const pg_type_facts *type = &pg_types[pool->dtype];

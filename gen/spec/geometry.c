@@ -172,6 +172,11 @@ const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error
     add_axis_fields(arena, g, i);
   }
   add_pool_fields(arena, g);
+  g->part =
+      pool->in_parts ? pg_unknown(arena, "part", 0, PG_MAX_DIMENSION - 1) : pg_constant(arena, 0);
+  g->parts =
+      pool->in_parts ? pg_unknown(arena, "parts", 1, PG_MAX_DIMENSION) : pg_constant(arena, 1);
+  if (pool->in_parts) g->parts->symbol->sample = 1; /* Estimates are for the whole layer. */
   if (pool->generality) return g;
 
   pg_verdict verdict = {0};

@@ -10,6 +10,7 @@ typedef struct pg_geometry {
   const pg_expr *dimension[PG_DIMENSIONS];
   pg_axis axis[PG_AXES];
   const pg_expr *clamp_low, *clamp_high; /* Of a general pool, in the tensor's type. */
+  const pg_expr *part, *parts;           /* 0 and 1 unless the pool runs in parts. */
   pg_arguments arguments; /* The open dimensions, and what else a general pool leaves open. */
   pg_scope scope;         /* The fields that rules and templates read. */
   pg_conditions validity; /* When an open shape has a result. Each relies on those before it. */

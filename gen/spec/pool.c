@@ -84,6 +84,7 @@ const char *pg_pool_flags(pg_arena *arena, const pg_pool *pool) {
   if (pool->unroll != PG_UNROLL_AUTO) {
     pg_appendf(&text, " --unroll %s", pg_unroll_names[pool->unroll]);
   }
+  if (pool->in_parts) pg_append(&text, " --parts");
   if (pool->max_code) pg_appendf(&text, " --max-code %" PRId64, pool->max_code);
   if (pool->kernel_filter) {
     pg_appendf(&text, " --kernel %s", pg_shell_word(arena, pool->kernel_filter));

@@ -70,6 +70,7 @@ typedef struct {
   int64_t divisor_number;
   bool clamped;
   float clamp_low, clamp_high;
+  bool in_parts; /* A call computes one of several parts. */
   pg_unroll unroll;
   int64_t max_code;          /* In bytes, for all its kernels; 0 leaves it to the target. */
   const char *kernel_filter; /* NULL keeps every candidate. */

@@ -26,12 +26,13 @@ typedef struct poolgen_problem {
   float clamp_low, clamp_high;      /* Read only if `clamped`. */
 } poolgen_problem;
 
-/* `is_supported` and `estimate` may be NULL. */
+/* `is_supported`, `estimate` and `run_part` may be NULL. */
 typedef struct poolgen_kernel {
   const char *name;
   int (*is_supported)(const poolgen_problem *, const char **why); /* Sets *why if it refuses. */
   uint64_t (*estimate)(const poolgen_problem *);                  /* In cycles; not measured. */
   void (*run)(const poolgen_problem *, const void *in, void *out);
+  void (*run_part)(const poolgen_problem *, const void *in, void *out, size_t part, size_t parts);
 } poolgen_kernel;
 
 typedef struct poolgen_table {
@@ -60,6 +61,7 @@ extern "C" {
 #define poolgen_select POOLGEN_VERSIONED(poolgen_select)
 #define poolgen_select_named POOLGEN_VERSIONED(poolgen_select_named)
 #define poolgen_list POOLGEN_VERSIONED(poolgen_list)
+#define poolgen_run_part POOLGEN_VERSIONED(poolgen_run_part)
 
 typedef struct poolgen_shape {
   ptrdiff_t n, c, h, w;
@@ -97,6 +99,11 @@ typedef struct poolgen_candidate {
 size_t poolgen_list(const poolgen_table *const *tables, size_t table_count,
                     const poolgen_problem *problem, const char *filter,
                     poolgen_candidate *candidates, size_t capacity);
+
+/* Computes one of `parts` parts of a problem that `kernel` supports. The parts write no common
+ * byte, so they may run at once, in any order. Without `run_part`, part 0 does all the work. */
+void poolgen_run_part(const poolgen_kernel *kernel, const poolgen_problem *problem, const void *in,
+                      void *out, size_t part, size_t parts);
 
 #ifdef __cplusplus
 }

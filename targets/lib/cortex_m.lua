@@ -6,6 +6,7 @@ local rolled_loops = require "targets.lib.rolled_loops"
 ---@field summary string
 ---@field note string
 ---@field prelude? string
+---@field buffer_attribute? string
 ---@field registers integer That can hold vectors.
 ---@field offset_reach integer
 ---@field vectors VectorKind[]
@@ -24,6 +25,7 @@ return function(core)
     prelude = (core.prelude and core.prelude .. "\n" or "") .. rolled_loops.prelude,
     wrappers = { "cmsis-nn" },
     loop_pragma = rolled_loops.pragma,
+    buffer_attribute = core.buffer_attribute,
     limits = { code_bytes = 1536, stack_bytes = 512, registers = core.registers },
     machine = {
       loads = 1,

@@ -42,6 +42,11 @@ function less(a, b) end
 ---@return Condition
 function at_most(a, b) end
 
+---@param a Index
+---@param b Index
+---@return Condition
+function equal(a, b) end
+
 ---@param a Condition
 ---@param b Condition
 ---@return Condition
@@ -53,7 +58,7 @@ function both(a, b) end
 ---@field output Index
 ---@field size Index Unknown only for a global pool.
 ---@field extent Index The dilated window.
----@field stride integer
+---@field stride integer Unknown, like the next, in a general kernel.
 ---@field dilation integer
 ---@field pad_before Index
 ---@field pad_after Index
@@ -70,10 +75,14 @@ function both(a, b) end
 ---@field out_row Index
 ---@field has_gaps boolean Whether rows may be padded. Nothing may be stored in the padding.
 ---@field taps Index
+---@field part Index Which of the `parts` a call computes.
+---@field parts Index 1 unless the kernel runs in parts.
+---@field counts_pads Index 1 if the divisor counts padding.
+---@field counts_all Index 1 if it also counts what lies past the padding.
 ---@field element_bytes integer
----@field divisor "valid"|"padded"|"kernel"|"number"
----@field divisor_number integer
----@field clamp? {low: number, high: number}
+---@field divisor "valid"|"padded"|"kernel"|"number"|"open"
+---@field divisor_number Index
+---@field clamp? {low: number|Index, high: number|Index}
 ---@field codes? {low: number, high: number} The range of an integer type.
 ---@field unroll "auto"|"window"|"full"
 ---@field stack_bytes integer The target's budget for buffers.
@@ -253,7 +262,7 @@ function Vector:store(to, index, value, count, spare) end
 ---@field attribute? string
 ---@field buffer_attribute? string
 ---@field loop_pragma? string
----@field cpu? {architecture: string, test: string, prelude?: string, features?: string[]}
+---@field cpu? Cpu
 ---@field limits? table<string, integer>
 ---@field machine? table<string, number|boolean>
 ---@field wrappers? string[]

@@ -1,4 +1,6 @@
 -- Where the windows of one axis fall, and walking them in tiles.
+local parts = require "templates.lib.parts"
+
 local axis = {}
 
 ---How many steps of `size` cover `length`.
@@ -75,15 +77,29 @@ function axis.rewards_sharing(a) return (known(a.output) or 0) > 8 and a.size //
 
 ---Runs `body` from 0 to `length` in steps of `size`. The last step overlaps the one before.
 ---@param b Builder
+---@param p Pool
+---@param direction Direction? If the pool is divided in it, only this part's steps run.
 ---@param name string
 ---@param length Index
 ---@param size integer
 ---@param body fun(first: Index)
-function axis.steps(b, name, length, size, body)
-  if length % size == 0 then return b:loop(name, 0, length, size, body) end
+function axis.steps(b, p, direction, name, length, size, body)
+  local is_shared = direction and direction == parts.direction(p)
+  local function loop(hint, each)
+    if not is_shared then return b:loop(hint, 0, length, size, each) end
+    parts.share(b, p, 0, length, size, each)
+  end
+  if length % size == 0 then return loop(name, body) end
   b:assume("tile", at_most(size, length), ("it takes %d values of %s at a time"):format(size, name))
-  b:loop("next", 0, length, size, function(first) body(b:let(name, min(first, length - size))) end)
+  loop("next", function(first) body(b:let(name, min(first, length - size))) end)
 end
+
+---Runs `body` for each output of an axis, or for this part's share.
+---@param b Builder
+---@param p Pool
+---@param a Axis
+---@param body fun(output: Index)
+function axis.each(b, p, a, body) axis.steps(b, p, a.name, "o" .. a.name, a.output, 1, body) end
 
 ---The taps of a window that lie inside the input, as positions relative to `Tile.input`.
 ---@class Window
@@ -154,14 +170,25 @@ end
 function axis.tiles(b, p, a, size, peel, body)
   local name, outputs = "o" .. a.name, known(a.output)
   local function inner(first) body(inner_tile(a, first, size)) end
-  if not (outputs and known(a.input)) then return axis.steps(b, name, a.output, size, inner) end
+  if not (outputs and known(a.input)) then
+    return axis.steps(b, p, a.name, name, a.output, size, inner)
+  end
 
+  local is_shared, dealt = parts.direction(p) == a.name, 0
   local function border(from, to)
     for first = from, to - 1, size do
       local count = math.min(size, outputs - first)
       local range = count > 1 and ("s %d to %d"):format(first, first + count - 1) or " " .. first
       local comment = count < outputs and (a.name == "y" and "row" or "column") .. range or nil
-      b:section(comment, function() body(border_tile(p, a, first, count)) end)
+      local function section()
+        b:section(comment, function() body(border_tile(p, a, first, count)) end)
+      end
+      if is_shared then
+        parts.deal(b, p, dealt, section)
+      else
+        section()
+      end
+      dealt = dealt + 1
     end
   end
   local unclipped = (a.input + a.pad_before - a.extent) // a.stride + 1 --[[@as integer]]
@@ -169,7 +196,11 @@ function axis.tiles(b, p, a, size, peel, body)
   local to = math.min(unclipped, outputs - (peel and 1 or 0)) // size * size
   if to - from < 2 * size then return border(0, outputs) end
   border(0, from)
-  b:loop(name, from, to, size, inner)
+  if is_shared then
+    parts.share(b, p, from, to, size, inner)
+  else
+    b:loop(name, from, to, size, inner)
+  end
   border(to, outputs)
 end
 

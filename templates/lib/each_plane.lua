@@ -8,7 +8,7 @@ local axis = require "templates.lib.axis"
 return function(b, p, v, body)
   local input_size = p.y.input * p.in_row
   local output_size = p.y.output * p.out_row
-  axis.steps(b, p.inner == 1 and "plane" or "image", p.planes, v.ways, function(plane)
+  axis.steps(b, p, "planes", p.inner == 1 and "plane" or "image", p.planes, v.ways, function(plane)
     local input = b:slice("source", b.input, plane * input_size, input_size)
     body(input, b:slice("result", b.output, plane * output_size, output_size))
   end)

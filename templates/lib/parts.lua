@@ -1,0 +1,64 @@
+-- Sharing a layer between threads. One direction is divided, in units that write no common element.
+local parts = {}
+
+local ENOUGH_PLANES = 16
+
+---@alias Direction "planes"|"y"|"x"|"channels"
+
+---The direction that is divided, if the kernel runs in parts.
+---@param p Pool
+---@return Direction?
+function parts.direction(p)
+  if p.parts == 1 then return nil end
+  local planes, rows = known(p.planes), known(p.y.output)
+  if planes and planes >= ENOUGH_PLANES then return "planes" end
+  if p.inner == 1 and (not planes or rows and rows <= planes) then return "planes" end
+  return rows ~= 1 and "y" or p.x.output ~= 1 and "x" or "channels"
+end
+
+---Whether nothing may be stored past the outputs of a tile, though a later tile would mend it.
+---@param p Pool
+---@return boolean
+function parts.forbid_spilling(p)
+  local direction = parts.direction(p)
+  return p.has_gaps or direction == "y" or direction == "x"
+end
+
+---Drops a candidate that cannot divide the pool's direction.
+---@param b Builder
+---@param p Pool
+---@param ... Direction Those that it can divide.
+function parts.require(b, p, ...)
+  local direction = parts.direction(p)
+  for _, possible in ipairs { ... } do
+    if possible == direction then return end
+  end
+  b:assume("parts", not direction, "it cannot divide this pool into parts")
+end
+
+---Runs this part's share of the steps from `first` to `limit`. A last step that is not whole goes
+---with the one before, which it may overlap.
+---@param b Builder
+---@param p Pool
+---@param first integer
+---@param limit Index
+---@param size integer
+---@param body fun(start: Index)
+function parts.share(b, p, first, limit, size, body)
+  local length = limit - first
+  local whole, all = length // size, (length + (size - 1)) // size
+  local each, extra = b:let("each", whole // p.parts), b:let("extra", whole % p.parts)
+  local function start(part) return each * part + max(part + extra - p.parts, 0) end
+  local is_last = at_most(p.parts, p.part + 1) --[[@as Index]]
+  local stop = b:let("stop", min(start(p.part + 1) + is_last * (all - whole), all))
+  b:loop("step", b:let("start", start(p.part)), stop, 1, function(i) body(first + i * size) end)
+end
+
+---Runs `body` in one part only. Pieces with consecutive numbers go to different parts.
+---@param b Builder
+---@param p Pool
+---@param number integer
+---@param body fun()
+function parts.deal(b, p, number, body) b:when(equal(p.part, number % p.parts), body) end
+
+return parts
