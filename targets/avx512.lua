@@ -3,7 +3,6 @@
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
-local spell = require "targets.lib.spell"
 local x86 = require "targets.lib.x86"
 
 -- One of the two ports for operations can move lanes.
@@ -14,36 +13,16 @@ local SHUFFLE = 2
 ---@param lanes integer
 ---@return string
 local function mask(k, lanes)
-  local bits = lanes < 64 and "(__mmask{count})((1ull << n) - 1)"
-    or "n < 64 ? (1ull << n) - 1 : ~0ull"
-  local more = { count = math.max(lanes, 8) }
-  return simd.define(
-    k,
-    "__mmask{count}",
-    "first{count}",
-    "ptrdiff_t n",
-    "  return " .. bits .. ";",
-    more
-  ) .. "($n)"
-end
-
----Intrinsics cannot list 512 bits of narrow lanes in order.
----@param k Kind
----@param element string
----@param list string
----@return string
-local function constant(k, element, list)
-  local name = simd.name(k, element, element)
-  k.helpers[name] = ("typedef %s @%s __attribute__((vector_size(64)));"):format(
-    spell.types[element].c_name,
-    name
-  )
-  return ("(__m512i)__extension__(@%s){%s}"):format(name, list)
+  local names = { count = math.max(lanes, 8), bits = "(1ull << n) - 1" }
+  if lanes == 64 then names.bits = "n < 64 ? (1ull << n) - 1 : ~0ull" end
+  return simd.helper(k, "first{count}", names) [[
+static inline __mmask{count} {self}(ptrdiff_t n) {
+  return (__mmask{count})({bits});
+}]] .. "($n)"
 end
 
 ---@param k Kind
 local function masked_memory(k)
-  k.mask = mask(k, k.lanes)
   if not k.widens then
     return simd.spell(k, {
       load_part = { "{mm}maskz_loadu_{sized}({mask}, $p)", cost = 1 },
@@ -51,14 +30,11 @@ local function masked_memory(k)
     })
   end
   local read = k.lanes == 32 and "_mm256_maskz_loadu_epi8(" or "_mm_maskz_loadu_epi8("
-  local narrowed = "{mm}cvt{sized}_epi8($a)"
+  read = read .. mask(k, math.max(k.lanes, 16)) .. ", {p})"
+  k.ops.load.cost = SHUFFLE
   simd.spell(k, {
-    load = { k.ops.load[1], cost = SHUFFLE },
-    load_part = {
-      memory.widened(k, read .. mask(k, math.max(k.lanes, 16)) .. ", {p})"),
-      cost = 1 + SHUFFLE,
-    },
-    store = { memory.written(k, narrowed), cost = 2 * SHUFFLE },
+    load_part = { memory.widened(k, read), cost = 1 + SHUFFLE },
+    store = { memory.written(k, "{mm}cvt{sized}_epi8($a)"), cost = 2 * SHUFFLE },
     store_part = { "{mm}mask_cvt{sized}_storeu_epi8($p, {mask}, $a)", cost = 2 * SHUFFLE + 0.5 },
   })
 end
@@ -66,30 +42,19 @@ end
 ---Even and odd lanes of 4 bytes are picked directly; smaller ones are sorted into runs of 8 first.
 ---@param k Kind
 local function phases(k)
-  local size, sorting = 4, ""
+  local size, names = 4, { sorting = "", listed = "epi32", picked = k.sized }
   if k.lane_bytes < 4 then
-    size, sorting =
-      8, [[
-  const __m128i block = ]] .. shuffles.evens_first(k, 128) .. [[;
-  const {int} order = {mm}broadcast_i32x4(block);
-  a = {mm}shuffle_epi8(a, order);
-  b = {mm}shuffle_epi8(b, order);
-]]
+    local listed = k.bits == 256 and "epi64x" or "epi64"
+    size, names = 8, { sorting = shuffles.evens_first(k), listed = listed, picked = "epi64" }
   end
   for name, parity in pairs { even = 0, odd = 1 } do
-    local sources = spell.each(
-      1,
-      k.bytes // size,
-      function(i) return tostring(2 * i - 2 + parity) end
-    )
-    local helper = simd.define(k, "{type}", name .. "_{tag}", "{type} a, {type} b", sorting .. [[
-  const {int} sources =
+    names.sources = simd.list(k.bytes // size, function(i) return 2 * i + parity end)
+    local helper = simd.helper(k, name .. "_{tag}", names) [[
+static inline {type} {self}({type} a, {type} b) {
+  {sorting}const {int} sources =
       {mm}setr_{listed}({sources});
-  return {mm}permutex2var_{picked}(a, sources, b);]], {
-      sources = table.concat(sources, ", "),
-      listed = size == 4 and "epi32" or k.bits == 256 and "epi64x" or "epi64",
-      picked = size == 4 and k.sized or "epi64",
-    })
+  return {mm}permutex2var_{picked}(a, sources, b);
+}]]
     k.ops[name] = { helper .. "($a, $b)", cost = size // 4 * SHUFFLE }
   end
 end
@@ -97,27 +62,23 @@ end
 ---The shuffles of a vector of several blocks.
 ---@param k Kind
 local function wide_shuffles(k)
-  shuffles.slides(
-    k,
-    4,
-    function(bytes) return "{mm}alignr_epi32({b}, {a}, " .. bytes // 4 .. ")" end
-  )
-  local even, odd = "0x88", "0xdd"
-  if k.bits == 256 then
-    even, odd = "0", "3"
+  local function across(bytes) return "{mm}alignr_epi32({b}, {a}, " .. bytes // 4 .. ")" end
+  local function blocks(of_two, of_four)
+    return "{mm}shuffle_i32x4({a}, {b}, " .. (k.bits == 256 and of_two or of_four) .. ")"
   end
-  local blocks = "{mm}shuffle_i32x4({a}, {b}, %s)"
-  shuffles.folds(k, blocks:format(even), blocks:format(odd))
+  shuffles.slides(k, 4, across)
+  shuffles.folds(k, blocks("0", "0x88"), blocks("3", "0xdd"))
   phases(k)
   if k.lane_bytes == 1 then return end
   simd.spell(k, {
     order = "{mm}setr_epi{lane_bits}($v)",
     permute = { "{mm}permutexvar_{sized}($b, $a)", cost = SHUFFLE + 2 // k.lane_bytes },
   })
-  if k.bits == 512 and k.compute == "i16" then
-    k.ops.literal = constant(k, "i16", "$v")
-    k.ops.order = k.ops.literal
-  end
+  if k.lanes < 32 then return end
+  -- No intrinsic lists so many lanes in order.
+  k.helpers.i16x32 = "typedef int16_t @i16x32 __attribute__((vector_size(64)));"
+  k.ops.literal = "(__m512i)__extension__(@i16x32){$v}"
+  k.ops.order = k.ops.literal
 end
 
 ---A pair is spelled as on AVX2, but its pieces are one masked access for each way.
@@ -132,8 +93,10 @@ end
 local function describe(k)
   if k.ways > 1 then return describe_pair(k) end
   x86.describe_common(k)
-  masked_memory(k);
-  (k.bits == 128 and shuffles.all or wide_shuffles)(k)
+  local spell_shuffles = k.bits == 128 and shuffles.all or wide_shuffles
+  spell_shuffles(k)
+  k.mask = mask(k, k.lanes)
+  masked_memory(k)
   k.ops.first = fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
   if k.bits == 512 and not k.is_float then -- Only one port compares integers at this width.
     simd.spell(k, { max = { k.ops.max, cost = 2 }, min = { k.ops.min, cost = 2 } })
@@ -145,26 +108,18 @@ end
 ---@param ways? integer
 ---@return Register
 local function register(bits, need, ways)
-  local tail = not ways and "mask" or nil
-  return x86.register {
-    bits = bits,
-    ways = ways,
-    need = need,
-    tail = tail,
-    shuffle = SHUFFLE,
-    has_avx = true,
-  }
+  local r = x86.register { bits = bits, ways = ways, need = need, shuffle = SHUFFLE }
+  r.has_avx, r.tail = true, not ways and "mask" or nil
+  return r
 end
 
 -- With masks, the widest register takes any count of channels. Narrower ones take what fits them.
-local short_rows = "known(inner) && inner == 1 && known(w) && w <= %s * lanes"
+local fits = "known(inner) && inner > 1 && inner <= lanes"
+local short_rows = "known(inner) && inner == 1 && known(w) && w <= 2 * lanes"
 local vectors, helpers = x86.vectors({
-  register(512, "!known(inner) || inner == 1 || inner <= lanes / 4 || inner > lanes / 2"),
-  register(256, "known(inner) && inner > lanes / 2 && inner <= lanes || " .. short_rows:format(2)),
-  register(
-    128,
-    "known(inner) && inner > 1 && inner <= lanes || element_bytes == 1 && " .. x86.half_need
-  ),
+  register(512, simd.wide_need),
+  register(256, ("%s && inner > lanes / 2 || %s"):format(fits, short_rows)),
+  register(128, ("%s || element_bytes == 1 && %s"):format(fits, x86.half_need)),
   register(256, "element_bytes == 1 && (!known(w) || w <= 4 * lanes || sw > 2 && sw != 4)", 2),
 }, describe)
 
@@ -183,7 +138,14 @@ return target {
   summary = "x86 with AVX-512 F, BW, DQ and VL",
   verified = "run under Bochs, not on hardware",
   note = x86.note,
-  prelude = "#include <immintrin.h>",
+  prelude = [[
+#pragma GCC diagnostic push /* g++ 12 objects to the undefined values in its own header. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop]],
   attribute = '__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl")))',
   buffer_attribute = x86.buffer_attribute,
   cpu = require("targets.lib.cpus").avx512,

@@ -1,12 +1,12 @@
--- Arm's Advanced SIMD on AArch64, in registers of 128 and 64 bits.
+-- Arm's Advanced SIMD on AArch64, in registers of 128 bits, and of 64 for a few channels.
 local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
 
 local suffixes = { f32 = "f32", i8 = "s8", u8 = "u8", i16 = "s16", i32 = "s32" }
 local stems = { f32 = "float32", i8 = "int8", u8 = "uint8", i16 = "int16", i32 = "int32" }
 
--- Accesses of the first n bytes of a register, which touch no others.
 local helpers = {
+  -- Accesses of the first n bytes of a register, which touch no others.
   load_bytes = [[
 static inline uint8x8_t @load_bytes(const void *from, ptrdiff_t n) {
   const uint8_t *p = (const uint8_t *)from;
@@ -46,6 +46,20 @@ static inline void @storeq_bytes(void *to, uint8x16_t a, ptrdiff_t n) {
   @store_bytes(to, vget_low_u8(a), n < 8 ? n : 8);
   if (n > 8) @store_bytes((uint8_t *)to + 8, vget_high_u8(a), n - 8);
 }]],
+
+  divide_i16x4 = [[
+static inline int16x4_t @divide_i16x4(int16x4_t a, int16x4_t b) {
+  /* Growing by a hair keeps a tie from falling back, even if the division is approximate. */
+  const float32x4_t grown = vmulq_n_f32(vcvtq_f32_s32(vmovl_s16(a)), 1.000002f);
+  return vmovn_s32(vcvtaq_s32_f32(vdivq_f32(grown, vcvtq_f32_s32(vmovl_s16(b)))));
+}]],
+
+  divide_i32x2 = [[
+static inline int32x2_t @divide_i32x2(int32x2_t a, int32x2_t b) {
+  /* Growing by a hair keeps a tie from falling back, even if the division is approximate. */
+  const float64x2_t grown = vmulq_n_f64(vcvtq_f64_s64(vmovl_s32(a)), 1.000000000001);
+  return vmovn_s64(vcvtaq_s64_f64(vdivq_f64(grown, vcvtq_f64_s64(vmovl_s32(b)))));
+}]],
 }
 
 ---Returns `a` with the type of its lanes changed, and its bits kept.
@@ -65,115 +79,67 @@ local function direct_memory(k)
     store = "vst1{q}_{t}($p, $a)",
     load_part = { cast(k.q, k.t, "u8", "@load{q}_bytes($p, {n_bytes})"), cost = 6 },
   })
-  simd.store_in_pieces(
-    k,
-    "@store{q}_bytes($p, " .. cast(k.q, "u8", k.t, "$a") .. ", {n_bytes})",
-    0,
-    2
-  )
+  local bytes = cast(k.q, "u8", k.t, "$a")
+  simd.store_in_pieces(k, "@store{q}_bytes($p, " .. bytes .. ", {n_bytes})", 0, 2)
 end
 
 ---@param k Kind
 local function widening_memory(k)
-  local steps = k.lane_bytes // 2
-  local function widened(bytes)
-    local words = cast("q", "s16", k.sign .. "16", fill("vmovl_{sign}8(", k) .. bytes .. ")")
-    if k.lanes == 8 then return words end
-    return (steps == 1 and "vget_low_s16(%s)" or "vmovl_s16(vget_low_s16(%s))"):format(words)
+  local steps, signed = k.lane_bytes // 2, k.sign .. "8"
+  local widen = cast("q", "s16", k.sign .. "16", "vmovl_{sign}8(%s)")
+  local narrowed = "vmovn_s16($a)"
+  if steps == 2 then
+    widen = "vmovl_s16(vget_low_s16(" .. widen .. "))"
+    narrowed = "vmovn_s16(vcombine_s16(vmovn_s32($a), vdup_n_s16(0)))"
   end
-  local function part(n)
-    return widened(cast("", k.sign .. "8", "u8", "@load_bytes($p, " .. n .. ")"))
-  end
-  local words = steps == 1 and "$a" or "vmovn_s32($a)"
-  if k.lanes == 4 then words = "vcombine_s16(" .. words .. ", vdup_n_s16(0))" end
-  local narrowed = "vmovn_s16(" .. words .. ")"
-  local store = "@store_bytes($p, " .. cast("", "u8", "s8", narrowed) .. ", %s)"
-  local whole = "vst1_{sign}8($p, " .. cast("", k.sign .. "8", "s8", narrowed) .. ")"
+  local load_part = widen:format(cast("", signed, "u8", "@load_bytes($p, %s)"))
+  local store_part = "@store_bytes($p, vreinterpret_u8_s8(" .. narrowed .. "), %s)"
+  local store = "vst1_{sign}8($p, " .. cast("", signed, "s8", narrowed) .. ")"
   simd.spell(k, {
     -- The last step of widening mostly merges with the addition that follows.
-    load = { k.lanes == 8 and widened "vld1_{sign}8($p)" or part(4), cost = steps - 0.75 },
-    load_part = { part "$n", cost = 6 + steps },
-    store = { k.lanes == 8 and whole or store:format(4), cost = steps },
-    reload = "vld1{q}_{t}($p)",
-    spill = "vst1{q}_{t}($p, $a)",
+    load = {
+      steps == 1 and widen:format "vld1_{sign}8($p)" or load_part:format(4),
+      cost = steps - 0.75,
+    },
+    load_part = { load_part:format "$n", cost = 6 + steps },
+    store = { steps == 1 and store or store_part:format(4), cost = steps },
+    reload = "vld1q_{t}($p)",
+    spill = "vst1q_{t}($p, $a)",
   })
-  simd.store_in_pieces(k, store:format "$n", steps, 2)
-end
-
----Growing a quotient by a hair takes a tie away from zero, and nothing else across one. So the
----result holds even if the compiler is allowed to divide approximately.
----@param k Kind
----@return string
-local function integer_division(k)
-  local four_lanes = k.compute == "i32"
-      and simd.define(
-        k,
-        "int32x2_t",
-        "divide_i32x2",
-        "int32x2_t sum, int32x2_t divisor",
-        [[
-  const float64x2_t grown = vmulq_n_f64(vcvtq_f64_s64(vmovl_s32(sum)), 1.000000000001);
-  return vmovn_s64(vcvtaq_s64_f64(vdivq_f64(grown, vcvtq_f64_s64(vmovl_s32(divisor)))));]]
-      )
-    or simd.define(
-      k,
-      "int16x4_t",
-      "divide_i16x4",
-      "int16x4_t sum, int16x4_t divisor",
-      [[
-  const float32x4_t grown = vmulq_n_f32(vcvtq_f32_s32(vmovl_s16(sum)), 1.000002f);
-  return vmovn_s32(vcvtaq_s32_f32(vdivq_f32(grown, vcvtq_f32_s32(vmovl_s16(divisor)))));]]
-    )
-  if k.bytes == 8 then return four_lanes end
-  return simd.define(
-    k,
-    "{type}",
-    "divide_{tag}",
-    "{type} sum, {type} divisor",
-    [[
-  return vcombine_{t}({half}(vget_low_{t}(sum), vget_low_{t}(divisor)),
-      {half}(vget_high_{t}(sum), vget_high_{t}(divisor)));]],
-    { half = four_lanes }
-  )
+  simd.store_in_pieces(k, store_part:format "$n", steps, 2)
 end
 
 ---@param k Kind
 local function integer_sums(k)
-  local pairs_of = cast(k.q, "s16", k.sign .. "16", "vpaddl{q}_{sign}8($a)")
+  local half = "@divide_" .. k.compute .. "x" .. k.lanes // 2
+  local divide = simd.helper(k, "divide_{tag}", { half = half }) [[
+static inline {type} {self}({type} a, {type} b) {
+  return vcombine_{t}({half}(vget_low_{t}(a), vget_low_{t}(b)),
+      {half}(vget_high_{t}(a), vget_high_{t}(b)));
+}]]
+  local pairs_of = cast("q", "s16", k.sign .. "16", "vpaddlq_{sign}8($a)")
   simd.spell(k, {
     add_groups = k.compute == "i16" and pairs_of or { "vpaddlq_s16(" .. pairs_of .. ")", cost = 2 },
-    div = { integer_division(k) .. "($a, $b)", cost = 3 * k.bytes // 2 },
+    div = { divide .. "($a, $b)", cost = 32 },
   })
   if k.compute == "i32" then return end
-  local shifts = spell.each(
-    16,
-    30,
-    function(n)
-      return { fill("vrshr{q}_n_s16(vqdmulh{q}_s16($a, $b), {by})", k, { by = n - 15 }), cost = 2 }
-    end
-  )
-  shifts[15] = fill("vqrdmulh{q}_s16($a, $b)", k)
+  local shifts = { [15] = "vqrdmulhq_s16($a, $b)" }
+  for n = 16, 30 do
+    shifts[n] = { "vrshrq_n_s16(vqdmulhq_s16($a, $b), " .. n - 15 .. ")", cost = 2 }
+  end
   k.ops.mul_round = { n = shifts }
 end
 
 ---@param k Kind
 local function shuffles(k)
-  local positions =
-    table.concat(spell.each(1, k.bytes, function(i) return tostring(i - 1) end), ", ")
-  local mask = simd.define(
-    k,
-    "{order_type}",
-    "first{q}_bytes",
-    "ptrdiff_t n",
-    [[
-  const {order_type} position = { {positions} };
-  return vclt{q}_u8(position, vdup{q}_n_u8((uint8_t)n));]],
-    { positions = positions }
-  )
+  local mask = simd.helper(k, "first{q}_bytes", { list = simd.list(k.bytes, tostring) }) [[
+static inline {order_type} {self}(ptrdiff_t n) {
+  const {order_type} position = {{list}};
+  return vclt{q}_u8(position, vdup{q}_n_u8((uint8_t)n));
+}]]
+  mask = cast(k.q, "u" .. k.lane_bits, "u8", mask .. "({n_bytes})")
   simd.spell(k, {
-    first = "vbsl{q}_{t}("
-      .. cast(k.q, "u" .. k.lane_bits, "u8", mask .. "({n_bytes})")
-      .. ", $a, $b)",
+    first = "vbsl{q}_{t}(" .. mask .. ", $a, $b)",
     slide = "vext{q}_{t}($a, $b, $n)",
     even = "vuzp1{q}_{t}($a, $b)",
     odd = "vuzp2{q}_{t}($a, $b)",
@@ -182,9 +148,94 @@ local function shuffles(k)
   })
 end
 
+-- Across channels, the sums of a whole register of bytes are kept in a bundle of two or four.
+
+---Defines a function that returns a bundle, whose register `{i}` is `part`, from lane `{at}`.
+---@param k Kind
+---@param name string
+---@param parameters string
+---@param part string|fun(i: integer): string
+---@param setup? string A statement to come first.
+---@return string
+local function bundled(k, name, parameters, part, setup)
+  local parts = {}
+  for i = 0, k.registers - 1 do
+    local pattern = type(part) == "string" and part or part(i)
+    parts[i + 1] = "\n      " .. fill(pattern, k, { i = i, at = i * k.lanes // k.registers })
+  end
+  local names = { parameters = fill(parameters, k), parts = table.concat(parts, ",") }
+  names.setup = setup and fill(setup, k) .. "\n  " or ""
+  return simd.helper(k, name .. "_{tag}", names) [[
+static inline {type} {self}({parameters}) {
+  {setup}const {type} result = {{{parts}}};
+  return result;
+}]]
+end
+
+---@param k Kind
+local function bundle_memory(k)
+  local is_short = k.compute == "i16"
+  local function widened(i)
+    local wide = i % 2 == 0 and "vmovl_{t}(vget_low_{t}({a}))" or "vmovl_high_{t}({a})"
+    if not is_short then return fill(wide, { t = "s16", a = "words.part[" .. i // 2 .. "]" }) end
+    return cast("q", "s16", k.sign .. "16", fill(wide, { t = k.sign .. "8", a = "a" }))
+  end
+  local setup = not is_short and "const @i16x16 words = @widen_{storage}_i16x16(a);" or nil
+  local widen = bundled(k, "widen_{storage}", stems[k.storage] .. "x16_t a", widened, setup)
+  local two = "vuzp1q_u8(vreinterpretq_u8_{t}(a.part[%d]), vreinterpretq_u8_{t}(a.part[%d]))"
+  local four = "vuzp1q_u8(\n      " .. two .. ",\n      " .. two .. ")"
+  local bytes = fill((is_short and two or four):format(0, 1, 2, 3), k)
+  local packed = simd.helper(k, "pack_{tag}", { bytes = bytes }) [[
+static inline uint8x16_t {self}({type} a) {
+  return {bytes};
+}]] .. "($a)"
+  local reload = bundled(k, "reload", "const {element} *p", "vld1q_{t}(p + {at})")
+  local steps = 2 * k.registers - 2
+  simd.spell(k, {
+    widen = { widen .. "($a)", cost = steps },
+    add_wide = { "@add_{tag}($a, " .. widen .. "($b))", cost = steps }, -- Compilers merge these.
+    store = { "vst1q_u8((uint8_t *)$p, " .. packed .. ")", cost = k.registers - 1 },
+    reload = { reload .. "($p)", cost = k.registers - 1 },
+    spill = { "__builtin_memcpy($p, &$a, sizeof $a)", cost = k.registers - 1 },
+  })
+  simd.store_in_pieces(k, "@storeq_bytes($p, " .. packed .. ", $n)", k.registers - 1, 2)
+end
+
+---@param k Kind
+local function describe_bundle(k)
+  k.registers, k.loader = k.bytes // 16, k.storage .. "x16"
+  k.element = spell.types[k.compute].c_name
+  local names = { stem = stems[k.compute], width = 16 // k.lane_bytes }
+  k.type = simd.helper(k, "{tag}", names) [[
+typedef struct {
+  {stem}x{width}_t part[{registers}];
+} {self};]]
+  local function binary(name, intrinsic, cost)
+    local part = intrinsic .. "(a.part[{i}], b.part[{i}])"
+    return { bundled(k, name, "{type} a, {type} b", part) .. "($a, $b)", cost = cost * k.registers }
+  end
+  k.ops = {
+    splat = bundled(k, "splat", "{element} x", "vdupq_n_{t}(x)") .. "($v)",
+    max = binary("max", "vmaxq_{t}", 1),
+    min = binary("min", "vminq_{t}", 1),
+    add = binary("add", "vaddq_{t}", 1),
+    div = binary("divide", "@divide_{compute}x" .. names.width, 32),
+  }
+  bundle_memory(k)
+  if k.compute == "i32" then return end
+  local part = "vrshlq_s16(vqdmulhq_s16(a.part[{i}], b.part[{i}]), vdupq_n_s16(by))"
+  local shifted = bundled(k, "mul_shift", "{type} a, {type} b, int16_t by", part)
+  local shifts = { [15] = binary("mul_round", "vqrdmulhq_s16", 1) }
+  for n = 16, 30 do
+    shifts[n] = { ("%s($a, $b, %d)"):format(shifted, 15 - n), cost = 4 }
+  end
+  k.ops.mul_round = { n = shifts }
+end
+
 ---@param k Kind
 local function describe(k)
   k.t, k.sign = suffixes[k.compute], k.storage == "u8" and "u" or "s"
+  if k.bytes > 16 then return describe_bundle(k) end
   k.type, k.order_type = stems[k.compute] .. "x" .. k.lanes .. "_t", "uint8x" .. k.bytes .. "_t"
   simd.spell(k, {
     splat = "vdup{q}_n_{t}($v)",
@@ -193,8 +244,9 @@ local function describe(k)
     pair_max = "vpmax{q}_{t}($a, $b)",
     total_max = { "vdup{q}_n_{t}(vmaxv{q}_{t}($a))", cost = 3 },
   })
-  shuffles(k);
-  (k.widens and widening_memory or direct_memory)(k)
+  local memory = k.widens and widening_memory or direct_memory
+  memory(k)
+  shuffles(k)
   if k.lane_bytes == 1 then return end
   simd.spell(k, {
     literal = "__extension__({type}){$v}",
@@ -203,13 +255,25 @@ local function describe(k)
     total_add = { "vdup{q}_n_{t}(vaddv{q}_{t}($a))", cost = 3 },
     mul = "vmul{q}_{t}($a, $b)",
   })
-  if k.widens then return integer_sums(k) end
-  simd.spell(k, { div = { "vdiv{q}_f32($a, $b)", cost = k.bytes // 2 } })
+  if k.is_float then return simd.spell(k, { div = { "vdiv{q}_f32($a, $b)", cost = k.bytes } }) end
+  integer_sums(k)
+  -- Bundles take the rest.
+  k.need = "known(inner) && inner < 32 || !known(inner) && known(taps) && taps <= 25"
 end
 
+local few_channels = ("(%s) && (!known(inner) || inner > 1)"):format(simd.narrow_need)
+local many_channels = "!known(inner) || inner >= lanes"
 local registers = {
   { bytes = 16, q = "q", table = "qtbl1q", need = simd.wide_need },
-  { bytes = 8, q = "", table = "tbl1", need = simd.narrow_need },
+  {
+    bytes = 8,
+    q = "",
+    table = "tbl1",
+    only = { f32 = true, i8 = true, u8 = true },
+    need = few_channels,
+  },
+  { bytes = 32, only = { i16 = true }, need = many_channels },
+  { bytes = 64, only = { i32 = true }, need = many_channels },
 }
 
 return target {

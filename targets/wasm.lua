@@ -95,16 +95,11 @@ local function widening_memory(k)
   if steps == 2 then
     widen, words = "wasm_i32x4_extend_low_i16x8(" .. widen .. ")", "wasm_i16x8_narrow_i32x4(a, a)"
   end
-  local packed = simd.define(
-    k,
-    "v128_t",
-    "pack_{storage}{tag}",
-    "v128_t a",
-    [[
+  local packed = simd.helper(k, "pack_{storage}{tag}", { words = words }) [[
+static inline v128_t {self}(v128_t a) {
   const v128_t words = {words};
-  return wasm_{storage}x16_narrow_i16x8(words, words);]],
-    { words = words }
-  ) .. "($a)"
+  return wasm_{storage}x16_narrow_i16x8(words, words);
+}]] .. "($a)"
   simd.spell(k, {
     load = steps == 1 and { "wasm_{sign}16x8_load8x8($p)", cost = 1 }
       or { widen:format "wasm_v128_load32_zero($p)", cost = 2 },
@@ -134,29 +129,24 @@ end
 local function shuffles(k)
   local lanes, start = k.lanes, fill("wasm_i{lane_bits}x{lanes}_shuffle($a, $b, ", k)
   local function shuffle(cost, source_of)
-    local sources = spell.each(1, lanes, function(i) return source_of(i - 1) end)
-    return { start .. table.concat(sources, ", ") .. ")", cost = cost }
+    return { start .. simd.list(lanes, source_of) .. ")", cost = cost }
   end
-  k.ops.slide = {
-    n = spell.each(1, lanes - 1, function(n)
-      return shuffle(1.5, function(i) return i + n end)
-    end),
-  }
+  k.ops.slide = { n = {} }
+  for n = 1, lanes - 1 do
+    k.ops.slide.n[n] = shuffle(1.5, function(i) return i + n end)
+  end
   k.ops.even = shuffle(k.lane_bytes == 4 and 1.5 or 3.5, function(i) return 2 * i end)
   k.ops.odd = shuffle(k.lane_bytes == 4 and 1.5 or 3.5, function(i) return 2 * i + 1 end)
 
   -- Each stage interleaves pieces twice as large as the one before.
-  for name, from in pairs { fold_low = 0, fold_high = lanes // 2 } do
-    local stages = {}
-    while 1 << #stages < lanes do
-      local size = 1 << #stages
-      stages[#stages + 1] = shuffle(
-        1.5,
-        function(i) return from + i // size % 2 * lanes + i // (2 * size) * size + i % size end
-      )
-    end
-    k.ops[name] = { n = stages }
+  local low, high = {}, {}
+  while 1 << #low < lanes do
+    local size = 1 << #low
+    local function source(i) return i // size % 2 * lanes + i // (2 * size) * size + i % size end
+    low[#low + 1] = shuffle(1.5, source)
+    high[#high + 1] = shuffle(1.5, function(i) return source(i) + lanes // 2 end)
   end
+  k.ops.fold_low, k.ops.fold_high = { n = low }, { n = high }
   simd.spell(k, {
     first = { "wasm_v128_bitselect($a, $b, @first_bytes({n_bytes}))", cost = 3 },
     order = "wasm_i8x16_make($y)",
@@ -173,8 +163,9 @@ local function describe(k)
     max = "wasm_{tag}_{pseudo}max($a, $b)",
     min = "wasm_{tag}_{pseudo}min($a, $b)",
   })
-  shuffles(k);
-  (k.widens and widening_memory or direct_memory)(k)
+  local memory = k.widens and widening_memory or direct_memory
+  memory(k)
+  shuffles(k)
   if k.lane_bytes == 1 then return end
   simd.spell(k, {
     literal = "wasm_{tag}_make($v)",

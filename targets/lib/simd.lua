@@ -9,6 +9,7 @@ local simd = {}
 ---@field bytes integer In each way.
 ---@field ways? integer
 ---@field need? string The pools that it can be best at. Leaving out others keeps the search short.
+---@field only? table<string, boolean>
 ---@field [string] any
 
 ---One kind of vector in the making. Spellings may use its fields, and its register's, as `{names}`.
@@ -46,7 +47,7 @@ simd.narrow_need = "!known(inner) && known(taps) && taps <= 25 || known(inner) &
 ---@param storage string
 ---@param compute string
 ---@return string
-function simd.name(r, storage, compute)
+local function name_of(r, storage, compute)
   local types = storage == compute and storage or storage .. compute
   local ways = (r.ways or 1) > 1 and "x" .. r.ways or ""
   return types .. "x" .. r.bytes // spell.types[compute].bytes .. ways
@@ -63,19 +64,32 @@ function simd.spell(k, spellings, more)
   end
 end
 
----Defines a helper function, with the names in it filled in, and returns the name to call it by.
+---Defines a helper from the C that follows the call, in which `{self}` is its name. Names are
+---filled in, and the result is what to call it by.
 ---@param k Kind
----@param result string
 ---@param name string
----@param parameters string
----@param body string Indented.
 ---@param more? table Further names.
+---@return fun(text: string): string
+function simd.helper(k, name, more)
+  local names = more or {}
+  name = fill(name, k, names)
+  return function(text)
+    names.self = "@" .. name
+    k.helpers[name] = k.helpers[name] or fill(text, k, names)
+    return names.self
+  end
+end
+
+---Returns `item(0)` onwards, with commas between.
+---@param count integer
+---@param item fun(i: integer): string|integer
 ---@return string
-function simd.define(k, result, name, parameters, body, more)
-  name = fill(name, k, more)
-  k.helpers[name] = k.helpers[name]
-    or fill(("static inline %s @%s(%s) {\n%s\n}"):format(result, name, parameters, body), k, more)
-  return "@" .. name
+function simd.list(count, item)
+  local items = {}
+  for i = 1, count do
+    items[i] = item(i - 1)
+  end
+  return table.concat(items, ", ")
 end
 
 ---Spells a partial store that makes one access for each bit in its count of bytes.
@@ -109,7 +123,7 @@ local function kind(r, storage, compute, helpers)
     lanes = r.bytes // size,
     lane_bytes = size,
     lane_bits = 8 * size,
-    tag = simd.name(r, compute, compute),
+    tag = name_of(r, compute, compute),
     n_bytes = size > 1 and "$n * " .. size or "$n",
     helpers = helpers,
     ops = {},
@@ -120,31 +134,36 @@ local function kind(r, storage, compute, helpers)
   return k
 end
 
----Only the first register sums in 32 bits, and so it takes those pools whatever its `need`.
+---The first register holds every pairing, and takes any pool that needs sums of 32 bits. The others
+---leave those out, or hold their `only` compute types.
 ---@param registers Register[]
 ---@param helpers table<string, string>
 ---@param describe fun(k: Kind) Spells its operations.
 ---@return VectorKind[]
 function simd.vectors(registers, helpers, describe)
-  local vectors = {}
+  local vectors, usual = {}, { f32 = true, i8 = true, u8 = true, i16 = true }
   for i, r in ipairs(registers) do
-    local width = r.need and { id = "width", need = r.need, why = "another width suits this pool" }
     for _, pairing in ipairs(PAIRINGS) do
       local storage, compute = table.unpack(pairing)
-      if i == 1 or compute ~= "i32" then
+      if i == 1 or (r.only or usual)[compute] then
         local k = kind(r, storage, compute, helpers)
+        if i == 1 and compute == "i32" then k.need = nil end
         describe(k)
         vectors[#vectors + 1] = {
-          name = simd.name(r, storage, compute),
+          name = name_of(r, storage, compute),
           storage = storage,
           compute = compute,
           lanes = k.lanes,
           ways = k.ways,
           tail = k.tail,
+          registers = k.registers,
           c_type = k.type,
           order_type = k.order_type,
-          narrow = k.widens and simd.name(r, storage, storage) or nil,
-          rules = { compute ~= "i32" and width or nil },
+          narrow = k.ops.add_groups and name_of(r, storage, storage),
+          bytes = k.loader,
+          rules = {
+            k.need and { id = "width", need = k.need, why = "another width suits this pool" },
+          },
           ops = k.ops,
         }
       end

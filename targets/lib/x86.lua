@@ -19,7 +19,6 @@ x86.half_need = ("(%s) && (!known(inner) || inner > 1 || !known(planes) || plane
 local widths = {
   [128] = {
     mm = "_mm_",
-    round = "_mm_round",
     half = "__m128i",
     low = "{a}",
     high = "_mm_unpackhi_epi64({a}, {a})",
@@ -27,7 +26,6 @@ local widths = {
   },
   [256] = {
     mm = "_mm256_",
-    round = "_mm256_round",
     half = "__m128i",
     low = "_mm256_castsi256_si128({a})",
     high = "_mm256_extracti128_si256({a}, 1)",
@@ -35,7 +33,6 @@ local widths = {
   },
   [512] = {
     mm = "_mm512_",
-    round = "_mm512_roundscale",
     half = "__m256i",
     low = "_mm512_castsi512_si256({a})",
     high = "_mm512_extracti64x4_epi64({a}, 1)",

@@ -1,111 +1,84 @@
 -- x86 operations on each lane by itself.
 local simd = require "targets.lib.simd"
-local spell = require "targets.lib.spell"
 
-local NEAREST = "_MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC"
+---Divides 32-bit lanes, as floats or as doubles.
+---@param k Kind
+---@param names {whole: string, real: string, p: string, growth: string, [string]: string}
+---@return string
+local function quotients(k, names)
+  local nearest = k.bits < 512 and "{mm}cvtt{p}_epi32({mm}round_{p}(mean, {mode}))"
+    or "{mm}cvt_round{p}_epi32(mean, {mode})"
+  names.mode = "_MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC"
+  names.nearest = fill(nearest, k, names)
+  return simd.helper(k, "quotients{bits}_{p}", names) [[
+static inline {whole} {self}({whole} a, {whole} b) {
+  /* Growing by a hair takes a tie away from zero, and nothing else across one. */
+  const {real} grown = {mm}mul_{p}({mm}cvtepi32_{p}(a), {mm}set1_{p}({growth}));
+  const {real} mean = {mm}div_{p}(grown, {mm}cvtepi32_{p}(b));
+  return {nearest};
+}]]
+end
 
 ---@param k Kind
 ---@return string
 local function divide_i16(k)
-  local quotients = simd.define(
-    k,
-    "{int}",
-    "quotients{bits}_ps",
-    "{int} a, {int} b",
-    [[
-  /* Growing by a hair takes a tie away from zero, and nothing else across one. */
-  const {float} grown = {mm}mul_ps({mm}cvtepi32_ps(a), {mm}set1_ps(1.000002f));
-  const {float} mean = {mm}div_ps(grown, {mm}cvtepi32_ps(b));
-  return {mm}cvttps_epi32({round}_ps(mean, {nearest}));]],
-    { nearest = NEAREST }
-  )
-  return simd.define(
-    k,
-    "{int}",
-    "divide_{tag}",
-    "{int} sum, {int} divisor",
-    [[
+  local of = quotients(k, { whole = k.int, real = k.float, p = "ps", growth = "1.000002f" })
+  return simd.helper(k, "divide_{tag}", { of = of }) [[
+static inline {int} {self}({int} a, {int} b) {
   const {int} zero = {mm}setzero_{si}();
   return {mm}packs_epi32(
-      {of}({mm}unpacklo_epi16(zero, sum), {mm}unpacklo_epi16(zero, divisor)),
-      {of}({mm}unpackhi_epi16(zero, sum), {mm}unpackhi_epi16(zero, divisor)));]],
-    { of = quotients }
-  )
+      {of}({mm}unpacklo_epi16(zero, a), {mm}unpacklo_epi16(zero, b)),
+      {of}({mm}unpackhi_epi16(zero, a), {mm}unpackhi_epi16(zero, b)));
+}]]
 end
 
 ---@param k Kind
 ---@return string
 local function divide_i32(k)
-  local quotients = simd.define(
-    k,
-    "{half}",
-    "quotients{bits}_pd",
-    "{half} a, {half} b",
-    [[
-  /* Growing by a hair takes a tie away from zero, and nothing else across one. */
-  const {float}d grown = {mm}mul_pd({mm}cvtepi32_pd(a), {mm}set1_pd(1.000000000001));
-  const {float}d mean = {mm}div_pd(grown, {mm}cvtepi32_pd(b));
-  return {mm}cvttpd_epi32({round}_pd(mean, {nearest}));]],
-    { nearest = NEAREST }
-  )
-  local function of(half)
-    return spell.call(quotients, fill(half, { a = "sum" }), fill(half, { a = "divisor" }))
-  end
-  return simd.define(
-    k,
-    "{int}",
-    "divide_{tag}",
-    "{int} sum, {int} divisor",
-    [[
+  local names = { whole = k.half, real = k.float .. "d", p = "pd", growth = "1.000000000001" }
+  local of = quotients(k, names) .. "(%s, %s)"
+  local function halves(half) return of:format(fill(half, { a = "a" }), fill(half, { a = "b" })) end
+  return simd.helper(k, "divide_{tag}", { low = halves(k.low), high = halves(k.high) }) [[
+static inline {int} {self}({int} a, {int} b) {
   const {half} low =
       {low};
   const {half} high =
       {high};
-  return {joined};]],
-    { low = of(k.low), high = of(k.high) }
-  )
+  return {joined};
+}]]
 end
 
 ---@param k Kind
 ---@return string
 local function pinned_add(k)
-  local pin = '  __asm__("" : "+v"(a)); /* Else gcc copies every running total. */\n'
-  return simd.define(
-    k,
-    "{int}",
-    "add_{tag}",
-    "{int} a, {int} b",
-    (k.compute == "i32" and pin or "")
-      .. [[
-  {int} sum = {mm}add_{sized}(a, b);
+  local pin = '__asm__("" : "+v"(a)); /* Else gcc copies every running total. */\n  '
+  return simd.helper(k, "add_{tag}", { pin = k.compute == "i32" and pin or "" }) [[
+static inline {int} {self}({int} a, {int} b) {
+  {pin}{int} sum = {mm}add_{sized}(a, b);
   __asm__("" : "+v"(sum)); /* Else gcc does all loads first, and runs out of registers. */
-  return sum;]]
-  )
+  return sum;
+}]]
 end
 
 ---@param k Kind
 local function integer_sums(k)
+  local is_short = k.compute == "i16"
+  local divide = is_short and divide_i16(k) or divide_i32(k)
   local pairs_of = k.storage == "u8" and "{mm}maddubs_epi16($a, {mm}set1_epi8(1))"
     or "{mm}maddubs_epi16({mm}set1_epi8(1), $a)"
-  local is_short = k.compute == "i16"
+  local fours = { "{mm}madd_epi16(" .. pairs_of .. ", {mm}set1_epi16(1))", cost = 2 }
   simd.spell(k, {
     add = pinned_add(k) .. "($a, $b)",
     mul = "{mm}mullo_{sized}($a, $b)",
-    div = {
-      (is_short and divide_i16 or divide_i32)(k) .. "($a, $b)",
-      cost = k.bits == 512 and 50 or 30,
-    },
-    add_groups = is_short and pairs_of
-      or { "{mm}madd_epi16(" .. pairs_of .. ", {mm}set1_epi16(1))", cost = 2 },
+    div = { divide .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
+    add_groups = is_short and pairs_of or fours,
   })
   if not is_short then return end
-  local start = fill("{mm}mulhrs_epi16({mm}mulhi_epi16($a, $b), {mm}set1_epi16(", k)
-  local shifts = spell.each(
-    17,
-    30,
-    function(n) return { start .. (1 << 31 - n) .. "))", cost = 2 } end
-  )
-  shifts[15] = fill("{mm}mulhrs_epi16($a, $b)", k)
+  local shifts = { [15] = fill("{mm}mulhrs_epi16($a, $b)", k) }
+  local pattern = "{mm}mulhrs_epi16({mm}mulhi_epi16($a, $b), {mm}set1_epi16({by}))"
+  for n = 17, 30 do
+    shifts[n] = { fill(pattern, k, { by = 1 << (31 - n) }), cost = 2 }
+  end
   k.ops.mul_round = { n = shifts }
 end
 

@@ -4,23 +4,17 @@ local spell = require "targets.lib.spell"
 
 local shuffles = {}
 
----Returns the byte numbers `byte_at(0)` onwards as a constant, the same in each way.
+---Returns `byte_at(0)` to `byte_at(count - 1)`, again and again, as a constant of `bits`.
 ---@param bits integer
 ---@param count integer
 ---@param byte_at fun(i: integer): integer
 ---@return string
 local function byte_constant(bits, count, byte_at)
-  local lines = {}
-  for line = 0, bits // 128 - 1 do
-    lines[line + 1] = table.concat(
-      spell.each(1, 16, function(i) return tostring(byte_at((line * 16 + i - 1) % count)) end),
-      ", "
-    )
+  local function block(first)
+    return "\n      " .. simd.list(16, function(i) return byte_at((first + i) % count) end)
   end
-  return (bits == 128 and "_mm" or "_mm256")
-    .. "_setr_epi8(\n      "
-    .. table.concat(lines, ",\n      ")
-    .. ")"
+  if bits == 128 then return "_mm_setr_epi8(" .. block(0) .. ")" end
+  return "_mm256_setr_epi8(" .. block(0) .. "," .. block(16) .. ")"
 end
 
 ---Spells, for the kind's own type, a `pattern` on the integer registers `{a}` and `{b}`.
@@ -29,11 +23,14 @@ end
 ---@param cost number
 ---@param pattern string
 ---@return Spelling
-function shuffles.on_bits(k, name, cost, pattern)
+local function on_bits(k, name, cost, pattern)
   if not k.is_float then return { fill(pattern, k, { a = "$a", b = "$b" }), cost = cost } end
-  local helper = simd.define(k, "{float}", name .. "_{tag}", "{float} a, {float} b", [[
+  local bits = fill(pattern, k, { a = "x", b = "y" })
+  local helper = simd.helper(k, name .. "_{tag}", { result = bits }) [[
+static inline {float} {self}({float} a, {float} b) {
   const {int} x = {mm}castps_{si}(a), y = {mm}castps_{si}(b);
-  return {mm}cast{si}_ps(]] .. pattern .. ");", { a = "x", b = "y" })
+  return {mm}cast{si}_ps({result});
+}]]
   return { helper .. "($a, $b)", cost = cost }
 end
 
@@ -45,59 +42,55 @@ function shuffles.slides(k, step, across)
   local function from(bytes)
     return bytes == 0 and "{a}" or bytes == k.bytes and "{b}" or across(bytes)
   end
-  k.ops.slide = {
-    n = spell.each(1, k.lanes - 1, function(n)
-      local bytes = n * k.lane_bytes
-      if bytes % step == 0 then
-        return shuffles.on_bits(k, "slide" .. n, k.shuffle, across(bytes))
-      end
-      local block = bytes // 16 * 16
-      local pattern = spell.call("{mm}alignr_epi8", from(block + 16), from(block), bytes % 16)
-      -- Neighbouring slides often share the step across blocks.
-      return shuffles.on_bits(k, "slide" .. n, k.shuffle * (k.bytes > 16 and 1.5 or 1), pattern)
-    end),
-  }
+  local slides = {}
+  for n = 1, k.lanes - 1 do
+    local bytes, block = n * k.lane_bytes, n * k.lane_bytes // 16 * 16
+    local pattern = bytes % step == 0 and across(bytes)
+      or spell.call("{mm}alignr_epi8", from(block + 16), from(block), bytes % 16)
+    -- Neighbouring slides often share the step across blocks.
+    local steps = k.bytes > 16 and bytes % step ~= 0 and 1.5 or 1
+    slides[n] = on_bits(k, "slide" .. n, steps * k.shuffle, pattern)
+  end
+  k.ops.slide = { n = slides }
 end
 
----Returns a constant for shuffle_epi8 that moves the even lanes of each block before the odd ones.
+---Returns statements that move the even lanes of each block of `a` and `b` before its odd ones.
 ---@param k Kind
----@param bits integer
 ---@return string
-function shuffles.evens_first(k, bits)
+function shuffles.evens_first(k)
   local size = k.lane_bytes
-  return byte_constant(
-    bits,
-    16,
-    function(i) return (i % 8 // size * 2 + i // 8) * size + i % size end
-  )
+  local function source(i) return (i % 8 // size * 2 + i // 8) * size + i % size end
+  local order = byte_constant(k.bits == 256 and 256 or 128, 16, source)
+  if k.bits == 512 then order = "_mm512_broadcast_i32x4(" .. order .. ")" end
+  local lines = [[const {int} order = {order};
+  a = {mm}shuffle_epi8(a, order);
+  b = {mm}shuffle_epi8(b, order);
+  ]]
+  return fill(lines, k, { order = order })
 end
 
 ---@param k Kind
 local function phases(k)
-  local sorting = k.is_float and ""
-    or "  const {int} order = "
-      .. shuffles.evens_first(k, k.bits)
-      .. [[;
-  a = {mm}shuffle_epi8(a, order);
-  b = {mm}shuffle_epi8(b, order);
-]]
-  for name, parity in pairs {
-    even = { half = "lo", lanes = "0x88" },
-    odd = { half = "hi", lanes = "0xdd" },
-  } do
-    local picked = k.is_float and "{mm}shuffle_ps(a, b, {lanes})" or "{mm}unpack{half}_epi64(a, b)"
-    local body, steps = "  return " .. picked .. ";", k.is_float and 1 or 2
-    if k.bytes == 32 then
-      local ordered = k.is_float
-          and "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
-        or "_mm256_permute4x64_epi64(halves, 0xd8)"
-      body, steps =
-        "  const {type} halves = " .. picked .. ";\n  return " .. ordered .. ";", steps + 1
+  local sorting, steps = k.is_float and "" or shuffles.evens_first(k), k.is_float and 1 or 2
+  local pick = k.is_float and "{mm}shuffle_ps(a, b, {choice})" or "{mm}unpack{half}_epi64(a, b)"
+  local lines = "return " .. pick
+  if k.bytes == 32 then
+    local ordered = "_mm256_permute4x64_epi64(halves, 0xd8)"
+    if k.is_float then
+      ordered = "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
     end
-    local helper =
-      simd.define(k, "{type}", name .. "_{tag}", "{type} a, {type} b", sorting .. body, parity)
+    lines, steps = "const {type} halves = " .. pick .. ";\n  return " .. ordered, steps + 1
+  end
+  local function spell_phase(name, half, choice)
+    local body = sorting .. fill(lines, k, { half = half, choice = choice })
+    local helper = simd.helper(k, name .. "_{tag}", { body = body }) [[
+static inline {type} {self}({type} a, {type} b) {
+  {body};
+}]]
     k.ops[name] = { helper .. "($a, $b)", cost = steps * k.shuffle }
   end
+  spell_phase("even", "lo", "0x88")
+  spell_phase("odd", "hi", "0xdd")
 end
 
 ---Each stage interleaves pieces twice as large as the one before. Those from 16 bytes up take the
@@ -112,7 +105,7 @@ function shuffles.folds(k, even_blocks, odd_blocks)
       local pattern = bits < 128 and "{mm}unpack" .. half .. "_epi" .. bits .. "({a}, {b})"
         or half == "lo" and even_blocks
         or odd_blocks
-      stages[#stages + 1] = shuffles.on_bits(k, name .. bits, k.shuffle, pattern)
+      stages[#stages + 1] = on_bits(k, name .. bits, k.shuffle, pattern)
       bits = 2 * bits
     end
     k.ops[name] = { n = stages }
@@ -121,44 +114,32 @@ end
 
 ---@param k Kind
 local function blends(k)
-  local mask = simd.define(
-    k,
-    "{int}",
-    "first_bytes{shape}",
-    "ptrdiff_t n",
-    [[
+  local positions = byte_constant(k.bits, k.bytes, function(i) return i end)
+  local mask = simd.helper(k, "first_bytes{shape}", { positions = positions }) [[
+static inline {int} {self}(ptrdiff_t n) {
   const {int} position = {positions};
-  return {mm}cmpgt_epi8({mm}set1_epi8((char)n), position);]],
-    { positions = byte_constant(k.bits, k.bytes, function(i) return i end) }
-  ) .. "({n_bytes})"
-  k.ops.first = fill("{mm}blendv_epi8($b, $a, " .. mask .. ")", k)
+  return {mm}cmpgt_epi8({mm}set1_epi8((char)n), position);
+}]]
+  k.ops.first = fill("{mm}blendv_epi8($b, $a, {mask}({n_bytes}))", k, { mask = mask })
   if not k.is_float then return end
-  k.ops.first = {
-    any = fill("{mm}blendv_ps($b, $a, {mm}cast{si}_ps(" .. mask .. "))", k),
-    n = spell.each(
-      1,
-      k.lanes - 1,
-      function(n)
-        return ("%sblend_ps($b, $a, 0x%02x)"):format(
-          k.mm,
-          ((1 << n) - 1) * (k.ways > 1 and 0x11 or 1)
-        )
-      end
-    ),
-  }
+  local fixed, each_way = {}, k.ways > 1 and 0x11 or 1
+  for n = 1, k.lanes - 1 do
+    fixed[n] = ("%sblend_ps($b, $a, 0x%02x)"):format(k.mm, ((1 << n) - 1) * each_way)
+  end
+  local any = "{mm}blendv_ps($b, $a, {mm}cast{si}_ps({mask}({n_bytes})))"
+  k.ops.first = { n = fixed, any = fill(any, k, { mask = mask }) }
 end
 
 ---@param k Kind
 local function permutations(k)
-  local order, permute, cost = "{mm}setr_epi32($v)", "{mm}permutevar_ps($a, $b)", k.shuffle
+  local order, permute, cost = "{mm}setr_epi8($y)", "{mm}shuffle_epi8($a, $b)", k.shuffle
   if k.bytes == 32 then
     if k.lane_bytes < 4 then return end
-    permute, cost = "_mm256_permutevar8x32_{sized}($a, $b)", 4
-  elseif not k.is_float then
-    order, permute = "{mm}setr_epi8($y)", "{mm}shuffle_epi8($a, $b)"
-  elseif not k.has_avx then
-    order, permute =
-      "_mm_setr_epi8($y)", "_mm_castsi128_ps(_mm_shuffle_epi8(_mm_castps_si128($a), $b))"
+    order, permute, cost = "{mm}setr_epi32($v)", "{mm}permutevar8x32_{sized}($a, $b)", 4
+  elseif k.is_float and k.has_avx then
+    order, permute = "{mm}setr_epi32($v)", "{mm}permutevar_ps($a, $b)"
+  elseif k.is_float then
+    permute = "_mm_castsi128_ps(_mm_shuffle_epi8(_mm_castps_si128($a), $b))"
   end
   simd.spell(k, { order = order, permute = { permute, cost = cost } })
 end
