@@ -1,4 +1,5 @@
-/* Emitted code builds without a warning, and without a -m flag, in both languages. */
+/* Emitted code builds without a warning in both languages. tests/kernels has the vector
+ * instruction sets. */
 #include "cli/checks.h"
 
 static const char *const pools[] = {
@@ -28,5 +29,4 @@ static void check_warnings(const toolchain *row, const char *compiler) {
   }
 
 WARNING_TESTS(scalar)
-WARNING_TESTS(avx2)
 WARNING_TESTS(aie)

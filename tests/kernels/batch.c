@@ -7,13 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Enough to share the cost of the intrinsics headers, and few enough for a small board. */
-enum { KERNELS_PER_PROGRAM = 50 };
+/* Enough to share the cost of the intrinsics headers and of starting an emulator. */
+enum { KERNELS_PER_PROGRAM = 110 };
 
-batch batch_start(const toolchain *tools) {
-  toolchain_require(tools);
-  return (batch){.tools = tools, .extra_sources = ""};
-}
+batch batch_start(const toolchain *tools) { return (batch){.tools = tools, .extra_sources = ""}; }
 
 kernel *batch_adopt(batch *group, const char *file, const char *name, pool_case spec) {
   kernel *subject = resized(NULL, 1, sizeof *subject);
@@ -125,6 +122,12 @@ static void run_program(const batch *group, size_t first, size_t count) {
   }
 }
 
+static bool has_failure(const batch *group) {
+  bool found = false;
+  for (size_t i = 0; i < group->count; i++) found |= group->kernels[i]->failure != NULL;
+  return found;
+}
+
 void batch_run(batch *group) {
   cr_assert_gt(group->count, 0, "there is no kernel to run");
   rng source = {0};
@@ -135,6 +138,8 @@ void batch_run(batch *group) {
   for (size_t first = 0; first < group->count; first += KERNELS_PER_PROGRAM) {
     const size_t left = group->count - first;
     run_program(group, first, left < KERNELS_PER_PROGRAM ? left : KERNELS_PER_PROGRAM);
+    /* Asking costs a program, so it waits until there is a failure to explain. */
+    if (has_failure(group)) toolchain_require(group->tools);
   }
 }
 

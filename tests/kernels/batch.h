@@ -12,7 +12,7 @@ typedef struct {
   size_t count;
 } batch;
 
-/* Call from the test's scratch folder. Skips the test if the toolchain does not work here. */
+/* Call from the test's scratch folder. */
 batch batch_start(const toolchain *tools);
 
 /* Adds a kernel that `file` already holds. */
@@ -25,7 +25,8 @@ kernel *batch_generate(batch *group, pool_case spec, const char *extra_flags);
 kernel *batch_generate_forced(batch *group, pool_case spec, const char *extra_flags,
                               const char *candidate);
 
-/* Sets each kernel's `failure` and `compared`. A kernel with no trials gets a variety. */
+/* Sets each kernel's `failure` and `compared`. A kernel with no trials gets a variety.
+ * Skips the test if the toolchain does not work here. */
 void batch_run(batch *group);
 /* Runs the batch, and fails the test for each wrong kernel. */
 void batch_verify(batch *group);

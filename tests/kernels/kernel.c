@@ -31,6 +31,7 @@ void kernel_try_recording(kernel *subject, const recording *recorded) {
 
 void kernel_try_variety(kernel *subject, rng *source) {
   const pool_case *spec = &subject->spec;
+  subject->has_variety = true;
   for (int data = 0; data < PATTERN_COUNT; data++) {
     kernel_try(subject, spec->shape, (pattern)data, random_bits(source));
   }

@@ -13,6 +13,7 @@ typedef struct {
   const char *origin; /* For failure messages: how to make it again. */
   pool_case spec;
   bool may_refuse; /* Set when `--kernel` has taken away the general fallback. */
+  bool has_variety;
   trial *trials;
   size_t trial_count;
 

@@ -47,6 +47,7 @@ const char *prebuilt_objects(const toolchain *tools, const char *sources) {
     if (!file_exists(object)) {
       const outcome built =
           toolchain_compile(&machine, format("-c %s -o unshared.o", paths.items[i]));
+      if (built.status != EXIT_DONE) toolchain_require_compiler(tools);
       cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
       /* In one step, as another test may be doing the same. */
       cr_assert_eq(rename("unshared.o", object), 0);

@@ -6,6 +6,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Under an emulator the reference takes most of the time. So once a kernel's trials have visited
+ * this many elements, the rest of a variety runs only where it is small. */
+enum { EMULATED_WORK = 150000, SMALL_WORK = 2000 };
+
 const char *driver_objects(const toolchain *tools) {
   return prebuilt_objects(tools, format("tests/reference/reference.c tests/kernels/driver/driver.c "
                                         "tests/kernels/driver/patterns.c %s",
@@ -63,22 +67,31 @@ static const char *write_recording(FILE *file, const kernel *subject, size_t ind
   return format("%s, %s", in, out);
 }
 
-static void write_trials(FILE *file, const toolchain *tools, const kernel *subject) {
-  words recorded = {0};
-  for (size_t i = 0; i < subject->trial_count; i++) {
-    words_add(&recorded, write_recording(file, subject, i));
-  }
-  fprintf(file, "static const trial trials_%s[] = {\n", subject->name);
+/* Returns how many it wrote. */
+static size_t write_trials(FILE *file, const toolchain *tools, const kernel *subject) {
+  const ref_pool *pool = &subject->spec.pool;
+  const size_t taps = pool->global ? 1 : (size_t)(pool->y.size * pool->x.size);
+  size_t work = 0;
+  words rows = {0};
   for (size_t i = 0; i < subject->trial_count; i++) {
     const trial *attempt = &subject->trials[i];
     const ref_shape shape = attempt->shape;
-    fprintf(file, "  {{%zu, %zu, %zu, %zu}, (pattern)%d, %" PRIu32 "u, %s, %g, %d, %d},\n", shape.n,
-            shape.c, shape.h, shape.w, attempt->data, attempt->seed, recorded.items[i],
-            attempt->tolerance,
-            subject->may_refuse || !toolchain_fits(tools, &subject->spec.pool, shape),
-            !toolchain_can_try(tools, &subject->spec.pool, shape));
+    ref_shape result = {0};
+    ref_output_shape(pool, shape, &result);
+    const size_t steps = ref_element_count(shape) + (ref_element_count(result) * taps);
+    const bool is_spared = tools->emulator && subject->has_variety && rows.count > 0 &&
+                           steps > SMALL_WORK && work + steps > EMULATED_WORK;
+    if (is_spared || !toolchain_can_try(tools, pool, shape)) continue;
+    work += steps;
+    words_add(&rows, format("  {{%zu, %zu, %zu, %zu}, (pattern)%d, %" PRIu32 "u, %s, %g, %d},\n",
+                            shape.n, shape.c, shape.h, shape.w, attempt->data, attempt->seed,
+                            write_recording(file, subject, i), attempt->tolerance,
+                            subject->may_refuse || !toolchain_fits(tools, pool, shape)));
   }
-  fprintf(file, "};\n");
+  fprintf(file, "static const trial trials_%s[] = {\n", subject->name);
+  for (size_t i = 0; i < rows.count; i++) fputs(rows.items[i], file);
+  fprintf(file, "  {{0, 0, 0, 0}, (pattern)0, 0, NULL, NULL, 0, 0}};\n"); /* Never empty. */
+  return rows.count;
 }
 
 static const char *window_initialiser(ref_window window) {
@@ -103,16 +116,17 @@ void write_program(const char *path, const toolchain *tools, kernel *const *kern
     fprintf(file, "#include \"%s\"\n", kernels[i]->file);
   }
   fprintf(file, "#include \"kernels/driver/driver.h\"\n");
+  size_t *trial_counts = resized(NULL, count, sizeof *trial_counts);
   for (size_t i = 0; i < count; i++) {
     write_adapters(file, tools, kernels[i]);
-    write_trials(file, tools, kernels[i]);
+    trial_counts[i] = write_trials(file, tools, kernels[i]);
   }
   fprintf(file, "static const driver_kernel driver_kernels[] = {\n");
   for (size_t i = 0; i < count; i++) {
     const kernel *subject = kernels[i];
     fprintf(file, "  {%s, call_%s, ask_%s, %d, trials_%s, %zu},\n",
             pool_initialiser(&subject->spec.pool), subject->name, subject->name,
-            *subject->spec.open != '\0', subject->name, subject->trial_count);
+            *subject->spec.open != '\0', subject->name, trial_counts[i]);
   }
   fprintf(file, "};\nint main(void) {\n  driver_run(driver_kernels, %zu, %zu);\n  return 0;\n}\n",
           count, tools->alignment);

@@ -34,18 +34,31 @@ static const ref_shape open_shapes[] = {
     {1, 33, 257, 1}, {1, 2, 255, 257}, {1, 2, 256, 256}, {1, 17, 256, 257},
 };
 
+/* Only many channels make a tensor larger, and an emulator is slow to check them. */
+enum { MOST_EMULATED_ELEMENTS = 140000 };
+
+static void try_limits(const toolchain *tools, kernel *subject, ref_shape shape, uint32_t seed) {
+  if (tools->emulator && ref_element_count(shape) > MOST_EMULATED_ELEMENTS) return;
+  if (!*subject->spec.open) kernel_try(subject, shape, PATTERN_RANDOM, seed);
+  kernel_try(subject, shape, PATTERN_LOWEST, seed);
+  kernel_try(subject, shape, PATTERN_HIGHEST, seed);
+  kernel_try(subject, shape, PATTERN_TIES, seed);
+}
+
 static void check_limits(const toolchain *tools) {
   enter_scratch_folder();
   batch group = batch_start(tools);
-  for (size_t i = 0; i < COUNT(fixed_pools); i += toolchain_thinning(tools)) {
-    batch_generate(&group, pool_case_parse(fixed_pools[i]), "");
+  const size_t step = toolchain_thinning(tools);
+  for (size_t i = toolchain_first_case(tools, COUNT(fixed_pools)); i < COUNT(fixed_pools);
+       i += step) {
+    kernel *subject = batch_generate(&group, pool_case_parse(fixed_pools[i]), "");
+    if (subject) try_limits(tools, subject, subject->spec.shape, 0);
   }
-  for (size_t i = 0; i < COUNT(open_pools); i += toolchain_thinning(tools)) {
+  for (size_t i = toolchain_first_case(tools, COUNT(open_pools)); i < COUNT(open_pools);
+       i += step) {
     kernel *subject = batch_generate(&group, pool_case_parse(open_pools[i]), "");
     for (uint32_t j = 0; subject && j < COUNT(open_shapes); j++) {
-      kernel_try(subject, open_shapes[j], PATTERN_LOWEST, j);
-      kernel_try(subject, open_shapes[j], PATTERN_HIGHEST, j);
-      kernel_try(subject, open_shapes[j], PATTERN_TIES, j);
+      try_limits(tools, subject, open_shapes[j], j);
     }
   }
   batch_verify(&group);
@@ -54,4 +67,3 @@ static void check_limits(const toolchain *tools) {
 #define TOOLCHAIN(name, ...)                                                                       \
   Test(accumulator_limits, name) { check_limits(&toolchain_##name); }
 #include "kernels/toolchains.def"
-#undef TOOLCHAIN

@@ -11,7 +11,8 @@ enum {
   OPEN_POOLS = 40,
   PITCHED_POOLS = 36,
   UNROLLED_POOLS = 24,
-  MANY_POOLS = 150
+  MANY_POOLS = 150,
+  RECHECKED_POOLS = 12
 };
 
 typedef kernel *kernel_maker(batch *group, rng *source);
@@ -65,8 +66,9 @@ static void check_random(const toolchain *tools, kernel_maker *make, size_t usua
   Test(random_open, name) { check_random(&toolchain_##name, open_kernel, OPEN_POOLS); }            \
   Test(random_pitched, name) { check_random(&toolchain_##name, pitched_kernel, PITCHED_POOLS); }   \
   Test(random_unrolled, name) { check_random(&toolchain_##name, unrolled_kernel, UNROLLED_POOLS); }
+#define RECHECK(name, ...)                                                                         \
+  Test(random_mixed, name) { check_random(&toolchain_##name, any_kernel, RECHECKED_POOLS); }
 #include "kernels/toolchains.def"
-#undef TOOLCHAIN
 
 /* Compiled without optimisation: the cheapest way to take a sanitized generator far. */
 Test(many_pools, native) { check_random(&toolchain_native, any_kernel, MANY_POOLS); }

@@ -61,7 +61,7 @@ static void check_recordings(const toolchain *tools, const char *open) {
   const size_t step = tools->takes_every_recording && !*open ? 1 : toolchain_thinning(tools);
   for (size_t file = 0; file < COUNT(files); file++) {
     const recordings all = load_recordings(files[file]);
-    for (size_t i = 0; i < all.count; i += step) {
+    for (size_t i = toolchain_first_case(tools, step); i < all.count; i += step) {
       if (!all.items[i].unsupported_flag) add_recording(&group, &all.items[i], open);
     }
   }
@@ -72,7 +72,6 @@ static void check_recordings(const toolchain *tools, const char *open) {
   Test(recorded_fixed, name) { check_recordings(&toolchain_##name, ""); }                          \
   Test(recorded_open, name) { check_recordings(&toolchain_##name, ALL_OPEN); }
 #include "kernels/toolchains.def"
-#undef TOOLCHAIN
 
 static void check_pitfall(size_t index) {
   const recording *recorded = &load_recordings("pitfalls").items[index];

@@ -76,4 +76,3 @@ static void check_templates(const toolchain *tools) {
 #define TOOLCHAIN(name, ...)                                                                       \
   Test(forced_templates, name) { check_templates(&toolchain_##name); }
 #include "kernels/toolchains.def"
-#undef TOOLCHAIN

@@ -7,10 +7,22 @@
 #include <criterion/criterion.h>
 
 #define TOOLCHAIN(name, ...) const toolchain toolchain_##name = {__VA_ARGS__};
+#define RECHECK TOOLCHAIN
 #include "kernels/toolchains.def"
-#undef TOOLCHAIN
 
 const toolchain toolchain_native = {.target = "native", .compiler = "cc -std=c99 -O0"};
+
+toolchain toolchain_with_flags(const toolchain *row, const char *flags) {
+  const words command = split(row->kernel_compiler ? row->kernel_compiler : row->compiler, " ");
+  const char *compiler = "";
+  for (size_t i = 0; i < command.count; i++) {
+    const bool is_replaced = starts_with(command.items[i], "-std=") && contains(flags, "-std=");
+    if (!is_replaced) compiler = format("%s%s ", compiler, command.items[i]);
+  }
+  toolchain tools = *row;
+  tools.kernel_compiler = format("%s%s", compiler, flags);
+  return tools;
+}
 
 static outcome compile_with(const char *compiler, const char *arguments) {
   return run(format("%s -Wall -Wextra -Wconversion -Werror -Itests %s", compiler, arguments));
@@ -59,14 +71,19 @@ static void skip_unless_done(outcome step, const char *reason) {
   if (step.status != EXIT_DONE) skip_test(reason);
 }
 
+static void skip_unless_built(outcome built) {
+  skip_unless_done(built, format("`%s` fails: %.*s", built.command, 200, built.err));
+}
+
+void toolchain_require_compiler(const toolchain *tools) {
+  write_file("library.c", "#include <stdio.h>\n");
+  skip_unless_built(toolchain_compile(tools, "-c library.c"));
+}
+
 void toolchain_require(const toolchain *tools) {
   const char *condition = tools->condition ? tools->condition : "1";
-  write_file("probe.c",
-             format("#include <stdio.h>\nint main(void) { return %s ? 0 : 1; }\n", condition));
-  /* Without the start-up code, whose failure to compile is not excused. */
-  outcome built = toolchain_compile(tools, "-fsyntax-only probe.c");
-  if (built.status == EXIT_DONE) built = toolchain_build(tools, "probe.c", "", "probe");
-  skip_unless_done(built, format("`%s` fails: %.*s", built.command, 200, built.err));
+  write_file("probe.c", format("int main(void) { return %s ? 0 : 1; }\n", condition));
+  skip_unless_built(toolchain_build(tools, "probe.c", "", "probe"));
   const outcome ran = toolchain_run(tools, "probe");
   const bool unsuited = ran.status == EXIT_NOT_FOUND || (tools->condition && ran.status == 1);
   if (unsuited) skip_unless_done(ran, format("%s is false here", condition));
@@ -95,3 +112,9 @@ bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape s
 }
 
 size_t toolchain_thinning(const toolchain *tools) { return tools->thinning ? tools->thinning : 1; }
+
+size_t toolchain_first_case(const toolchain *tools, size_t count) {
+  size_t mixed = 0;
+  for (const char *letter = tools->target; *letter; letter++) mixed += (unsigned char)*letter;
+  return mixed % toolchain_thinning(tools) % count;
+}

@@ -26,14 +26,19 @@ typedef struct {
 } toolchain;
 
 #define TOOLCHAIN(name, ...) extern const toolchain toolchain_##name;
+#define RECHECK TOOLCHAIN
 #include "kernels/toolchains.def"
-#undef TOOLCHAIN
 
 /* The system's compiler and the generator's default target. */
 extern const toolchain toolchain_native;
 
+/* The same row, with more flags for the code under test. They override its own. */
+toolchain toolchain_with_flags(const toolchain *row, const char *flags);
+
 /* Skips the test, with the reason, unless a program can be built and run. */
 void toolchain_require(const toolchain *tools);
+/* The same, unless `compiler` is here with its C library. */
+void toolchain_require_compiler(const toolchain *tools);
 
 /* `arguments` name the sources and the output. Any warning is an error. */
 outcome toolchain_compile(const toolchain *tools, const char *arguments);
@@ -51,5 +56,7 @@ outcome toolchain_run(const toolchain *tools, const char *program);
 bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 size_t toolchain_thinning(const toolchain *tools);
+/* Where a thinned row starts in a list of `count` cases, so that the rows take different ones. */
+size_t toolchain_first_case(const toolchain *tools, size_t count);
 
 #endif

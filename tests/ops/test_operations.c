@@ -1,4 +1,5 @@
 /* Each spelling of each built-in target does what docs/targets.md says, when run alone. */
+#include "base/words.h"
 #include "kernels/prebuilt.h"
 #include "ops/driver/meanings.h"
 #include "ops/probes.h"
@@ -66,6 +67,23 @@ TestSuite(operations, .init = enter_scratch_folder);
 #define TOOLCHAIN(name, ...)                                                                       \
   Test(operations, name) { check_operations(&toolchain_##name); }
 #include "kernels/toolchains.def"
+
+/* Intrinsics and assembly are where compilers differ. */
+Test(operations, sse4_nehalem) { check_operations(&toolchain_sse4_nehalem); }
+Test(operations, avx2_clang) { check_operations(&toolchain_avx2_clang); }
+Test(operations, avx512_clang) { check_operations(&toolchain_avx512_clang); }
+Test(operations, neon_clang) { check_operations(&toolchain_neon_clang); }
+Test(operations, sve_clang) { check_operations(&toolchain_sve_clang); }
+Test(operations, cortex_m4_clang) { check_operations(&toolchain_cortex_m4_clang); }
+Test(operations, cortex_m55_clang) { check_operations(&toolchain_cortex_m55_clang); }
+
+Test(operations, are_tested_on_every_built_in_target) {
+  pg_strings tested = {0};
+#define TOOLCHAIN(name, ...) PG_PUSH(&arena, tested, toolchain_##name.target);
+#include "kernels/toolchains.def"
+  const pg_strings targets = pg_built_in_targets(&arena);
+  PG_EACH(target, targets) cr_expect_geq(pg_find(tested, *target), 0, "%s has no row", *target);
+}
 
 Test(meanings, exist_for_every_operation) {
   for (size_t i = 0; i < PG_OPERATION_COUNT; i++) {

@@ -185,7 +185,6 @@ static bool check_trial(const job *work, const trial *attempt, unsigned long *co
   if (accepted && !valid) return fail(work, "supports a shape that has no result");
   if (!accepted && valid && !attempt->may_refuse) return fail(work, "refuses a valid shape");
   if (!accepted && !work->kernel->can_refuse) return true;
-  if (attempt->too_large) return true;
 
   const expectation wanted = expect(work, attempt, accepted);
   const bool correct = check_call(work, attempt, &wanted, AT_END) &&

@@ -19,7 +19,6 @@ typedef struct {
   const float *recorded_input, *recorded_output; /* If not NULL, replace pattern and reference. */
   double tolerance;
   bool may_refuse; /* Even though the shape is valid. */
-  bool too_large;  /* For the machine that runs it. */
 } trial;
 
 typedef struct {
