@@ -17,7 +17,7 @@ local function by_strided_loads(b, p, v, reduction, area)
   b:strip("plane", v, p.planes * p.y.output, {}, function(parts)
     local part = parts[1]
     local from = b:at("from", b.input, part.at * area)
-    local function tap(k) return v:load_every(from, k, part.count, area, k, "x" .. k) end
+    local function tap(k) return reduction.load_every(from, k, part.count, area, k, "x" .. k) end
     local total = taps.tree(v, reduction, 0, area - 1, tap)
     local result = reduction.finish(total, axis.divisor(p, p.y.size, p.x.size))
     v:store(b.output, part.at, result, part.count)
@@ -51,8 +51,12 @@ return template {
       function(first)
         local from = b:slice("from", b.input, first * area, width * area)
         local to = b:slice("to", b.output, first, width)
-        local row = lanes.row(0, width * area - 1, function(j) return v:load(from, j * width) end)
-        local narrow = reduction.is_sum and v.narrow
+        local row = lanes.row(
+          0,
+          width * area - 1,
+          function(j) return reduction.load(from, j * width) end
+        )
+        local narrow = reduction.narrow
         if narrow and narrow.lanes == 2 * width then
           local function pair_sums(j) return v:add_groups(narrow:load(from, j * narrow.lanes)) end
           row.pairs = lanes.row(0, width * area // 2 - 1, pair_sums)

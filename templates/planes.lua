@@ -34,13 +34,15 @@ return template {
 
   emit = function(b, p, v, reduction, variant)
     local planes, area = variant.planes, p.taps
-    local loader = reduction.is_sum and v.narrow or v
+    local loader = reduction.narrow or v
 
     ---Reduces the parts of one plane to a vector. A sum must not take an element twice.
     local function gather(from, plane, parts)
       return taps.tree(v, reduction, 1, #parts, function(i)
         local part = parts[i]
-        local value = loader:load(from, plane * area + part.at, part.count)
+        local index = plane * area + part.at
+        local value = loader == v and reduction.load(from, index, part.count)
+          or loader:load(from, index, part.count)
         if not part.is_whole then
           value = loader:first(value, reduction.identity(loader), part.count, "inside")
         elseif reduction.is_sum and part.slot - part.at ~= 0 then

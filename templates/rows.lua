@@ -68,22 +68,20 @@ return template {
       local first = math.max(across.origin, 0) * channels - base
       local last = across.room and math.min(needed, across.room * channels - 1 - base) or needed
 
-      local function columns(loader, prepare)
+      local function columns(step, load_at)
         return memo(function(j)
-          local at = j * loader.lanes
-          local count = math.min(loader.lanes, last + 1 - at)
-          local function load(iy)
-            return prepare(loader:load(from, iy * p.in_row + base + at, count, "x" .. iy))
-          end
+          local at = j * step
+          local count = math.min(step, last + 1 - at)
+          local function load(iy) return load_at(from, iy * p.in_row + base + at, count, "x" .. iy) end
           return share(down.windows, y.dilation, load, reduction.combine)
         end)
       end
-      local plain = columns(v, function(value) return value end)
-      local can_pair = reduction.is_sum
-        and v.narrow
-        and v.narrow.lanes == 2 * width
+      local plain = columns(width, reduction.load)
+      local narrow = reduction.narrow
+      local paired = narrow
+        and narrow.lanes == 2 * width
         and last == needed
-      local paired = can_pair and columns(v.narrow, function(value) return v:add_groups(value) end)
+        and columns(narrow.lanes, function(...) return v:add_groups(narrow:load(...)) end)
 
       return function(r)
         local row = lanes.row(first, last, function(j)

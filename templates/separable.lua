@@ -51,7 +51,7 @@ return template {
         for i, part in ipairs(parts) do
           local function load(ix)
             local index = part.at + ix * p.inner
-            return v:load(from, index, part.count, "x" .. ix)
+            return reduction.load(from, index, part.count, "x" .. ix)
           end
           local result = share(across.windows, x.dilation, load, reduction.combine)
           for c = 1, #across.windows do

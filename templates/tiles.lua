@@ -69,7 +69,7 @@ return template {
       local column = memo(function(x)
         local function load(y)
           local name = ("x%d_%d"):format(y, x)
-          return v:load(from, part.at + y * row + x * p.inner, part.count, name)
+          return reduction.load(from, part.at + y * row + x * p.inner, part.count, name)
         end
         return share(down.windows, p.y.dilation, load, reduction.combine)
       end)

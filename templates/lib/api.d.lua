@@ -209,6 +209,9 @@ function Vector:store(to, index, value, count, spare) end
 ---A reducer, bound to a pool and a vector.
 ---@class Reduction
 ---@field is_sum boolean Else a tap may be taken twice, and no divisor is used.
+---@field narrow? Vector If set, its loads may be summed with `add_groups` instead.
+---@field load fun(from: Pointer, index: Index, count?: Index, name?: string): Value From the input.
+---@field load_every fun(from: Pointer, index: Index, count: Index, stride: integer, ...): Value
 ---@field identity fun(of?: Vector): Value
 ---@field combine fun(a: Value, b: Value): Value
 ---@field finish fun(value: Value, divisor: Divisor): Value

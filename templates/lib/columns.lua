@@ -182,7 +182,7 @@ return function(b, p, v, reduction, part)
       return taps.tree(v, reduction, 1, #band.offsets, function(k)
         local offset = band.offsets[k]
         local index, name = row + span.skip * x.stride + offset, ("x%d_%d"):format(label, k - 1)
-        return v:load_every(
+        return reduction.load_every(
           from,
           index,
           span.stop - span.skip,

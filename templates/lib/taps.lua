@@ -61,7 +61,12 @@ function taps.reduce(b, v, reduction, from, walks, parts, most)
 
   local function block(pointer, part, total)
     local function tap(i)
-      return v:load(pointer, part.at + unrolled[i].offset, part.count, "x" .. unrolled[i].name)
+      return reduction.load(
+        pointer,
+        part.at + unrolled[i].offset,
+        part.count,
+        "x" .. unrolled[i].name
+      )
     end
     return taps.tree(v, reduction, 1, #unrolled, tap, total)
   end
@@ -71,7 +76,8 @@ function taps.reduce(b, v, reduction, from, walks, parts, most)
     if #loops == 0 then
       results[i] = block(from, part)
     else
-      local start = reduction.is_sum and reduction.identity() or v:load(from, part.at, part.count)
+      local start = reduction.is_sum and reduction.identity()
+        or reduction.load(from, part.at, part.count)
       results[i] = b:accumulator("total", start)
     end
   end

@@ -1,4 +1,5 @@
 local clamp = require "templates.lib.clamp"
+local reduction = require "templates.lib.reduction"
 
 return reducer {
   rules = {
@@ -9,13 +10,13 @@ return reducer {
     },
   },
   bind = function(p, v)
-    return {
+    return reduction(v, {
       is_sum = false,
       identity = function(of)
         return (of or v):splat(p.codes and p.codes.low or -math.huge, "lowest")
       end,
       combine = function(a, b) return v:max(a, b) end,
       finish = clamp(v, p.clamp),
-    }
+    })
   end,
 }
