@@ -12,8 +12,8 @@ if(NOT xnnpack_version)
 endif()
 
 add_executable(poolgen-bench
-  build.c compiled.c contest.c machine.c main.c peer_onednn.c peer_xnnpack.c report.c timing.c
-  verify.c)
+  build.c compiled.c contest.c extension.c machine.c main.c peer_onednn.c peer_xnnpack.c report.c
+  timing.c verify.c)
 target_compile_definitions(poolgen-bench PRIVATE
   GCC_PROGRAM="${BENCH_GCC}"
   CLANG_PROGRAM="${BENCH_CLANG}"

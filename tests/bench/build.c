@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cases.h"
+#include "extension.h"
 
 char *object_path(const char *folder, const layer *l, object_kind kind) {
   static const char *const suffixes[OBJECT_COUNT] = {[POOLGEN_OBJECT] = ".so",
@@ -33,6 +34,7 @@ static command compile_command(const char *folder, const layer *l, object_kind k
     command_add(&c, "-DOUT_BYTES=%zu", layer_output_bytes(l));
     command_add(&c, "%s/kernels/stream.c", BENCH_SOURCE_DIR);
   } else {
+    if (flag_against_later(o->target)) command_add(&c, "%s", flag_against_later(o->target));
     add_loop_source(&c, l);
   }
   return c;

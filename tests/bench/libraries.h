@@ -4,9 +4,13 @@
 #define BENCH_LIBRARIES_H
 
 #include "contest.h"
+#include "extension.h"
 
 void add_xnnpack(contest *c);
 void add_onednn(contest *c);
+
+/* Keeps oneDNN from later instructions. A process can do this once, before any other call. */
+void hold_onednn_to(extension e);
 
 /* The loaded library's version; the caller frees. */
 char *onednn_version(void);

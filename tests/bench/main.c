@@ -1,5 +1,7 @@
 /* The benchmark: choose the cases, build their contenders, verify, time and report. */
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "cases.h"
 #include "compiled.h"
@@ -26,23 +28,28 @@ static const char usage[] =
     "  --layouts LIST  of nchw and nhwc (default: both)\n"
     "  --types LIST    of f32, i8 and u8 (default: f32,i8)\n"
     "  --target T      poolgen's target, which this machine must run (default: native)\n"
+    "  --every-x86     sse4, avx2 and avx512 in turn, as far as this machine runs them\n"
     "  --open          leave the shape of poolgen's kernels open until run time\n"
     "  --cflag FLAG    add FLAG to the gcc -O2 that compiles poolgen's kernels; may be repeated\n"
     "  --rounds N      timing rounds per case (default: 15)\n"
     "  --csv           print one row per contender; the summary goes to standard error\n"
     "  --keep FOLDER   leave the emitted and compiled kernels in FOLDER\n"
     "\n"
+    "Against sse4 and avx2, the loop and oneDNN are held to the same instructions.\n"
+    "\n"
     "Exit status: 0 done; 1 a wrong result, or a failure; 2 bad usage or input.\n";
 
-static options parse_options(int argc, char **argv, size_t *rounds) {
-  enum { OPEN = FIRST_OWN_OPTION, ROUNDS };
+static options parse_options(int argc, char **argv, size_t *rounds, bool *every_x86) {
+  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86 };
   static const struct option known[] = {SHARED_OPTIONS,
                                         {"open", no_argument, NULL, OPEN},
                                         {"rounds", required_argument, NULL, ROUNDS},
+                                        {"every-x86", no_argument, NULL, EVERY_X86},
                                         {0}};
   options o = default_options();
   for (int key; (key = next_own_option(&o, argc, argv, known, usage));) {
     if (key == OPEN) o.open_shapes = true;
+    if (key == EVERY_X86) *every_x86 = true;
     if (key == ROUNDS) *rounds = (size_t)parse_integer(optarg, 1, MAX_ROUNDS, "--rounds");
   }
   return o;
@@ -56,9 +63,11 @@ static void print_conditions(FILE *to, const char *folder, const layer *any_case
   print_words(to, &o->poolgen_flags);
   fprintf(to, ", %s shapes, gcc -O2", o->open_shapes ? "open" : "fixed");
   print_words(to, &o->compiler_flags);
-  fprintf(to, "\nPeers:   XNNPACK %s; oneDNN %s\n", XNNPACK_VERSION, onednn);
-  fprintf(to, "Loop:    -O3 -march=native under gcc %s and %s\n\n",
-          compiler_version_of(folder, any_case, GCC_OBJECT),
+  fprintf(to, "\nPeers:   XNNPACK %s, as it chooses; oneDNN %s", XNNPACK_VERSION, onednn);
+  const char *flag = flag_against_later(o->target);
+  if (flag) fprintf(to, ", held to %s", extensions[extension_of(o->target)].name);
+  fprintf(to, "\nLoop:    -O3 -march=native%s%s under gcc %s and %s\n\n", flag ? " " : "",
+          flag ? flag : "", compiler_version_of(folder, any_case, GCC_OBJECT),
           compiler_version_of(folder, any_case, CLANG_OBJECT));
   free(processor);
   free(onednn);
@@ -75,29 +84,71 @@ static void run_contest(contest *c, const char *folder, const layer *l, const op
   contest_close(c);
 }
 
-int main(int argc, char **argv) {
-  size_t rounds = 15;
-  const options o = parse_options(argc, argv, &rounds);
+static void run_benchmark(const options *o, size_t rounds) {
+  if (flag_against_later(o->target)) hold_onednn_to(extension_of(o->target));
   size_t chosen = 0;
-  layer *cases = choose_cases(&o, &chosen);
-  const char *folder = open_workspace(o.keep_folder);
-  const size_t count = emit_kernels(folder, cases, chosen, &o);
-  compile_cases(folder, cases, count, &o);
+  layer *cases = choose_cases(o, &chosen);
+  const char *folder = open_workspace(o->keep_folder);
+  const size_t count = emit_kernels(folder, cases, chosen, o);
+  compile_cases(folder, cases, count, o);
 
   const int core = pin_to_one_core();
   contest *contests = resize(NULL, count, sizeof *contests);
   for (size_t i = 0; i < count; i++) {
-    run_contest(&contests[i], folder, &cases[i], &o, rounds);
+    run_contest(&contests[i], folder, &cases[i], o, rounds);
     show_progress("measuring", i + 1, count);
   }
 
-  FILE *prose = o.csv ? stderr : stdout;
-  print_conditions(prose, folder, &cases[0], &o, core, rounds);
-  (o.csv ? print_csv : print_table)(stdout, contests, count);
+  FILE *prose = o->csv ? stderr : stdout;
+  print_conditions(prose, folder, &cases[0], o, core, rounds);
+  if (o->csv) {
+    print_csv(stdout, o->target, contests, count);
+  } else {
+    print_table(stdout, contests, count);
+  }
   print_summary(prose, contests, count);
   if (count < chosen) fprintf(prose, "poolgen refused %zu of %zu cases.\n", chosen - count, chosen);
   free(contests);
   free(cases);
   if (fclose(stdout) != 0) die(EXIT_FAILURE, "cannot write the results");
+}
+
+/* Each takes a process of its own, as oneDNN can be held back only once. */
+static int run_every_x86(options o, size_t rounds) {
+  FILE *prose = o.csv ? stderr : stdout;
+  if (o.keep_folder) make_folder(o.keep_folder);
+  for (extension e = 0; e < EXTENSION_COUNT; e++) {
+    o.target = extensions[e].target;
+    if (e) fputc('\n', prose);
+    if (!processor_has(e)) {
+      fprintf(prose, "%s: skipped, as this processor lacks %s.\n", o.target, extensions[e].name);
+      continue;
+    }
+    fflush(stdout);
+    const pid_t child = fork();
+    if (child == 0) {
+      if (o.keep_folder) o.keep_folder = text_of("%s/%s", o.keep_folder, o.target);
+      run_benchmark(&o, rounds);
+      exit(EXIT_SUCCESS);
+    }
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
+      die(EXIT_FAILURE, "the run of %s broke off", o.target);
+    if (status) return WEXITSTATUS(status);
+  }
+  return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+  size_t rounds = 15;
+  bool every_x86 = false;
+  const options o = parse_options(argc, argv, &rounds, &every_x86);
+  const extension e = extension_of(o.target);
+  if (!every_x86 && e != NO_EXTENSION && !processor_has(e))
+    die(EXIT_FAILURE, "%s cannot be timed, as this processor lacks %s", o.target,
+        extensions[e].name);
+  if (o.csv) print_csv_heading(stdout);
+  if (every_x86) return run_every_x86(o, rounds);
+  run_benchmark(&o, rounds);
   return EXIT_SUCCESS;
 }

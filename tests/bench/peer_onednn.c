@@ -121,6 +121,10 @@ void add_onednn(contest *c) {
   dnnl_primitive_desc_destroy(plan);
 }
 
+void hold_onednn_to(extension e) {
+  require(dnnl_set_max_cpu_isa(e == SSE4 ? dnnl_cpu_isa_sse41 : dnnl_cpu_isa_avx2));
+}
+
 char *onednn_version(void) {
   const dnnl_version_t *version = dnnl_version();
   return text_of("%d.%d.%d", version->major, version->minor, version->patch);

@@ -51,12 +51,15 @@ void print_table(FILE *to, const contest *contests, size_t count) {
   fputc('\n', to);
 }
 
-void print_csv(FILE *to, const contest *contests, size_t count) {
-  fputs("layer,layout,type,contender,variant,ns,ratio,same_meaning\n", to);
+void print_csv_heading(FILE *to) {
+  fputs("target,layer,layout,type,contender,variant,ns,ratio,same_meaning\n", to);
+}
+
+void print_csv(FILE *to, const char *target, const contest *contests, size_t count) {
   for (const contest *c = contests; c < contests + count; c++)
     for (const contender *k = c->contenders; k < c->contenders + c->count; k++)
-      fprintf(to, "%s,%s,%s,%s,%s,%.1f,%.4f,%d\n", CASE_NAMES(&c->layer), family_name(k->family),
-              k->variant, k->nanoseconds, ratio_to(c, k),
+      fprintf(to, "\"%s\",%s,%s,%s,%s,%s,%.1f,%.4f,%d\n", target, CASE_NAMES(&c->layer),
+              family_name(k->family), k->variant, k->nanoseconds, ratio_to(c, k),
               k->family != LIMIT && !k->meaning_differs);
 }
 

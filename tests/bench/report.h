@@ -10,7 +10,8 @@
 void print_table(FILE *to, const contest *contests, size_t count);
 
 /* One row per contender. */
-void print_csv(FILE *to, const contest *contests, size_t count);
+void print_csv_heading(FILE *to);
+void print_csv(FILE *to, const char *target, const contest *contests, size_t count);
 
 /* Geometric means by layout and type, and the worst case. `count` is at least 1. */
 void print_summary(FILE *to, const contest *contests, size_t count);
