@@ -13,7 +13,7 @@ cat >input
 gcc -O1 -Wall -Wextra -Wconversion -Werror -ffreestanding -fno-pie -fno-stack-protector \
   -mgeneral-regs-only -nostdlib -static -Wl,-T,"$here/kernel.ld",--build-id=none \
   -DPROGRAM_BYTES="$(wc -c <program)" -DINPUT_BYTES="$(wc -c <input)" \
-  "$here/boot.S" "$here/kernel.c" -o kernel
+  "$here/boot.S" "$here/kernel.c" -o kernel || exit 125
 truncate -s %512 kernel program input
 cat kernel program input >disk
 truncate -s %$((16 * 63 * 512)) disk # Whole cylinders.
