@@ -10,6 +10,11 @@ static int is_kept(const poolgen_kernel *kernel, const char *filter) {
   return 0;
 }
 
+static int has_other_sizes(const poolgen_table *t, const poolgen_problem *p) {
+  return (t->c && t->c != p->c) || (t->h && t->h != p->h) || (t->w && t->w != p->w) ||
+         (t->kh && t->kh != p->kh) || (t->kw && t->kw != p->kw);
+}
+
 static const char *fault_of(const poolgen_problem *problem) {
   const char *fault = NULL;
   poolgen_shape output;
@@ -33,7 +38,7 @@ const poolgen_kernel *poolgen_select_named(const poolgen_table *const *tables, s
   const poolgen_kernel *best = NULL;
   uint64_t best_estimate = 0;
   for (size_t t = 0; t < table_count; t++) {
-    if (tables[t]->abi != POOLGEN_TABLE_ABI) continue;
+    if (tables[t]->abi != POOLGEN_TABLE_ABI || has_other_sizes(tables[t], problem)) continue;
     for (size_t k = 0; k < tables[t]->count; k++) {
       const poolgen_kernel *kernel = &tables[t]->kernels[k];
       /* Most predicates refuse sooner than a name can be searched. */

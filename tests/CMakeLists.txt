@@ -90,7 +90,12 @@ target_link_libraries(ops_tests PRIVATE poolgen_core)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_test_program(unit ${unit_sources})
-target_link_libraries(unit_tests PRIVATE poolgen_core poolgen_runtime)
+target_link_libraries(unit_tests PRIVATE poolgen_core)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+add_test_program(runtime ${runtime_sources} cli/checks.c)
+target_link_libraries(runtime_tests PRIVATE poolgen_runtime)
+add_subdirectory(runtime/bench)
 
 if(POOLGEN_INSTALL)
   file(GLOB packaging_sources CONFIGURE_DEPENDS packaging/*.c)

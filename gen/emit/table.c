@@ -1,5 +1,6 @@
 #include "emit/table.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include <poolgen.h>
@@ -88,9 +89,16 @@ const char *pg_rows_text(pg_arena *arena, const pg_table *table) {
   return rows.data;
 }
 
-void pg_define_table(pg_text *out, const char *name, const char *rows) {
+_Static_assert(PG_OPEN == 0, "a table's size is 0 where it is open");
+
+void pg_define_table(pg_text *out, const pg_pool *pool, const char *rows) {
+  const char *name = pool->name;
   pg_appendf(out, "\nstatic const poolgen_kernel %s_kernels[] = {\n%s};\n", name, rows);
-  pg_append_code(out, 0, "const poolgen_table %s_table = POOLGEN_TABLE(%s_kernels);", name, name);
+  pg_append_code(out, 0,
+                 "const poolgen_table %s_table = POOLGEN_SIZED_TABLE(%s_kernels, %" PRId64
+                 ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ");",
+                 name, name, pool->shape[PG_C], pool->shape[PG_H], pool->shape[PG_W],
+                 pool->window[0].size, pool->window[1].size);
 }
 
 const pg_expr *pg_work_of(pg_arena *arena, const pg_geometry *geometry) {
@@ -117,7 +125,7 @@ void pg_print_table(pg_text *out, const pg_table *table) {
     if (!pool->generality) print_estimate(out, table, row, name);
     print_runner(out, pool, name);
   }
-  pg_define_table(out, pool->name, pg_rows_text(out->arena, table));
+  pg_define_table(out, pool, pg_rows_text(out->arena, table));
 }
 
 pg_strings pg_table_names(pg_arena *arena, const pg_table *table) {

@@ -39,7 +39,7 @@ const char *pg_rows_text(pg_arena *arena, const pg_table *table);
 
 /* Append the declaration and the definition of NAME_table. */
 void pg_declare_table(pg_text *out, const char *name);
-void pg_define_table(pg_text *out, const char *name, const char *rows);
+void pg_define_table(pg_text *out, const pg_pool *pool, const char *rows);
 
 /* Returns the part of the runtime's header that tables need. */
 const char *pg_table_types(pg_arena *arena);

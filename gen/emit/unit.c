@@ -179,7 +179,7 @@ bool pg_unit_add_general(pg_unit *unit, pg_arena *scratch, const pg_table *table
 static bool add_general_table(pg_unit *unit, pg_error *error) {
   const char *name = pg_format(unit->arena, "%s_general", unit->options.prefix);
   declare_general_table(unit, name);
-  pg_define_table(&unit->code, name, unit->general_rows.data);
+  pg_define_table(&unit->code, &(pg_pool){.name = name}, unit->general_rows.data);
   const char *names[] = {pg_format(unit->arena, "%s_table", name),
                          pg_format(unit->arena, "%s_kernels", name)};
   return claim_names(unit, (pg_strings){names, PG_COUNT(names)}, 0, error);

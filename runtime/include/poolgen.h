@@ -39,11 +39,13 @@ typedef struct poolgen_table {
   int abi;
   size_t count;
   const poolgen_kernel *kernels;
+  ptrdiff_t c, h, w, kh, kw; /* What every predicate demands, or 0: selection need not ask them. */
 } poolgen_table;
 
-/* Initialises a table from an array of kernels. */
-#define POOLGEN_TABLE(kernels)                                                                     \
-  { POOLGEN_TABLE_ABI, sizeof(kernels) / sizeof *(kernels), kernels }
+/* Each initialises a table from an array of kernels. */
+#define POOLGEN_TABLE(kernels) POOLGEN_SIZED_TABLE(kernels, 0, 0, 0, 0, 0)
+#define POOLGEN_SIZED_TABLE(kernels, c, h, w, kh, kw)                                              \
+  { POOLGEN_TABLE_ABI, sizeof(kernels) / sizeof *(kernels), kernels, c, h, w, kh, kw }
 
 #elif POOLGEN_TABLE_ABI != 1
 #error "files from incompatible versions of poolgen are mixed"

@@ -1,0 +1,100 @@
+/* --general and --wrapper cmsis-nn: what they emit beside the pools, and what they refuse. */
+#include "cli/checks.h"
+
+#include <string.h>
+
+TestSuite(general, .init = enter_scratch_folder);
+
+#define CMSIS_NN "--target scalar --wrapper cmsis-nn --dtype i8 --layout nhwc "
+
+static void expect_reproduced(const char *flags) {
+  const char *code = poolgen_output(flags);
+  const char *command = split(code, "\n").items[1] + strlen(" * poolgen ");
+  cr_expect_str_eq(poolgen_output(command), code, "%s", command);
+}
+
+Test(general, banner_reproduces_the_file) {
+  expect_reproduced("--target avx2 --general");
+  expect_reproduced("--target scalar --general --name net " SMALL_POOL);
+  expect_reproduced("--target cortex-m55 --wrapper cmsis-nn --name net");
+  write_file("FILE", "--name stem " SMALL_POOL "\n");
+  expect_reproduced("--target scalar --general --name net --pools FILE");
+}
+
+Test(general, files_go_together_as_c_and_as_cpp) {
+  poolgen_output("--target scalar --k 2 -o a.c --header a.h");
+  poolgen_output("--target scalar --general --wrapper cmsis-nn -o b.c --header b.h");
+  poolgen_output("--target scalar --general --name other -o c.c --header c.h");
+  write_file("headers.c", "#include \"a.h\"\n#include \"b.h\"\n#include \"c.h\"\n"
+                          "const poolgen_table *tables[] = {&pool_table, &pool_general_table,\n"
+                          "                                 &other_general_avg_u8_nhwc_table};\n");
+  write_file("sources.c", "#include \"a.c\"\n#include \"b.c\"\n#include \"c.c\"\n");
+  static const char *const compilers[] = {"cc -std=c99", "c++ -x c++"};
+  for (size_t i = 0; i < COUNT(compilers); i++) {
+    const outcome built = run(format("%s -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror "
+                                     "-fsyntax-only headers.c sources.c",
+                                     compilers[i]));
+    cr_expect_eq(built.status, EXIT_DONE, "%s", describe(built));
+  }
+}
+
+Test(general, is_vector_code_in_nhwc) {
+  const char *code = poolgen_output("--target avx2 --general");
+  expect_text(code, "{\"general_max_i8_nhwc_avx2_channels_by1_i8x32\"");
+  expect_text(code, "{\"general_avg_f32_nhwc_avx2_channels_by1_f32x8\"");
+}
+
+Test(general, goes_to_one_shard) {
+  write_file("list", "--k 2\n--k 3\n");
+  poolgen_output("--target scalar --general --pools list --shards 2 -o out.c --header out.h");
+  const words files = matching_paths("out*.c");
+  cr_assert_eq(files.count, 2);
+  cr_expect_neq(contains(read_file(files.items[0]), "pool_general_table ="),
+                contains(read_file(files.items[1]), "pool_general_table ="));
+  expect_text(read_file("out.h"), "pool_general_table;");
+}
+
+static void write_target(const char *need) {
+  write_file("mine.lua",
+             format("return target { version = 1, name = 'mine', wrappers = { 'cmsis-nn' },\n"
+                    "  rules = { { id = 'limit', need = '%s', why = 'the unit is small' } } }\n",
+                    need));
+}
+
+Test(general, keeps_to_the_targets_rules) {
+  write_target("dtype == f32");
+  const char *code = poolgen_output("--target ./mine.lua --general");
+  expect_text(code, "Left out, pool_general_max_i8_nchw: the unit is small");
+  cr_expect(contains(code, "\"general_max_f32") && !contains(code, "\"general_max_i8"));
+  EXPECT_REFUSAL("--target ./mine.lua --wrapper cmsis-nn", EXIT_TARGET_CANNOT, "the unit is small");
+  write_target("known(kh)");
+  EXPECT_REFUSAL("--target ./mine.lua --general", EXIT_TARGET_CANNOT, "the unit is small");
+  write_target("kh <= 3");
+  EXPECT_REFUSAL("--target ./mine.lua --wrapper cmsis-nn", EXIT_TARGET_CANNOT,
+                 "every call needs a kernel");
+}
+
+Test(general, bad_usage_is_refused) {
+  EXPECT_BAD_INPUT("--general --name 9", "--name 9", "identifier");
+  EXPECT_BAD_INPUT("--general --op avg", "window is missing");
+  EXPECT_BAD_INPUT("--target aie --wrapper iron", "needs a pool");
+  cr_expect_eq(poolgen("check --general --k 2").status, EXIT_BAD_INPUT);
+  write_file("list", "--k 2 --name pool_general\n");
+  EXPECT_BAD_INPUT("--general --pools list", "used twice");
+}
+
+Test(general, cmsis_nn_refuses_pools_that_no_call_can_ask_for) {
+  EXPECT_BAD_INPUT("--target scalar --wrapper cmsis-nn --k 2", "--dtype i8", "--layout nhwc");
+  EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --dilation 1x2", "dilated");
+  EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --shape 1x4x4x1 --row-pitch 8,8", "dense");
+  EXPECT_BAD_INPUT(CMSIS_NN "--op avg --k 3 --pad 1 --divisor padded", "--divisor valid");
+  EXPECT_BAD_INPUT(CMSIS_NN "--op avg --k 2 --divisor 3", "--divisor valid");
+  EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --name arm_max_pool_s8", "used twice");
+  EXPECT_REFUSAL("--target aie --wrapper cmsis-nn", EXIT_TARGET_CANNOT, "does not suit");
+}
+
+Test(general, cmsis_nn_takes_divisors_that_agree_and_an_empty_list) {
+  expect_text(poolgen_output(CMSIS_NN "--op avg --k 2 --divisor kernel"), "pool_takes(");
+  write_file("list", "# No pooling layer.\n");
+  expect_text(poolgen_output(CMSIS_NN "--pools list"), "arm_avgpool_s8(");
+}

@@ -1,0 +1,42 @@
+/* Calls that go by the CMSIS-NN functions, as TFLite Micro makes them. */
+#ifndef VIA_CMSIS_NN_H
+#define VIA_CMSIS_NN_H
+
+#include "runtime/target/problems.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  bool is_listed;
+} route;
+
+enum { MISSED_ITS_KERNEL = 100 };
+
+static int route_supports(route way, poolgen_problem p) {
+  poolgen_shape shape;
+  (void)way;
+  return poolgen_output_shape(&p, &shape, NULL);
+}
+
+/* The test has each listed pool's entry function count its calls in `listed_calls`. */
+static int route_call(route way, poolgen_problem p, const int8_t *in, int8_t *out) {
+  poolgen_shape shape;
+  if (!poolgen_output_shape(&p, &shape, NULL)) return 1;
+  const cmsis_nn_dims input = {(int32_t)p.n, (int32_t)p.h, (int32_t)p.w, (int32_t)p.c};
+  const cmsis_nn_dims filter = {1, (int32_t)p.kh, (int32_t)p.kw, 1};
+  const cmsis_nn_dims output = {1, (int32_t)shape.h, (int32_t)shape.w, input.c};
+  /* A stride that is never taken can be anything. */
+  const cmsis_nn_pool_params params = {
+      {(int32_t)p.sw + (shape.w == 1), (int32_t)p.sh + (shape.h == 1)},
+      {(int32_t)p.pl, (int32_t)p.pt},
+      {p.clamped ? (int32_t)p.clamp_low : INT8_MIN, p.clamped ? (int32_t)p.clamp_high : INT8_MAX}};
+  const int32_t bytes = arm_avgpool_s8_get_buffer_size(output.w, input.c);
+  const cmsis_nn_context context = {bytes ? malloc((size_t)bytes) : NULL, 0};
+  listed_calls = 0;
+  const arm_cmsis_nn_status status = (p.op == POOLGEN_OP_MAX ? arm_max_pool_s8 : arm_avgpool_s8)(
+      &context, &params, &input, in, &filter, &output, out);
+  free(context.buf);
+  return way.is_listed && !listed_calls ? MISSED_ITS_KERNEL : (int)status;
+}
+
+#endif

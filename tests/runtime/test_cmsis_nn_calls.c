@@ -1,0 +1,102 @@
+/* Random calls of the CMSIS-NN functions give the reference's bytes, and those of a listed pool
+ * reach its own kernel. */
+#include "kernels/property.h"
+#include "kernels/random_pool.h"
+#include "runtime/routes.h"
+#include "support/files.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+enum { LISTED_POOLS = 10, OTHER_POOLS = 14 };
+
+static bool is_valid(const pool_case *spec) {
+  ref_shape result;
+  return ref_output_shape(&spec->pool, spec->shape, &result);
+}
+
+static pool_case random_call(rng *source) {
+  for (;;) {
+    const pool_case spec = random_case(source);
+    const ref_pool *pool = &spec.pool;
+    if (pool->dtype == REF_I8 && pool->layout == REF_NHWC && pool->divisor == REF_DIVISOR_VALID &&
+        (pool->global || (pool->y.dilation == 1 && pool->x.dilation == 1))) {
+      return spec;
+    }
+  }
+}
+
+/* Differs in one thing, which the wrapper must notice. */
+static pool_case near_miss(rng *source, pool_case spec) {
+  ref_pool *pool = &spec.pool;
+  ref_window *window = one_in(source, 2) ? &pool->y : &pool->x;
+  const double low = pool->clamp ? pool->clamp_low : INT8_MIN;
+  const double high = pool->clamp ? pool->clamp_high : INT8_MAX;
+  switch (random_between(source, 0, pool->global ? 3 : 7)) {
+  case 0: pool->op = pool->op == REF_MAX ? REF_AVG : REF_MAX; break;
+  case 1: spec.shape.c++; break;
+  case 2:
+  case 3:
+    pool->clamp = true;
+    pool->clamp_low = pool->clamp_high = (int)((low + high) / 2);
+    *(one_in(source, 2) ? &pool->clamp_low : &pool->clamp_high) = one_in(source, 2) ? low : high;
+    if (pool->clamp_low > pool->clamp_high) pool->clamp_low = pool->clamp_high = low;
+    break;
+  case 4: window->size++; break;
+  case 5: window->stride++; break;
+  case 6: window->pad_before++; break;
+  default: window->pad_after += window->stride; break;
+  }
+  return spec;
+}
+
+static const char *counting_listed_calls(const char *code, size_t pools) {
+  for (size_t i = 0; i < pools; i++) {
+    const char *entry = format(" listed%zu(const int8_t *in", i);
+    const char *body = strchr(strstr(strstr(code, entry) + 1, entry), '{') + 1;
+    code = format("%.*s listed_calls++;%s", (int)(body - code), code, body);
+  }
+  return format("static int listed_calls;\n%s", code);
+}
+
+static void check_calls(const toolchain *tools) {
+  enter_scratch_with_runtime();
+  batch group = routed_batch(tools);
+  rng source = property_source();
+  begin_routes("#include \"wrapper.c\"\n#include \"runtime/target/via_cmsis_nn.h\"\n");
+  FILE *list = open_file("listed.pools", "w");
+  const size_t listed = property_count(LISTED_POOLS);
+  for (size_t i = 0; i < listed; i++) {
+    pool_case spec = random_call(&source);
+    const size_t least_batch = spec.shape.n = i % 3 == 2 ? 2 : 1;
+    spec.open = i % 5 == 4 ? random_open_dimensions(&source) : "";
+    const bool full_range = !spec.pool.clamp && one_in(&source, 3);
+    fprintf(list, "%s --name listed%zu%s\n", pool_case_flags(&spec), i,
+            full_range ? " --clamp -128,127" : "");
+
+    spec.open = "n";
+    kernel *subject = add_route(&group, spec, "{true}");
+    for (spec.shape.n = least_batch; spec.shape.n <= 3; spec.shape.n++) {
+      kernel_try(subject, spec.shape, PATTERN_RANDOM, random_bits(&source));
+    }
+    spec.shape.n = 1;
+    kernel_try(add_route(&group, spec, "{false}"), spec.shape, PATTERN_TIES, random_bits(&source));
+    const pool_case other = near_miss(&source, spec);
+    if (is_valid(&other))
+      kernel_try(add_route(&group, other, "{false}"), other.shape, PATTERN_RANDOM, 1);
+  }
+  close_file(list);
+  for (size_t left = property_count(OTHER_POOLS); left > 0; left--) {
+    pool_case spec = random_call(&source);
+    spec.open = ALL_OPEN;
+    try_route(&group, add_route(&group, spec, "{false}"), &source);
+  }
+  const char *code =
+      poolgen_output(format("--target %s --wrapper cmsis-nn --pools listed.pools", tools->target));
+  write_file("wrapper.c", counting_listed_calls(code, listed));
+  batch_verify(&group);
+}
+
+Test(random_cmsis_nn, scalar) { check_calls(&toolchain_scalar); }
+Test(random_cmsis_nn, cortex_m4) { check_calls(&toolchain_cortex_m4); }
+Test(random_cmsis_nn, cortex_m55) { check_calls(&toolchain_cortex_m55); }

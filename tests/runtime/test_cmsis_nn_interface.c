@@ -1,0 +1,103 @@
+/* The CMSIS-NN wrapper's statuses, its use of the library's header, and the ways to link it. */
+#include "cli/checks.h"
+
+TestSuite(cmsis_nn, .init = enter_scratch_folder);
+
+static void expect_done(outcome step) {
+  cr_assert_eq(step.status, EXIT_DONE, "%s", describe(step));
+}
+
+/* Maximum, then average. The library prints the same, but that its Helium maximum wraps a clamp
+ * that is too wide. */
+static void check_edges(const toolchain *tools, bool wants_buffer) {
+  toolchain_require(tools);
+  write_file("edges.c", "#include \"runtime/target/cmsis_nn_edges.h\"\n");
+  poolgen_output(
+      format("--target %s --wrapper cmsis-nn -o wrapper.c --header wrapper.h", tools->target));
+  expect_done(toolchain_build(tools, "wrapper.c", "-I. edges.c", "edges"));
+  const char *expected =
+      format("plain | 0: -3 21 99 | 0: -6 16 99\n"
+             "no buffer | 0: -3 21 99 | %s\n"
+             "no batch | -1: 99 99 99 | -1: 99 99 99\n"
+             "no output | 0: 99 99 99 | 0: 99 99 99\n"
+             "cut short | 0: -3 99 99 | 0: -6 99 99\n"
+             "empty last | 0: -3 21 50 | -1: -6 16 99\n"
+             "empty first | 0: 99 -3 21 | -1: 99 99 99\n"
+             "no window | 0: 99 99 99 | -1: 99 99 99\n"
+             "no stride | 0: 10 10 99 | 0: 4 4 99\n"
+             "wide clamp | 0: -3 21 99 | 0: -6 16 99\n"
+             "crossed clamp | 0: 3 3 99 | 0: 3 3 99\n"
+             "buffers %d 20 0\n",
+             wants_buffer ? "-1: 99 99 99" : "0: -6 16 99", wants_buffer ? 20 : 0);
+  cr_expect_str_eq(toolchain_run(tools, "edges").out, expected);
+}
+
+Test(cmsis_nn, edges_natively) { check_edges(&toolchain_scalar, false); }
+Test(cmsis_nn, edges_on_cortex_m4) { check_edges(&toolchain_cortex_m4, true); }
+Test(cmsis_nn, edges_on_cortex_m55) { check_edges(&toolchain_cortex_m55_clang, false); }
+
+/* A mock library with the real one's objects. Each function returns 7, and the program prints
+ * what a maximum, an average, an s8 buffer size and the two s16 functions return. */
+static void make_library_and_program(void) {
+  static const char *const objects[][2] = {
+      {"max", "int arm_max_pool_s8(void) { return 7; }\n"},
+      {"avg", "int arm_avgpool_s8(void) { return 7; }\n"},
+      {"sizes", "int arm_avgpool_s8_get_buffer_size(void) { return 7; }\n"
+                "int arm_avgpool_s8_get_buffer_size_dsp(void) { return 7; }\n"
+                "int arm_avgpool_s8_get_buffer_size_mve(void) { return 7; }\n"},
+      {"avg16", "int arm_avgpool_s16(void) { return 7; }\n"},
+      {"sizes16", "int arm_avgpool_s16_get_buffer_size(void) { return 7; }\n"}};
+  for (size_t i = 0; i < COUNT(objects); i++)
+    write_file(format("%s.c", objects[i][0]), objects[i][1]);
+  poolgen_output("--target scalar --wrapper cmsis-nn -o wrapper.c --header wrapper.h");
+  write_file("main.c",
+             "#include \"wrapper.h\"\n#include <stdio.h>\n"
+             "int arm_avgpool_s16(void), arm_avgpool_s16_get_buffer_size(void);\n"
+             "int main(void) {\n"
+             "  const cmsis_nn_context x = {NULL, 0};\n"
+             "  const cmsis_nn_pool_params p = {{1, 1}, {0, 0}, {-128, 127}};\n"
+             "  const cmsis_nn_dims d = {1, 1, 1, 1};\n"
+             "  int8_t in = 0, out;\n"
+             "  printf(\"%d %d %d %d %d\", arm_max_pool_s8(&x, &p, &d, &in, &d, &d, &out),\n"
+             "         arm_avgpool_s8(&x, &p, &d, &in, &d, &d, &out),\n"
+             "         arm_avgpool_s8_get_buffer_size_dsp(1, 1), arm_avgpool_s16(),\n"
+             "         arm_avgpool_s16_get_buffer_size());\n"
+             "}\n");
+  expect_done(run("cc -c main.c max.c avg.c sizes.c avg16.c sizes16.c"));
+}
+
+#define LIBRARY_OBJECTS "max.o avg.o sizes.o avg16.o sizes16.o"
+
+Test(cmsis_nn, overrides_an_archive_and_leaves_it_the_rest) {
+  make_library_and_program();
+  expect_done(run("ar rc library.a " LIBRARY_OBJECTS));
+  expect_done(run("cc main.o wrapper.c library.a -o program"));
+  cr_expect_str_eq(run("./program").out, "0 0 4 7 7");
+}
+
+Test(cmsis_nn, wraps_loose_objects) {
+  make_library_and_program();
+  expect_text(run("cc main.o wrapper.c " LIBRARY_OBJECTS).err, "multiple definition");
+  expect_done(run("cc main.o -DPOOLGEN_CMSIS_NN_WRAP wrapper.c " LIBRARY_OBJECTS
+                  " -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8 -o program"));
+  cr_expect_str_eq(run("./program").out, "0 0 7 7 7");
+}
+
+Test(cmsis_nn, prefers_the_librarys_header) {
+  poolgen_output("--target scalar --wrapper cmsis-nn -o wrapper.c");
+  make_folder("library");
+  make_folder("library/Include");
+  write_file("library/Include/arm_nnfunctions.h",
+             "#define ARM_NN_TYPES_H\n"
+             "typedef enum { ARM_CMSIS_NN_SUCCESS, ARM_CMSIS_NN_ARG_ERROR = -1,\n"
+             "               ARM_CMSIS_NN_NO_IMPL_ERROR = -2 } arm_cmsis_nn_status;\n"
+             "typedef struct { void *buf; int32_t size; } cmsis_nn_context;\n"
+             "typedef struct { int32_t n, h, w, c; } cmsis_nn_dims;\n"
+             "typedef struct { struct { int32_t w, h; } stride, padding;\n"
+             "                 struct { int32_t min, max; } activation; } cmsis_nn_pool_params;\n"
+             "typedef int only_in_the_library;\n");
+  write_file("user.c", "#include \"wrapper.c\"\nonly_in_the_library variable;\n");
+  expect_done(toolchain_compile(&toolchain_native, "-fsyntax-only -Ilibrary user.c"));
+  expect_done(
+      run("c++ -x c++ -Wall -Wextra -Wconversion -Werror -fsyntax-only -Ilibrary/Include user.c"));
+}

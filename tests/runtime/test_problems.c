@@ -1,0 +1,118 @@
+/* The runtime's output shapes, and the problems that it refuses. */
+#include "kernels/property.h"
+#include "kernels/random_pool.h"
+#include "runtime/routes.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+enum { PROBLEMS = 20000, LIMIT = 1 << 24 };
+
+static ref_window any_window(rng *source) {
+  return (ref_window){random_between(source, 1, 4), random_between(source, 1, 5),
+                      random_between(source, 1, 6), random_between(source, 0, 7),
+                      random_between(source, 0, 7)};
+}
+
+Test(random_problems, have_the_references_output_shape) {
+  rng source = property_source();
+  size_t valid = 0;
+  const size_t count = property_count(PROBLEMS);
+  for (size_t i = 0; i < count; i++) {
+    pool_case spec = random_tiny_case(&source);
+    if (one_in(&source, 4)) pad_rows_at_random(&source, &spec);
+    if (one_in(&source, 2)) spec.pool.y = any_window(&source);
+    if (one_in(&source, 2)) spec.pool.x = any_window(&source);
+    spec.open = one_in(&source, 2) ? "hw" : "";
+    const ref_shape in = spec.shape = random_small_shape(&source, &spec);
+    spec.open = "";
+    const open_problem pool = open_problem_of(&spec.pool);
+    const poolgen_problem p = problem_for(&pool, in.n, in.c, in.h, in.w);
+
+    ref_shape expected;
+    poolgen_shape found;
+    const char *why = "";
+    const bool is_valid = ref_output_shape(&spec.pool, in, &expected);
+    cr_assert_eq(poolgen_output_shape(&p, &found, &why), is_valid, "%s: %s", pool_case_flags(&spec),
+                 why);
+    if (!is_valid) continue;
+    valid++;
+    const size_t row = ref_row_length(spec.pool.layout, expected);
+    const size_t elements =
+        ref_element_count(expected) / row * (p.out_pitch ? (size_t)p.out_pitch : row);
+    cr_assert(found.n == p.n && found.c == p.c && (size_t)found.h == expected.h &&
+                  (size_t)found.w == expected.w &&
+                  found.bytes == elements * ref_element_size(spec.pool.dtype),
+              "%s", pool_case_flags(&spec));
+  }
+  cr_expect(valid > 0 && valid < count);
+}
+
+/* Names the rule that refuses a small valid problem after `changes` to `p`; "" if none does. */
+#define EXPECT_RULE(rule, ...)                                                                     \
+  do {                                                                                             \
+    poolgen_problem p = {                                                                          \
+        .n = 1, .c = 2, .h = 8, .w = 8, .kh = 2, .kw = 2, .sh = 2, .sw = 2, .dh = 1, .dw = 1};     \
+    __VA_ARGS__;                                                                                   \
+    expect_rule(&p, rule, #__VA_ARGS__);                                                           \
+  } while (0)
+
+static void expect_rule(const poolgen_problem *p, const char *rule, const char *changes) {
+  poolgen_shape shape;
+  const char *why = ":";
+  cr_expect_eq(poolgen_output_shape(p, &shape, &why), !*rule, "%s: %s", changes, why);
+  cr_expect(starts_with(why, format("%s:", rule)), "%s: %s", changes, why);
+}
+
+Test(problems, out_of_range_are_refused_by_name) {
+  EXPECT_RULE("op", p.op = 2);
+  EXPECT_RULE("dtype", p.dtype = -1);
+  EXPECT_RULE("layout", p.layout = 2);
+  EXPECT_RULE("ceil-mode", p.ceil_mode = 2);
+  EXPECT_RULE("shape", p.n = 0);
+  EXPECT_RULE("shape", p.c = PTRDIFF_MIN);
+  EXPECT_RULE("shape", p.w = POOLGEN_MAX_DIMENSION + 1);
+  EXPECT_RULE("window", p.kh = 0);
+  EXPECT_RULE("window", p.kw = PTRDIFF_MAX, p.dw = 1024);
+  EXPECT_RULE("window", p.h = POOLGEN_MAX_DIMENSION, p.kh = LIMIT + 1);
+  EXPECT_RULE("", p.h = POOLGEN_MAX_DIMENSION, p.kh = LIMIT);
+  EXPECT_RULE("window", p.h = p.w = 1 << 20, p.kh = p.kw = 1 << 16);
+  EXPECT_RULE("", p.h = p.w = p.kh = p.kw = 2 * LIMIT);
+  EXPECT_RULE("stride", p.sw = 0);
+  EXPECT_RULE("dilation", p.dh = 0);
+  EXPECT_RULE("padding", p.pl = -1);
+  EXPECT_RULE("padding", p.pb = PTRDIFF_MAX);
+  EXPECT_RULE("window-size", p.kw = 9);
+  EXPECT_RULE("empty-window", p.pt = 2);
+  EXPECT_RULE("row-pitch", p.in_pitch = 7);
+  EXPECT_RULE("row-pitch", p.layout = POOLGEN_NHWC, p.out_pitch = 7);
+  EXPECT_RULE("row-pitch", p.out_pitch = -8);
+  EXPECT_RULE("divisor", p.op = POOLGEN_OP_AVG, p.divisor = -3);
+  EXPECT_RULE("", p.divisor = -3);
+}
+
+Test(problems, with_a_bad_clamp_are_refused) {
+  EXPECT_RULE("clamp", p.clamped = 2);
+  EXPECT_RULE("clamp", p.clamped = 1, p.clamp_low = 1);
+  EXPECT_RULE("clamp", p.clamped = 1, p.clamp_high = NAN);
+  EXPECT_RULE("", p.clamp_high = NAN);
+  EXPECT_RULE("", p.clamped = 1, p.clamp_high = INFINITY);
+  EXPECT_RULE("clamp", p.dtype = POOLGEN_I8, p.clamped = 1, p.clamp_high = 128);
+  EXPECT_RULE("clamp", p.dtype = POOLGEN_U8, p.clamped = 1, p.clamp_low = -1);
+  EXPECT_RULE("clamp", p.dtype = POOLGEN_U8, p.clamped = 1, p.clamp_high = 0.5F);
+}
+
+Test(problems, that_overflow_are_refused) {
+  EXPECT_RULE("size", p.n = p.c = p.h = p.w = POOLGEN_MAX_DIMENSION);
+  EXPECT_RULE("size", p.n = POOLGEN_MAX_DIMENSION, p.c = LIMIT);
+  EXPECT_RULE("", p.n = POOLGEN_MAX_DIMENSION, p.c = LIMIT - 1);
+  EXPECT_RULE("size", p.n = p.in_pitch = POOLGEN_MAX_DIMENSION);
+  /* Only the output is too large. */
+  EXPECT_RULE("size", p.n = POOLGEN_MAX_DIMENSION, p.c = 1 << 20, p.sh = 1, p.kh = LIMIT,
+              p.pt = p.pb = LIMIT - 1);
+}
+
+Test(problems, same_padding_needs_a_usable_window) {
+  poolgen_problem p = {.h = 8, .w = 8, .kh = 3, .kw = 3, .sh = 2, .dh = 1, .dw = 1, .pb = 5};
+  cr_expect(!poolgen_pad_same(&p, 0) && p.pb == 5);
+}
