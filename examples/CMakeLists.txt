@@ -18,3 +18,17 @@ add_custom_command(
 add_executable(motion cortex_m/main.c motion.c)
 target_include_directories(motion PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(motion PRIVATE ${POOLGEN_WARNINGS})
+
+find_package(OpenMP COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_custom_command(
+    OUTPUT stem.c stem.h
+    COMMAND poolgen --name stem --k 3 --s 2 --pad 1 --layout nhwc --shape 1x112x112x64 --parts
+            -o stem.c --header stem.h
+    DEPENDS poolgen
+    VERBATIM)
+  add_executable(threads threads/main.c stem.c)
+  target_include_directories(threads PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+  target_compile_options(threads PRIVATE ${POOLGEN_WARNINGS})
+  target_link_libraries(threads PRIVATE OpenMP::OpenMP_C)
+endif()

@@ -13,7 +13,7 @@ endif()
 
 add_executable(poolgen-bench
   build.c compiled.c contest.c extension.c machine.c main.c peer_onednn.c peer_xnnpack.c report.c
-  timing.c verify.c)
+  scaling.c timing.c verify.c)
 target_compile_definitions(poolgen-bench PRIVATE
   GCC_PROGRAM="${BENCH_GCC}"
   CLANG_PROGRAM="${BENCH_CLANG}"
@@ -32,8 +32,8 @@ target_link_libraries(poolgen-bench PRIVATE "${BENCH_DNNL}")
 
 # The benchmark compiles these itself, case by case. One sample here puts them before the compiler's
 # warnings and the linter.
-add_library(poolgen-bench-sample OBJECT kernels/loop.c kernels/stream.c)
-target_compile_options(poolgen-bench-sample PRIVATE ${POOLGEN_WARNINGS})
+add_library(poolgen-bench-sample OBJECT kernels/loop.c kernels/stream.c kernels/threads.c)
+target_compile_options(poolgen-bench-sample PRIVATE ${POOLGEN_WARNINGS} -fopenmp)
 target_compile_definitions(poolgen-bench-sample PRIVATE
   N=1 C=16 H=9 W=11 OH=5 OW=6 KH=3 KW=3 SH=2 SW=2 PT=1 PL=1 PB=1 PR=1
   IS_PADDED=1 OVERHANGS=0 COUNTS_PADDING=0 IS_AVERAGE=1 IS_NHWC=1 IS_FLOAT=0

@@ -40,12 +40,12 @@ static command compile_command(const char *folder, const layer *l, object_kind k
   return c;
 }
 
-void compile_cases(const char *folder, const layer *cases, size_t count, const options *o) {
-  const size_t total = count * OBJECT_COUNT;
+void compile_cases(const char *folder, const layer *cases, size_t count, size_t kinds,
+                   const options *o) {
+  const size_t total = count * kinds;
   command *commands = resize(NULL, total, sizeof *commands);
   for (size_t i = 0; i < total; i++)
-    commands[i] =
-        compile_command(folder, &cases[i / OBJECT_COUNT], (object_kind)(i % OBJECT_COUNT), o);
+    commands[i] = compile_command(folder, &cases[i / kinds], (object_kind)(i % kinds), o);
   command_run_all(commands, total, "compiling");
   free(commands);
 }

@@ -10,7 +10,8 @@ typedef enum { POOLGEN_OBJECT, GCC_OBJECT, CLANG_OBJECT, LIMIT_OBJECT, OBJECT_CO
 /* Where that object lies; the caller frees. */
 char *object_path(const char *folder, const layer *l, object_kind kind);
 
-/* Compiles every object of every case, after emit_kernels. */
-void compile_cases(const char *folder, const layer *cases, size_t count, const options *o);
+/* Compiles the first `kinds` objects of every case, after emit_kernels. */
+void compile_cases(const char *folder, const layer *cases, size_t count, size_t kinds,
+                   const options *o);
 
 #endif

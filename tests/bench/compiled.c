@@ -28,7 +28,7 @@ static const struct {
     {LIMIT, LIMIT_OBJECT, "four_streams", "4 streams", false},
 };
 
-static void *load(const char *folder, const layer *l, object_kind kind, const char *symbol) {
+void *load_symbol(const char *folder, const layer *l, object_kind kind, const char *symbol) {
   char *path = object_path(folder, l, kind);
   void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   free(path);
@@ -46,7 +46,7 @@ static void run_open(const void *argument, void *out) {
 
 void add_compiled(contest *c, const char *folder, bool open_shape) {
   const layer *l = &c->layer;
-  void *entry = load(folder, l, POOLGEN_OBJECT, "pool");
+  void *entry = load_symbol(folder, l, POOLGEN_OBJECT, "pool");
   if (open_shape) {
     open_call *call = resize(NULL, 1, sizeof *call);
     *call = (open_call){(open_kernel_function *)entry, c->in, layer_dimensions(l)};
@@ -56,11 +56,11 @@ void add_compiled(contest *c, const char *folder, bool open_shape) {
   }
   for (size_t i = 0; i < COUNT_OF(fixed_rivals); i++) {
     if (fixed_rivals[i].needs_nhwc && l->pool.layout != REF_NHWC) continue;
-    void *kernel = load(folder, l, fixed_rivals[i].object, fixed_rivals[i].symbol);
+    void *kernel = load_symbol(folder, l, fixed_rivals[i].object, fixed_rivals[i].symbol);
     contest_add(c, fixed_rivals[i].family, fixed_rivals[i].variant, (kernel_function *)kernel);
   }
 }
 
 const char *compiler_version_of(const char *folder, const layer *l, object_kind kind) {
-  return load(folder, l, kind, "compiler_version");
+  return load_symbol(folder, l, kind, "compiler_version");
 }

@@ -11,4 +11,7 @@ void add_compiled(contest *c, const char *folder, bool open_shape);
 /* The version of the compiler that built a case's GCC_OBJECT or CLANG_OBJECT. */
 const char *compiler_version_of(const char *folder, const layer *l, object_kind kind);
 
+/* Ends the run if the object lacks it. */
+void *load_symbol(const char *folder, const layer *l, object_kind kind, const char *symbol);
+
 #endif

@@ -8,6 +8,7 @@
 #include "libraries.h"
 #include "machine.h"
 #include "report.h"
+#include "scaling.h"
 #include "support.h"
 #include "timing.h"
 #include "verify.h"
@@ -30,6 +31,7 @@ static const char usage[] =
     "  --target T      poolgen's target, which this machine must run (default: native)\n"
     "  --every-x86     sse4, avx2 and avx512 in turn, as far as this machine runs them\n"
     "  --open          leave the shape of poolgen's kernels open until run time\n"
+    "  --threads N     instead, time the large layers with --parts on up to N threads\n"
     "  --cflag FLAG    add FLAG to the gcc -O2 that compiles poolgen's kernels; may be repeated\n"
     "  --rounds N      timing rounds per case (default: 15)\n"
     "  --csv           print one row per contender; the summary goes to standard error\n"
@@ -39,16 +41,18 @@ static const char usage[] =
     "\n"
     "Exit status: 0 done; 1 a wrong result, or a failure; 2 bad usage or input.\n";
 
-static options parse_options(int argc, char **argv, size_t *rounds, bool *every_x86) {
-  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86 };
+static options parse_options(int argc, char **argv, size_t *rounds, bool *every_x86, int *threads) {
+  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86, THREADS };
   static const struct option known[] = {SHARED_OPTIONS,
                                         {"open", no_argument, NULL, OPEN},
                                         {"rounds", required_argument, NULL, ROUNDS},
+                                        {"threads", required_argument, NULL, THREADS},
                                         {"every-x86", no_argument, NULL, EVERY_X86},
                                         {0}};
   options o = default_options();
   for (int key; (key = next_own_option(&o, argc, argv, known, usage));) {
     if (key == OPEN) o.open_shapes = true;
+    if (key == THREADS) *threads = (int)parse_integer(optarg, 1, MAX_THREADS, "--threads");
     if (key == EVERY_X86) *every_x86 = true;
     if (key == ROUNDS) *rounds = (size_t)parse_integer(optarg, 1, MAX_ROUNDS, "--rounds");
   }
@@ -90,7 +94,7 @@ static void run_benchmark(const options *o, size_t rounds) {
   layer *cases = choose_cases(o, &chosen);
   const char *folder = open_workspace(o->keep_folder);
   const size_t count = emit_kernels(folder, cases, chosen, o);
-  compile_cases(folder, cases, count, o);
+  compile_cases(folder, cases, count, OBJECT_COUNT, o);
 
   const int core = pin_to_one_core();
   contest *contests = resize(NULL, count, sizeof *contests);
@@ -142,11 +146,18 @@ static int run_every_x86(options o, size_t rounds) {
 int main(int argc, char **argv) {
   size_t rounds = 15;
   bool every_x86 = false;
-  const options o = parse_options(argc, argv, &rounds, &every_x86);
+  int threads = 0;
+  const options o = parse_options(argc, argv, &rounds, &every_x86, &threads);
+  if (threads && (every_x86 || o.open_shapes || o.csv))
+    die(EXIT_BAD_INPUT, "--threads does not go with --every-x86, --open or --csv");
   const extension e = extension_of(o.target);
   if (!every_x86 && e != NO_EXTENSION && !processor_has(e))
     die(EXIT_FAILURE, "%s cannot be timed, as this processor lacks %s", o.target,
         extensions[e].name);
+  if (threads) {
+    run_scaling(&o, rounds, threads);
+    return EXIT_SUCCESS;
+  }
   if (o.csv) print_csv_heading(stdout);
   if (every_x86) return run_every_x86(o, rounds);
   run_benchmark(&o, rounds);

@@ -42,9 +42,8 @@ static long calibrate(contender *k, void *out) {
 }
 
 static bool is_far_behind(const contest *c, const contender *k) {
-  const contender *best_peer = contest_best_peer(c);
   return k->family != POOLGEN && k->nanoseconds > SLOW_NANOSECONDS &&
-         k->nanoseconds > SLOW_FACTOR * best_peer->nanoseconds;
+         k->nanoseconds > SLOW_FACTOR * contest_best_peer(c)->nanoseconds;
 }
 
 static int compare_doubles(const void *left, const void *right) {

@@ -38,6 +38,15 @@ Test(examples, one_kernel) {
   verify_source(read_file("pool.c"), "pool", "--k 2 --shape '1x1x?x?'");
 }
 
+Test(examples, threads) {
+  run_command_with("--parts");
+  run_command_with("-fopenmp");
+  cr_expect_str_eq(run_command_with("./threads"),
+                   "down the diagonal: 2 30 58 86 114 142 170 198\n");
+  verify_source(read_file("stem.c"), "stem",
+                "--k 3 --s 2 --pad 1 --layout nhwc --shape 1x112x112x64");
+}
+
 static void check_motion(const toolchain *tools, const char *program) {
   toolchain_require(tools);
   run_command_with(format("--target %s --pools examples/cortex_m/", tools->target));

@@ -13,4 +13,7 @@ void one_stream(const void *restrict input, void *restrict output);
 void two_streams(const void *restrict input, void *restrict output);
 void four_streams(const void *restrict input, void *restrict output);
 
+/* threads.c */
+void on_threads(const void *input, void *output, int threads);
+
 #endif

@@ -1,0 +1,103 @@
+#include "scaling.h"
+
+#include <stdlib.h>
+
+#include "build.h"
+#include "cases.h"
+#include "compiled.h"
+#include "machine.h"
+#include "timing.h"
+#include "verify.h"
+#include "workspace.h"
+
+/* Below this, waking the threads takes a good share of the time. */
+enum { LARGE_BYTES = 512 << 10 };
+
+typedef void threaded_function(const void *in, void *out, int threads);
+
+typedef struct {
+  threaded_function *function;
+  const void *in;
+  int threads;
+} threaded_call;
+
+static void run_threaded(const void *argument, void *out) {
+  const threaded_call *call = argument;
+  call->function(call->in, out, call->threads);
+}
+
+static size_t keep_large(layer *cases, size_t count) {
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++)
+    if (layer_input_bytes(&cases[i]) >= LARGE_BYTES) cases[kept++] = cases[i];
+  if (!kept) die(EXIT_BAD_INPUT, "no chosen layer has %d KiB of input", LARGE_BYTES >> 10);
+  return kept;
+}
+
+static void measure(contest *c, const char *plain, const char *parted, const layer *l,
+                    size_t rounds, int most) {
+  contest_open(c, l);
+  contest_add(c, POOLGEN, "whole",
+              (kernel_function *)load_symbol(plain, l, POOLGEN_OBJECT, "pool"));
+  for (int threads = 1;; threads = 2 * threads < most ? 2 * threads : most) {
+    threaded_call *call = resize(NULL, 1, sizeof *call);
+    void *function = load_symbol(parted, l, POOLGEN_OBJECT, "on_threads");
+    *call = (threaded_call){(threaded_function *)function, c->in, threads};
+    char *variant = text_of("on %d", threads);
+    contest_add_with_state(c, POOLGEN, variant, run_threaded, call, free);
+    free(variant);
+    if (threads == most) break;
+  }
+  if (!verify_contest(c)) exit(EXIT_FAILURE);
+  time_contest(c, rounds);
+  contest_close(c);
+}
+
+static void report(const contest *contests, size_t count, const options *o, size_t rounds) {
+  char *processor = processor_name();
+  printf("Machine: %s; medians of %zu rounds\n", processor, rounds);
+  printf("Kernels: poolgen %s --target %s --parts, fixed shapes, gcc -O2 -fopenmp\n\n"
+         "Speed on so many threads, over that of the kernel without --parts.\n\n",
+         POOLGEN_VERSION, o->target);
+  free(processor);
+  printf("%-20s %-6s %-4s %11s", "layer", "layout", "type", "whole ns");
+  for (size_t k = 1; k < contests->count; k++) printf(" %8s", contests->contenders[k].variant);
+  mean means[MAX_CONTENDERS] = {0};
+  for (const contest *c = contests; c < contests + count; c++) {
+    printf("\n%-20s %-6s %-4s %11.0f", CASE_NAMES(&c->layer), c->contenders->nanoseconds);
+    for (size_t k = 1; k < c->count; k++) {
+      const double gain = c->contenders->nanoseconds / c->contenders[k].nanoseconds;
+      add_to_mean(&means[k], gain);
+      printf(" %7.2fx", gain);
+    }
+  }
+  printf("\n%-44s", "Geometric mean");
+  for (size_t k = 1; k < contests->count; k++) printf(" %7.2fx", value_of(means[k]));
+  printf("\n");
+}
+
+void run_scaling(const options *o, size_t rounds, int threads) {
+  size_t count = 0;
+  layer *cases = choose_cases(o, &count);
+  const char *plain = open_workspace(o->keep_folder);
+  char *parted = text_of("%s/parts", plain);
+  make_folder(parted);
+  options in_parts = *o;
+  option_list_add(&in_parts.poolgen_flags, "--parts");
+  option_list_add(&in_parts.compiler_flags, "-fopenmp");
+  option_list_add(&in_parts.compiler_flags, BENCH_SOURCE_DIR "/kernels/threads.c");
+  count = emit_kernels(plain, cases, keep_large(cases, count), o);
+  count = emit_kernels(parted, cases, count, &in_parts);
+  compile_cases(plain, cases, count, POOLGEN_OBJECT + 1, o);
+  compile_cases(parted, cases, count, POOLGEN_OBJECT + 1, &in_parts);
+
+  contest *contests = resize(NULL, count, sizeof *contests);
+  for (size_t i = 0; i < count; i++) {
+    measure(&contests[i], plain, parted, &cases[i], rounds, threads);
+    show_progress("measuring", i + 1, count);
+  }
+  report(contests, count, o, rounds);
+  free(contests);
+  free(parted);
+  free(cases);
+}
