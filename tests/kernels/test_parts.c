@@ -83,8 +83,8 @@ Test(parts, that_overlap_are_caught_by_the_sanitizer, .init = enter_scratch_fold
             subject->failure ? subject->failure : "no failure");
 }
 
-static const char *joined_paths(const char *pattern) {
-  const words paths = matching_paths(pattern);
+static const char *joined_paths(const char *glob) {
+  const words paths = matching_paths(glob);
   const char *joined = "";
   for (size_t i = 0; i < paths.count; i++) joined = format("%s %s", joined, paths.items[i]);
   return joined;
