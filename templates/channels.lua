@@ -36,6 +36,7 @@ return template {
     if is_divided then
       local least = math.max(variant.group * v.lanes, CACHE_LINE_BYTES // p.element_bytes)
       channels = math.min(v.lanes > 1 and least or 1, known(p.inner) or least)
+      if variant.group > 1 then in_parts.require_steps(b, p.inner, channels) end
     end
 
     local function pixel(input, to, top, left, rows, columns, divisor)

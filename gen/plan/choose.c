@@ -41,7 +41,8 @@ bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *ge
   pg_apply_rules(arena, target->rules, &geometry->scope, &verdict);
   plan->table.target_conditions = verdict.conditions;
   plan->broken = verdict.broken;
-  if (plan->broken.count) return true;
+  plan->breaks_rules = plan->broken.count;
+  if (plan->breaks_rules) return true;
 
   const pg_chooser c = {arena, library, target, plan, error};
   return pg_list_candidates(arena, library, geometry, target, &plan->candidates, error) &&

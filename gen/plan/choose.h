@@ -8,6 +8,7 @@
 
 typedef struct pg_plan {
   pg_refusals broken; /* If there are any, the table is empty. */
+  bool breaks_rules;  /* Whether they are the target's own, rather than its candidates'. */
   pg_table table;
   pg_candidates candidates; /* They own the table's kernels. */
   struct pg_plan *other;    /* For another target of a list; freed with this one. */

@@ -6,8 +6,8 @@ bool pg_judge(pg_arena *arena, const pg_library *library, const pg_pool *pool, p
               pg_outcome *outcome, pg_error *error) {
   *outcome = (pg_outcome){0};
   if (!pg_choose_among(arena, library, pool, targets, &outcome->whole, error)) return false;
-  /* Slices answer the target's own rules, which are applied before there are any candidates. */
-  if (!outcome->whole.broken.count || outcome->whole.candidates.count) return true;
+  /* Slices can answer only the target's own rules. */
+  if (!outcome->whole.breaks_rules) return true;
 
   const pg_split *split = pg_slice_to_fit(arena, outcome->whole.table.geometry,
                                           pg_last_target(targets), &outcome->why_unsliced);

@@ -175,6 +175,7 @@ function axis.tiles(b, p, a, size, peel, body)
   end
 
   local is_shared, dealt = parts.direction(p) == a.name, 0
+  if is_shared then parts.require_steps(b, a.output, size) end
   local function border(from, to)
     for first = from, to - 1, size do
       local count = math.min(size, outputs - first)

@@ -2,6 +2,7 @@
 local parts = {}
 
 local ENOUGH_PLANES = 16
+local LEAST_STEPS = 4
 
 ---@alias Direction "planes"|"y"|"x"|"channels"
 
@@ -34,6 +35,15 @@ function parts.require(b, p, ...)
     if possible == direction then return end
   end
   b:assume("parts", not direction, "it cannot divide this pool into parts")
+end
+
+---Drops a candidate whose steps are so large that few threads would find work.
+---@param b Builder
+---@param length Index
+---@param size integer
+function parts.require_steps(b, length, size)
+  local is_coarse = known(length) and size > 1 and length < LEAST_STEPS * size
+  b:assume("parts", not is_coarse, "its steps are too large to divide this pool into parts")
 end
 
 ---Runs this part's share of the steps from `first` to `limit`. A last step that is not whole goes

@@ -11,5 +11,6 @@ words candidates_for(const toolchain *tools, const pool_case *spec) {
       format("--target %s %s --kernel no_such_kernel", tools->target, pool_case_flags(spec)));
   const char *list = strstr(refusal.err, introduction);
   cr_assert(list && refusal.status == EXIT_TARGET_CANNOT, "%s", describe(refusal));
-  return split(list + strlen(introduction), ", \n");
+  list += strlen(introduction);
+  return split(format("%.*s", (int)strcspn(list, "("), list), ", ");
 }
