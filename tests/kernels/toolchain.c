@@ -51,11 +51,11 @@ const char *toolchain_platform(const toolchain *tools) {
 words toolchain_commands(const toolchain *tools, const char *program) {
   const char *emulator = tools->emulator ? tools->emulator : "";
   words commands = {0};
-  if (!tools->variants) words_add(&commands, format("%s ./%s", emulator, program));
   const words variants = split(tools->variants ? tools->variants : "", " ");
   for (size_t i = 0; i < variants.count; i++) {
     words_add(&commands, format("%s%s ./%s", emulator, variants.items[i], program));
   }
+  if (!commands.items) words_add(&commands, format("%s ./%s", emulator, program));
   return commands;
 }
 

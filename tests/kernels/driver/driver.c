@@ -57,10 +57,12 @@ static void announce(const job *work, const trial *attempt, const char *step) {
 }
 
 static tensor allocate(size_t size) {
-  const tensor plain = {{NULL, 0, 0, 0}, (unsigned char *)calloc(size + 1, 1), size};
-  if (plain.data) return plain;
-  fputs("out of memory\n", stderr);
-  exit(EXIT_FAILURE);
+  unsigned char *data = calloc(size + 1, 1);
+  if (!data) {
+    fputs("out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+  }
+  return (tensor){.data = data, .size = size};
 }
 
 static tensor place(const job *work, region_role role, size_t size, placement where) {
@@ -129,11 +131,11 @@ static tensor spread(const job *work, tensor dense, size_t row, size_t pitch, pl
 static bool check_call(const job *work, const trial *attempt, const expectation *dense,
                        placement where) {
   const ref_pool *pool = &work->kernel->pool;
-  expectation wanted = *dense;
-  wanted.input =
-      spread(work, dense->input, dense->input_row, dense->accepted ? pool->in_pitch : 0, where);
-  wanted.output =
-      spread(work, dense->output, dense->output_row, dense->accepted ? pool->out_pitch : 0, where);
+  const size_t in_pitch = dense->accepted ? pool->in_pitch : 0;
+  const size_t out_pitch = dense->accepted ? pool->out_pitch : 0;
+  const tensor input = spread(work, dense->input, dense->input_row, in_pitch, where);
+  const tensor output = spread(work, dense->output, dense->output_row, out_pitch, where);
+  const expectation wanted = {dense->accepted, dense->tolerance, input, output, 0, 0};
   const tensor in = place(work, REGION_INPUT, wanted.input.size, where);
   const tensor out = place(work, REGION_OUTPUT, wanted.output.size, where);
   memcpy(in.data, wanted.input.data, in.size);

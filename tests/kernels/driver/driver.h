@@ -1,6 +1,6 @@
 /* What a test program's generated table tells the driver.
  *
- * This folder is compiled for the target, as C99 or C++, and reads no input. It prints lines that
+ * This folder is compiled for the target, as C99, and reads no input. It prints lines that
  * start with a kernel's index:
  *   7 try DESCRIPTION   before each call, so that a crash has a culprit
  *   7 fail REASON

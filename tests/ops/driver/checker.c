@@ -88,17 +88,14 @@ static void draw_all(bench *b, const holder *h, lane_type type, double *values) 
     values[i] = any_value(&b->source, type);
 }
 
-/* The memory in and around a result. */
+/* The memory in and around a result, as far as a whole vector could reach and a little more. */
 static region surroundings(const bench *b, const holder *h) {
-  const unsigned char *const limit = b->memory.start + b->memory.size;
-  unsigned char *end = element(h, b->vector->ways - 1, h->count);
-  region around = b->memory;
-  if (h->bytes - around.start > CANARY_BYTES) around.start = h->bytes - CANARY_BYTES;
-  around.size =
-      (size_t)((limit - end > REGISTER_BYTES ? end + (b->lanes * h->type.bytes) + CANARY_BYTES
-                                             : limit) -
-               around.start);
-  return around;
+  const ptrdiff_t first = h->bytes - b->memory.start;
+  const ptrdiff_t last = first + (((h->step * (b->vector->ways - 1)) + b->lanes) * h->type.bytes);
+  const size_t begin = first > CANARY_BYTES ? (size_t)first - CANARY_BYTES : 0;
+  const size_t end = (size_t)last + CANARY_BYTES;
+  return (region){.start = b->memory.start + begin,
+                  .size = (end < b->memory.size ? end : b->memory.size) - begin};
 }
 
 /* Overwrites the result. */
@@ -155,11 +152,17 @@ static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff
   draw_all(b, &left, stores ? result.type : left.type, a_values);
   draw_all(b, &right, right.type, b_values);
   for (ptrdiff_t i = 0; means->draw && i < b->all_lanes; i++) {
-    means->draw(&b->source, &x, &a_values[i], &b_values[i]);
+    lane_pair drawn = {a_values[i], b_values[i]};
+    means->draw(&b->source, &x, &drawn);
+    a_values[i] = drawn.a;
+    b_values[i] = drawn.b;
   }
   write_all(b, &left, a_values);
   write_all(b, &right, b_values);
-  if (stores) memset(surroundings(b, &result).start, CANARY, surroundings(b, &result).size);
+  if (stores) {
+    const region around = surroundings(b, &result);
+    memset(around.start, CANARY, around.size);
+  }
 
   const probe_arguments arguments = {
       left.bytes, right.bytes, result.bytes, stores ? result.step : left.step,

@@ -38,9 +38,13 @@ typedef struct {
 } probed_vector;
 
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
-    void
-    check_vectors(const probed_vector *vectors, size_t count);
+
+void check_vectors(const probed_vector *vectors, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -19,48 +19,48 @@ double any_value(rng *source, lane_type type) {
   return within(source, type, type.highest);
 }
 
-static void draw_addends(rng *source, const operands *x, double *a, double *b) {
-  *a = within(source, x->type, x->type.highest / 2);
-  *b = within(source, x->type, x->type.highest / 2);
+static void draw_addends(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = within(source, x->type, x->type.highest / 2);
+  drawn->b = within(source, x->type, x->type.highest / 2);
 }
 
 /* Only `a`, as `b` is bytes. */
-static void draw_running_sum(rng *source, const operands *x, double *a, double *b) {
-  *a = within(source, x->type, x->type.highest - fabs(*b));
+static void draw_running_sum(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = within(source, x->type, x->type.highest - fabs(drawn->b));
 }
 
-static void draw_terms(rng *source, const operands *x, double *a, double *b) {
-  *a = *b = within(source, x->type, x->type.highest / (double)x->lanes);
+static void draw_terms(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = drawn->b = within(source, x->type, x->type.highest / (double)x->lanes);
 }
 
-static void draw_factors(rng *source, const operands *x, double *a, double *b) {
-  *a = within(source, x->type, 180);
-  *b = within(source, x->type, x->type.highest / 180);
+static void draw_factors(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = within(source, x->type, 180);
+  drawn->b = within(source, x->type, x->type.highest / 180);
 }
 
 /* A sum leaves room for half of its divisor. Most are at or next to a tie. */
-static void draw_division(rng *source, const operands *x, double *a, double *b) {
-  *b = fabs(within(source, x->type, one_in(source, 2) ? 300 : x->type.highest / 2)) + 1;
-  const double room = x->type.highest - *b;
-  *a = within(source, x->type, room);
+static void draw_division(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->b = fabs(within(source, x->type, one_in(source, 2) ? 300 : x->type.highest / 2)) + 1;
+  const double room = x->type.highest - drawn->b;
+  drawn->a = within(source, x->type, room);
   if (x->type.is_float || one_in(source, 4)) return;
-  const int64_t divisor = (int64_t)*b;
-  const int64_t tie = ((int64_t)fabs(*a) / divisor * divisor) + (divisor / 2);
+  const int64_t divisor = (int64_t)drawn->b;
+  const int64_t tie = ((int64_t)fabs(drawn->a) / divisor * divisor) + (divisor / 2);
   const double near = (double)(tie + random_between(source, -1, 1));
-  if (near <= room) *a = *a < 0 ? -near : near;
+  if (near <= room) drawn->a = drawn->a < 0 ? -near : near;
 }
 
 /* Powers of two give ties. The result must fit a lane. */
-static void draw_scaling(rng *source, const operands *x, double *a, double *b) {
-  *b = (double)(one_in(source, 4) ? INT64_C(1) << random_between(source, 0, 14)
-                                  : random_between(source, 1, INT16_MAX));
-  const double most = (x->type.highest - 1) * (double)(INT64_C(1) << x->n) / *b;
-  if (most < x->type.highest) *a = within(source, x->type, most);
+static void draw_scaling(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->b = (double)(one_in(source, 4) ? INT64_C(1) << random_between(source, 0, 14)
+                                        : random_between(source, 1, INT16_MAX));
+  const double most = (x->type.highest - 1) * (double)(INT64_C(1) << x->n) / drawn->b;
+  if (most < x->type.highest) drawn->a = within(source, x->type, most);
 }
 
-static void draw_splat(rng *source, const operands *x, double *a, double *b) {
-  *a = any_value(source, x->type);
-  *b = sample_value(x->type, (x->n % SAMPLE_COUNT) + 1);
+static void draw_splat(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = any_value(source, x->type);
+  drawn->b = sample_value(x->type, (x->n % SAMPLE_COUNT) + 1);
 }
 
 double sample_value(lane_type type, ptrdiff_t n) {
@@ -145,43 +145,43 @@ static double total_max(const operands *x, ptrdiff_t i) {
 }
 
 /* So that the largest lane is seldom the type's own largest, and often negative. */
-static void draw_rivals(rng *source, const operands *x, double *a, double *b) {
-  *a = *b = one_in(source, x->lanes) ? any_value(source, x->type) : x->type.lowest;
+static void draw_rivals(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = drawn->b = one_in(source, x->lanes) ? any_value(source, x->type) : x->type.lowest;
 }
 
 static const meaning meanings[] = {
-    {"load", TENSOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, NULL, copy, 0},
-    {"load_part", TENSOR, NOWHERE, VECTOR, PARTS, FIRST_N_LANES, NULL, copy, 0},
-    {"gather", TENSOR, NOWHERE, VECTOR, GATHERS, FIRST_N_LANES, NULL, spaced, 0},
-    {"unzip", TENSOR, NOWHERE, VECTOR, GROUPS, FIRST_N_LANES, NULL, spaced, 0},
-    {"store", VECTOR, NOWHERE, TENSOR, UNCOUNTED, ALL_LANES, NULL, copy, 0},
-    {"store_part", VECTOR, NOWHERE, TENSOR, PARTS, FIRST_N_LANES, NULL, copy, 0},
-    {"reload", BUFFER, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, NULL, copy, 0},
-    {"spill", VECTOR, NOWHERE, BUFFER, UNCOUNTED, ALL_LANES, NULL, copy, 0},
-    {"splat", SAMPLE_VALUE, NOWHERE, VECTOR, SAMPLES, WANTED_LANES, NULL, splat, 0},
-    {"literal", SAMPLE_LANES, NOWHERE, VECTOR, SAMPLES, ALL_LANES, NULL, literal, 0},
-    {"max", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, NULL, max, 128},
-    {"min", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, NULL, min, 128},
-    {"add", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_addends, add, 128},
-    {"mul", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_factors, mul, 128},
-    {"div", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_division, divide, 2048},
-    {"mul_round", VECTOR, VECTOR, VECTOR, SHIFTS, WANTED_LANES, draw_scaling, mul_round, 128},
-    {"widen", BYTE_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, NULL, copy, 128},
-    {"add_wide", VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, draw_running_sum, add, 128},
-    {"add_groups", NARROW_VECTOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, NULL, add_groups, 256},
-    {"total_max", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, draw_rivals, total_max, 1024},
-    {"total_add", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, draw_terms, total_add, 128},
-    {"first", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, NULL, first, 0},
-    {"shift_in", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, draw_splat, shift_in, 0},
-    {"slide", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, NULL, slide, 0},
-    {"even", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, NULL, even, 0},
-    {"odd", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, NULL, odd, 0},
-    {"pair_max", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, NULL, pair_max, 128},
-    {"pair_add", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, draw_addends, pair_add, 128},
-    {"fold_low", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, NULL, NULL, 0},
-    {"fold_high", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, NULL, NULL, 0},
-    {"order", NOWHERE, NOWHERE, SAMPLE_ORDER, SAMPLES, ALL_LANES, NULL, NULL, 0},
-    {"permute", VECTOR, SAMPLE_ORDER, VECTOR, SAMPLES, ALL_LANES, NULL, permute, 0},
+    {"load", TENSOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
+    {"load_part", TENSOR, NOWHERE, VECTOR, PARTS, FIRST_N_LANES, 0, NULL, copy},
+    {"gather", TENSOR, NOWHERE, VECTOR, GATHERS, FIRST_N_LANES, 0, NULL, spaced},
+    {"unzip", TENSOR, NOWHERE, VECTOR, GROUPS, FIRST_N_LANES, 0, NULL, spaced},
+    {"store", VECTOR, NOWHERE, TENSOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
+    {"store_part", VECTOR, NOWHERE, TENSOR, PARTS, FIRST_N_LANES, 0, NULL, copy},
+    {"reload", BUFFER, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
+    {"spill", VECTOR, NOWHERE, BUFFER, UNCOUNTED, ALL_LANES, 0, NULL, copy},
+    {"splat", SAMPLE_VALUE, NOWHERE, VECTOR, SAMPLES, WANTED_LANES, 0, NULL, splat},
+    {"literal", SAMPLE_LANES, NOWHERE, VECTOR, SAMPLES, ALL_LANES, 0, NULL, literal},
+    {"max", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, max},
+    {"min", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, min},
+    {"add", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_addends, add},
+    {"mul", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_factors, mul},
+    {"div", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 2048, draw_division, divide},
+    {"mul_round", VECTOR, VECTOR, VECTOR, SHIFTS, WANTED_LANES, 128, draw_scaling, mul_round},
+    {"widen", BYTE_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, copy},
+    {"add_wide", VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_running_sum, add},
+    {"add_groups", NARROW_VECTOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 256, NULL, add_groups},
+    {"total_max", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, 1024, draw_rivals, total_max},
+    {"total_add", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, 128, draw_terms, total_add},
+    {"first", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, 0, NULL, first},
+    {"shift_in", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, 0, draw_splat, shift_in},
+    {"slide", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, 0, NULL, slide},
+    {"even", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, even},
+    {"odd", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, odd},
+    {"pair_max", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 128, NULL, pair_max},
+    {"pair_add", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 128, draw_addends, pair_add},
+    {"fold_low", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, 0, NULL, NULL},
+    {"fold_high", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, 0, NULL, NULL},
+    {"order", NOWHERE, NOWHERE, SAMPLE_ORDER, SAMPLES, ALL_LANES, 0, NULL, NULL},
+    {"permute", VECTOR, SAMPLE_ORDER, VECTOR, SAMPLES, ALL_LANES, 0, NULL, permute},
 };
 
 const meaning *find_meaning(const char *name) {

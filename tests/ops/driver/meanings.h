@@ -55,15 +55,19 @@ typedef struct {
 } operands;
 
 typedef struct {
+  double a, b;
+} lane_pair;
+
+typedef struct {
   const char *name;
   location a, b, result;
   counting counts;
   reach checked;
+  int samples; /* Lanes to try at least, if a few will not do. */
   /* Replaces a pair of arbitrary lanes with one that the operation is defined for. May be NULL. */
-  void (*draw)(rng *source, const operands *x, double *a, double *b);
+  void (*draw)(rng *source, const operands *x, lane_pair *drawn);
   /* NULL for those that mean something only together: the folds, and `order` with `permute`. */
   double (*lane)(const operands *x, ptrdiff_t i);
-  int samples; /* Lanes to try at least, if a few will not do. */
 } meaning;
 
 enum { SAMPLE_COUNT = 4, LARGEST_SHIFT = 30 };
