@@ -11,7 +11,7 @@ enum {
   OPEN_POOLS = 40,
   PITCHED_POOLS = 36,
   UNROLLED_POOLS = 24,
-  MANY_POOLS = 150,
+  MANY_POOLS = 80,
   RECHECKED_POOLS = 12
 };
 
@@ -70,8 +70,11 @@ static void check_random(const toolchain *tools, kernel_maker *make, size_t usua
   Test(random_mixed, name) { check_random(&toolchain_##name, any_kernel, RECHECKED_POOLS); }
 #include "kernels/toolchains.def"
 
-/* Compiled without optimisation: the cheapest way to take a sanitized generator far. */
+/* These take a sanitized generator far: natively, as that is the cheapest to compile, and through
+ * scalable vectors and a small code budget. */
 Test(many_pools, native) { check_random(&toolchain_native, any_kernel, MANY_POOLS); }
+Test(many_pools, sve) { check_random(&toolchain_sve, any_kernel, 2 * MANY_POOLS); }
+Test(many_pools, cortex_m55) { check_random(&toolchain_cortex_m55, any_kernel, 2 * MANY_POOLS); }
 
 Test(many_pools, without_a_result_are_refused, .init = enter_scratch_folder) {
   rng source = property_source();

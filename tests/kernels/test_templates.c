@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { POOLS_PER_TEMPLATE = 12, ATTEMPTS_PER_POOL = 50, FEW_ATTEMPTS = 6 };
+enum { POOLS_PER_TEMPLATE = 12, ATTEMPTS_PER_POOL = 50, FEW_ATTEMPTS = 12 };
 
 static size_t occurrences(words list, const char *word) {
   size_t count = 0;
@@ -28,22 +28,46 @@ static const char *least_tried(rng *source, words candidates, const char *templa
   return best;
 }
 
-static void add_forced(batch *group, rng *source, const char *template, size_t wanted) {
-  const size_t goal = group->count + wanted;
-  /* Elsewhere some templates never apply, and would use up every attempt. */
-  const size_t attempts =
-      wanted * (group->tools->takes_every_template ? ATTEMPTS_PER_POOL : FEW_ATTEMPTS);
-  words tried = {0};
-  for (size_t i = 0; i < attempts && group->count < goal; i++) {
-    pool_case spec = random_case(source);
-    if (one_in(source, 4)) spec.open = random_open_dimensions(source);
-    const char *candidate =
-        least_tried(source, candidates_for(group->tools, &spec), template, tried);
-    if (!candidate) continue;
-    words_add(&tried, candidate);
-    const char *mode = one_in(source, 4) ? "--unroll window" : "";
-    kernel *subject = batch_generate_forced(group, spec, mode, candidate);
-    if (subject) kernel_try_variety(subject, source);
+/* How far a row has come with one template. */
+typedef struct {
+  const char *name;
+  bool is_required;
+  size_t wanted, made;
+  words tried;
+} progress;
+
+static void add_forced(batch *group, rng *source, pool_case spec, words candidates,
+                       progress *template) {
+  const char *candidate = least_tried(source, candidates, template->name, template->tried);
+  if (!candidate) return;
+  words_add(&template->tried, candidate);
+  const char *mode = one_in(source, 4) ? "--unroll window" : "";
+  kernel *subject = batch_generate_forced(group, spec, mode, candidate);
+  if (!subject) return;
+  kernel_try_variety(subject, source);
+  template->made++;
+}
+
+/* One that is not required may never apply, and would use up every attempt. */
+static bool needs_more(const progress *template, size_t attempts) {
+  const size_t patience = template->is_required ? ATTEMPTS_PER_POOL : FEW_ATTEMPTS;
+  return template->made < template->wanted && attempts < template->wanted * patience;
+}
+
+/* Each pool serves every template that can take it. */
+static void add_pools(batch *group, progress *templates, size_t count) {
+  rng source = property_source();
+  for (size_t attempts = 0;; attempts++) {
+    bool is_wanted = false;
+    for (size_t i = 0; i < count; i++) is_wanted |= needs_more(&templates[i], attempts);
+    if (!is_wanted) return;
+    pool_case spec = random_case(&source);
+    if (one_in(&source, 4)) spec.open = random_open_dimensions(&source);
+    const words candidates = candidates_for(group->tools, &spec);
+    for (size_t i = 0; i < count; i++) {
+      if (templates[i].made == templates[i].wanted) continue;
+      add_forced(group, &source, spec, candidates, &templates[i]);
+    }
   }
 }
 
@@ -56,20 +80,38 @@ static size_t count_exercised(const batch *group, const char *template) {
   return count;
 }
 
+static bool is_required(const toolchain *tools, const char *template) {
+  return tools->templates && occurrences(split(tools->templates, " "), template) > 0;
+}
+
 static void check_templates(const toolchain *tools) {
   enter_scratch_folder();
   batch group = batch_start(tools);
-  rng source = property_source();
-  const size_t thinning = toolchain_thinning(tools);
-  const size_t wanted = (property_count(POOLS_PER_TEMPLATE) + thinning - 1) / thinning;
-  const words templates = lua_file_names("templates");
-  for (size_t i = 0; i < templates.count; i++)
-    add_forced(&group, &source, templates.items[i], wanted);
+  const size_t usual = property_count(POOLS_PER_TEMPLATE);
+  const size_t thinned = (usual + toolchain_thinning(tools) - 1) / toolchain_thinning(tools);
+  const words names = lua_file_names("templates");
+  progress *templates = resized(NULL, names.count, sizeof *templates);
+  for (size_t i = 0; i < names.count; i++) {
+    const bool required = is_required(tools, names.items[i]);
+    templates[i] = (progress){names.items[i], required, .wanted = required ? usual : thinned};
+  }
+  add_pools(&group, templates, names.count);
   batch_verify(&group);
-  for (size_t i = 0; tools->takes_every_template && i < templates.count; i++) {
-    const size_t exercised = count_exercised(&group, templates.items[i]);
-    cr_expect_geq(exercised * 2, wanted, "%s gave correct results for only %zu of %zu pools",
-                  templates.items[i], exercised, wanted);
+  for (size_t i = 0; i < names.count; i++) {
+    if (!templates[i].is_required) continue;
+    const size_t exercised = count_exercised(&group, names.items[i]);
+    cr_expect_geq(exercised * 2, usual, "%s gave correct results for only %zu of %zu pools",
+                  names.items[i], exercised, usual);
+  }
+}
+
+Test(templates, are_each_required_of_some_row, .init = enter_scratch_folder) {
+  const words names = lua_file_names("templates");
+  for (size_t i = 0; i < names.count; i++) {
+    bool found = false;
+#define TOOLCHAIN(name, ...) found |= is_required(&toolchain_##name, names.items[i]);
+#include "kernels/toolchains.def"
+    cr_expect(found, "no row of toolchains.def lists %s in `templates`", names.items[i]);
   }
 }
 

@@ -17,10 +17,10 @@ typedef struct {
   const char *variants;   /* Words that end `emulator` in turn, for a run with each; or NULL. */
   const char *condition;  /* A C expression that must hold on the target, or NULL. */
   const char *call_guard; /* A declaration in scope during each call of a kernel, or NULL. */
+  const char *templates;  /* Those that must apply, and get every case whatever the thinning. */
   size_t alignment;       /* Of tensors, in bytes; 0 for the element's own. */
   size_t tensor_memory;   /* Bytes of input plus output past which the target may refuse, or 0. */
   size_t board_memory;    /* Bytes of input plus output past which a trial is left out, or 0. */
-  bool takes_every_template;
   bool takes_every_recording; /* With its shape fixed, whatever the thinning. */
   size_t thinning;            /* A slow row runs one case in this many. 0 runs them all. */
 } toolchain;

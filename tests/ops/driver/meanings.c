@@ -7,7 +7,8 @@
 
 /* From -limit to limit, as often small as large. Floats are sixteenths, so sums are exact. */
 static double within(rng *source, lane_type type, double limit) {
-  const int64_t most = type.is_float ? 1000 : (int64_t)limit >> random_between(source, 0, 1) * 7;
+  const int shift = type.bytes > 1 && one_in(source, 2) ? 7 : 0;
+  const int64_t most = type.is_float ? 1000 : (int64_t)limit >> shift;
   const int64_t high =
       one_in(source, 8) ? most : (int64_t)(random_bits(source) / 0x1p32 * (double)most);
   const double value = (double)(one_in(source, 2) && type.lowest < 0 ? -high : high);
@@ -34,8 +35,9 @@ static void draw_terms(rng *source, const operands *x, lane_pair *drawn) {
 }
 
 static void draw_factors(rng *source, const operands *x, lane_pair *drawn) {
-  drawn->a = within(source, x->type, 180);
-  drawn->b = within(source, x->type, x->type.highest / 180);
+  const double small = x->type.bytes > 1 ? 180 : 11;
+  drawn->a = within(source, x->type, small);
+  drawn->b = within(source, x->type, x->type.highest / small);
 }
 
 /* A sum leaves room for half of its divisor. Most are at or next to a tie. */
@@ -71,7 +73,7 @@ double sample_value(lane_type type, ptrdiff_t n) {
 }
 
 double sample_lane(lane_type type, ptrdiff_t n, ptrdiff_t i) {
-  return i == n - 1 ? sample_value(type, n) : (double)((i * 37 + n) % 127);
+  return i == n - 1 ? sample_value(type, n) : (double)(((i * 37) + n) % 127);
 }
 
 ptrdiff_t sample_source(ptrdiff_t lanes, ptrdiff_t n, ptrdiff_t i) {
