@@ -8,6 +8,8 @@ enum {
   PG_MAX_WINDOW = 1 << 24, /* Per axis: the dilated window, the stride and each pad. */
   PG_MAX_DILATION = 1 << 10,
   PG_MAX_DIVISOR = 1 << 30,
+  PG_MAX_SCALE_BITS = 64, /* With these two, no f32 step of requantising overflows. */
+  PG_MAX_RESCALE_BITS = 24,
   PG_MAX_CODE_BYTES = 1 << 20,
   PG_MAX_NAME_LENGTH = 200,
   PG_MAX_TEXT_BYTES = 16 << 20, /* A pool list or a Lua file. */

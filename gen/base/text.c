@@ -157,6 +157,12 @@ const char *pg_upper_case(pg_arena *arena, const char *string) {
   return copy;
 }
 
+const char *pg_underscored(pg_arena *arena, const char *string) {
+  char *copy = pg_copy(arena, string, strlen(string));
+  for (char *at = strchr(copy, '-'); at; at = strchr(at, '-')) *at = '_';
+  return copy;
+}
+
 size_t pg_identifier_length(const char *string) {
   if (isdigit((unsigned char)*string)) return 0;
   size_t length = 0;

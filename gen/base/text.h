@@ -39,6 +39,9 @@ const char *pg_float_text(pg_arena *arena, float value);
 
 const char *pg_upper_case(pg_arena *arena, const char *string);
 
+/* Returns `string` with _ for each -. */
+const char *pg_underscored(pg_arena *arena, const char *string);
+
 /* Returns how many characters at the start of `string` could form a C identifier. */
 size_t pg_identifier_length(const char *string);
 bool pg_is_identifier(const char *string);

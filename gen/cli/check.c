@@ -22,11 +22,11 @@ static void print_plan(pg_text *out, pg_arena *scratch, const pg_outcome *outcom
   pg_appendf(out, "  plan: %" PRId64 " slices, which --split emits\n", pg_total_slices(split));
   for (size_t i = 0; i < split->groups.count; i++) {
     const pg_slices *slices = &split->groups.items[i];
-    const pg_layout layout = slices->pool.layout;
+    const pg_pool *pool = &slices->pool;
     pg_appendf(out, "    %" PRId64 " of %s -> %s, from %s, by %s\n", pg_slice_count(slices),
-               pg_dimensions_text(scratch, layout, slices->boxes[PG_INPUT].size, "x"),
-               pg_dimensions_text(scratch, layout, slices->boxes[PG_OUTPUT].size, "x"),
-               pg_dimensions_text(scratch, layout, slices->boxes[PG_INPUT].first, ","),
+               pg_dimensions_text(scratch, pool, slices->boxes[PG_INPUT].size, "x"),
+               pg_dimensions_text(scratch, pool, slices->boxes[PG_OUTPUT].size, "x"),
+               pg_dimensions_text(scratch, pool, slices->boxes[PG_INPUT].first, ","),
                outcome->slices.items[i].table.rows.items->kernel->name);
   }
 }
@@ -48,11 +48,11 @@ static void describe(pg_text *out, pg_arena *scratch, const pg_outcome *outcome)
   }
 }
 
-static void add_dimensions(cJSON *object, const char *key, pg_layout layout,
+static void add_dimensions(cJSON *object, const char *key, const pg_pool *pool,
                            const int64_t *numbers) {
   cJSON *array = cJSON_AddArrayToObject(object, key);
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    cJSON_AddItemToArray(array, cJSON_CreateNumber((double)numbers[pg_dimension_at(layout, i)]));
+  for (int i = 0; i < pg_dimension_count(pool); i++) {
+    cJSON_AddItemToArray(array, cJSON_CreateNumber((double)numbers[pg_dimension_at(pool, i)]));
   }
 }
 
@@ -66,10 +66,10 @@ static void add_slices(cJSON *plan, pg_arena *scratch, const pg_slices *slices) 
     for (int tensor = 0; tensor < PG_TENSORS; tensor++) {
       int64_t corner[PG_DIMENSIONS];
       pg_slice_corner(slices, slice, tensor, corner);
-      add_dimensions(stage, offset_keys[tensor], slices->pool.layout, corner);
+      add_dimensions(stage, offset_keys[tensor], &slices->pool, corner);
     }
-    add_dimensions(stage, "input_shape", slices->pool.layout, slices->boxes[PG_INPUT].size);
-    add_dimensions(stage, "output_shape", slices->pool.layout, slices->boxes[PG_OUTPUT].size);
+    add_dimensions(stage, "input_shape", &slices->pool, slices->boxes[PG_INPUT].size);
+    add_dimensions(stage, "output_shape", &slices->pool, slices->boxes[PG_OUTPUT].size);
   }
 }
 

@@ -4,14 +4,22 @@
 #include "base/words.h"
 #include "cli/usage.h"
 #include "emit/wrapper.h"
+#include "import/pool_flags.h"
 #include "plan/find_target.h"
 
 /* Returns the words that the flag takes, with spaces between; "" if it takes no set of them. */
 static const char *values_of(pg_arena *arena, pg_flag flag) {
-  static const char *const *const lists[PG_FLAG_COUNT] = {
-      [PG_FLAG_OP] = pg_op_names,           [PG_FLAG_PAD] = pg_padding_names,
-      [PG_FLAG_LAYOUT] = pg_layout_names,   [PG_FLAG_DTYPE] = pg_dtype_names,
-      [PG_FLAG_DIVISOR] = pg_divisor_names, [PG_FLAG_UNROLL] = pg_unroll_names};
+  static const char *const *const lists[PG_FLAG_COUNT] = {[PG_FLAG_OP] = pg_op_names,
+                                                          [PG_FLAG_PAD] = pg_padding_names,
+                                                          [PG_FLAG_LAYOUT] = pg_layout_names,
+                                                          [PG_FLAG_DTYPE] = pg_dtype_names,
+                                                          [PG_FLAG_DIVISOR] = pg_divisor_names,
+                                                          [PG_FLAG_UNROLL] = pg_unroll_names,
+                                                          [PG_FLAG_L2] = pg_l2_names,
+                                                          [PG_FLAG_NAN] = pg_nan_names,
+                                                          [PG_FLAG_ROUNDING] = pg_rounding_names,
+                                                          [PG_FLAG_INDICES] = pg_indices_names,
+                                                          [PG_FLAG_LIKE] = pg_framework_names};
   if (flag == PG_FLAG_TARGET) {
     return pg_format(arena, "native %s", pg_join(arena, pg_built_in_targets(arena), " "));
   }

@@ -10,8 +10,8 @@ static void paragraph(pg_text *out, const char *words) {
 
 static const char *shape_text(pg_arena *arena, const pg_geometry *geometry, bool of_output) {
   pg_text text = pg_text_new(arena);
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    const pg_dimension dimension = pg_dimension_at(geometry->pool->layout, i);
+  for (int i = 0; i < pg_dimension_count(geometry->pool); i++) {
+    const pg_dimension dimension = pg_dimension_at(geometry->pool, i);
     const pg_expr *size = of_output && dimension >= PG_H ? geometry->axis[dimension - PG_H].output
                                                          : geometry->dimension[dimension];
     pg_append_item(&text, " x ", pg_expr_text(arena, size));

@@ -19,20 +19,22 @@ const char *pg_general_label(pg_arena *arena, const pg_pool *pool) {
 
 pg_pool pg_general_pool(pg_arena *arena, const char *prefix, pg_generality generality, pg_op op,
                         pg_type dtype, pg_layout layout) {
-  pg_pool pool = {.op = op,
-                  .dtype = dtype,
-                  .layout = layout,
-                  .generality = generality,
-                  .padding = PG_PAD_EXPLICIT};
+  pg_pool pool = pg_default_pool(2);
+  pool.op = op;
+  pool.dtype = dtype;
+  pool.layout = layout;
+  pool.generality = generality;
   pool.name = pg_format(arena, "%s_%s", prefix, pg_general_label(arena, &pool));
   return pool;
 }
 
 void pg_add_general_pools(pg_arena *arena, const char *prefix, pg_pools *pools) {
-  for (pg_op op = 0; pg_op_names[op]; op++) {
-    for (pg_type dtype = 0; pg_dtype_names[dtype]; dtype++) {
+  static const pg_type types[] = {PG_F32, PG_I8, PG_U8};
+  for (pg_op op = 0; op <= PG_AVG; op++) {
+    for (size_t i = 0; i < PG_COUNT(types); i++) {
       for (pg_layout layout = 0; pg_layout_names[layout]; layout++) {
-        PG_PUSH(arena, *pools, pg_general_pool(arena, prefix, PG_ANY_PROBLEM, op, dtype, layout));
+        PG_PUSH(arena, *pools,
+                pg_general_pool(arena, prefix, PG_ANY_PROBLEM, op, types[i], layout));
       }
     }
   }

@@ -39,7 +39,7 @@ pg_settings pg_settings_of(pg_arena *arena, const pg_geometry *geometry) {
   set_word(arena, &list, "layout", "", pg_layout_names[pool->layout]);
   if (pool->generality) return list;
   for (size_t i = 0; i < PG_COUNT(sizes); i++) {
-    if (i < PG_DIMENSIONS && pool->shape[i] == PG_OPEN) continue;
+    if (i <= PG_W && pool->shape[i] == PG_OPEN) continue;
     const pg_expr *value = pg_field_of(geometry, sizes[i][1]);
     PG_PUSH(arena, list,
             ((pg_setting){sizes[i][0], sizes[i][1], pg_expr_text(arena, value), value}));

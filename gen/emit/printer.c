@@ -19,8 +19,8 @@ typedef struct {
 
 const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char *before) {
   pg_text text = pg_text_new(arena);
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    const pg_dimension dimension = pg_dimension_at(pool->layout, i);
+  for (int i = 0; i < pg_dimension_count(pool); i++) {
+    const pg_dimension dimension = pg_dimension_at(pool, i);
     if (pool->shape[dimension] != PG_OPEN) continue;
     pg_appendf(&text, ", %s%s", before, pg_dimension_names[dimension]);
   }

@@ -61,9 +61,10 @@ static void print_copier(pg_text *out, const pg_pool *pool) {
 /* Staged slices hold one image, so their boxes have three dimensions. */
 static void print_copy(pg_text *out, int depth, const pg_split *split, const pg_slices *slices,
                        int tensor, const char *place) {
-  int64_t size[3], stride[3];
-  for (int i = 0; i < 3; i++) {
-    const pg_dimension d = pg_dimension_at(split->whole->layout, i + 1);
+  int64_t size[3] = {1, 1, 1}, stride[3] = {0};
+  const int skipped = pg_dimension_count(split->whole) - 3;
+  for (int i = skipped ? 0 : 1; i < 3; i++) {
+    const pg_dimension d = pg_dimension_at(split->whole, i + skipped);
     size[i] = slices->boxes[tensor].size[d];
     stride[i] = split->stride[tensor][d];
   }
@@ -80,8 +81,8 @@ static void print_group(pg_text *out, const pg_split *split, const pg_slices *sl
   pg_arena *arena = out->arena;
   const pg_expr *offset[PG_TENSORS] = {pg_constant(arena, 0), pg_constant(arena, 0)};
   int depth = 1;
-  for (int position = 0; position < PG_DIMENSIONS; position++) {
-    const pg_dimension d = pg_dimension_at(split->whole->layout, position);
+  for (int position = 0; position < pg_dimension_count(split->whole); position++) {
+    const pg_dimension d = pg_dimension_at(split->whole, position);
     const char *name = pg_dimension_names[d];
     const pg_expr *index = pg_constant(arena, 0);
     if (slices->repeats[d] > 1) {

@@ -35,7 +35,7 @@ static int64_t random_below(uint64_t *state, int64_t limit) {
 
 /* Small sizes are the likeliest. Rules often ask for a multiple of a power of two. */
 static int64_t guess_size(uint64_t *state, const pg_pool *pool, pg_dimension dimension) {
-  static const int64_t most_bits[] = {[PG_N] = 2, [PG_C] = 10, [PG_H] = 6, [PG_W] = 10};
+  static const int64_t most_bits[] = {[PG_N] = 2, [PG_C] = 10, [PG_H] = 6, [PG_W] = 10, [PG_D] = 4};
   const int64_t scale = (int64_t)1 << random_below(state, most_bits[dimension]);
   int64_t size = random_below(state, 3) ? scale + random_below(state, scale + 1) : scale;
   if (dimension >= PG_H && !pool->global) {
@@ -159,6 +159,9 @@ static void add_general_trials(pg_arena *arena, const pg_pool *general, pg_trial
   };
   for (size_t i = 0; i < PG_COUNT(problems); i++) {
     pg_pool pool = problems[i].pool;
+    pool.rank = general->rank;
+    pool.shape[PG_D] = general->shape[PG_D];
+    pool.quant_in = pool.quant_out = general->quant_in;
     pool.op = general->op;
     pool.dtype = general->dtype;
     pool.layout = general->layout;

@@ -44,11 +44,11 @@ static const pg_expr *or_differs(pg_arena *arena, const pg_expr *differs, const 
 static const pg_expr *mismatch(pg_arena *arena, const pg_geometry *geometry) {
   const pg_pool *pool = geometry->pool;
   const pg_expr *always = pg_constant(arena, 1), *differs = pg_constant(arena, 0);
-  for (int i = PG_C; i < PG_DIMENSIONS; i++) {
+  for (int i = PG_C; i <= PG_W; i++) {
     const pg_expr *is_fixed = pg_constant(arena, pool->shape[i] != PG_OPEN);
     differs = or_differs(arena, differs, pg_dimension_names[i], geometry->dimension[i], is_fixed);
   }
-  for (int i = 0; i < PG_AXES; i++) {
+  for (int i = PG_Y; i <= PG_X; i++) {
     const pg_axis *axis = &geometry->axis[i];
     const pg_axis_words *names = &pg_axis_names[i];
     const pg_expr *steps = pg_with_constant(arena, PG_GREATER, axis->output, 1);

@@ -6,22 +6,30 @@
 #include "base/words.h"
 
 const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
-    [PG_FLAG_OP] = {"op", "OP", "max (default) or avg", 0},
+    [PG_FLAG_OP] = {"op", "OP", "max (default), avg or l2", 0},
     [PG_FLAG_K] = {"k", "SIZE", "the window: 3, or per axis 3x2, height first", 0},
     [PG_FLAG_S] = {"s", "SIZE", "the stride (default: the window)", 0},
     [PG_FLAG_DILATION] = {"dilation", "SIZE", "the step between taps (default 1)", 0},
     [PG_FLAG_PAD] = {"pad", "PADS", "1, per axis 1x0, T,L,B,R, same, same-lower or valid", 0},
     [PG_FLAG_CEIL] = {"ceil", NULL, "round the output size up", 0},
     [PG_FLAG_GLOBAL] = {"global", NULL, "pool each whole plane, instead of --k", 0},
+    [PG_FLAG_ADAPTIVE] = {"adaptive", "SIZE", "pool to an output of this size, instead of --k", 0},
     [PG_FLAG_SHAPE] = {"shape", "SHAPE", "the input, in layout order; ? is open (default: all)", 0},
     [PG_FLAG_ROW_PITCH] = {"row-pitch", "IN,OUT", "the elements per row, if rows are padded", 0},
     [PG_FLAG_LAYOUT] = {"layout", "LAYOUT", "nchw (default) or nhwc", 0},
-    [PG_FLAG_DTYPE] = {"dtype", "TYPE", "f32 (default), i8 or u8", 0},
+    [PG_FLAG_DTYPE] = {"dtype", "TYPE", "f32 (default), f16, bf16, i8, u8 or i16", 0},
     [PG_FLAG_DIVISOR] = {"divisor", "D", "of an average: valid (default), padded, kernel, a number",
                          0},
+    [PG_FLAG_L2] = {"l2", "FORM", "what --op l2 is the root of: sum (default), mean or scaled", 0},
     [PG_FLAG_CLAMP] = {"clamp", "LO,HI", "limit the results; integer codes for integer types", 0},
-    [PG_FLAG_NAN] = {"nan", "any", "a window that holds a NaN gives an unspecified value", 0},
-    [PG_FLAG_ROUNDING] = {"rounding", "tflite", "integer averages round half away from zero", 0},
+    [PG_FLAG_NAN] = {"nan", "RULE", "any (default: the result is unspecified), propagate, skip", 0},
+    [PG_FLAG_QUANT_IN] = {"quant-in", "S,Z", "the input's scale and zero point (default 1,0)", 0},
+    [PG_FLAG_QUANT_OUT] = {"quant-out", "S,Z", "the output's (default: the input's)", 0},
+    [PG_FLAG_ROUNDING] = {"rounding", "HOW",
+                          "of integer averages: tflite, scaled, tflite-mean, ort, qdq", 0},
+    [PG_FLAG_INDICES] = {"indices", "FORM",
+                         "say where maxima are: plane, tensor or tensor-colmajor", 0},
+    [PG_FLAG_LIKE] = {"like", "WHO", "take the defaults of pytorch, onnx or tflite", 0},
     [PG_FLAG_NAME] = {"name", "NAME", "the entry function and prefix (default: pool)", 0},
     [PG_FLAG_UNROLL] = {"unroll", "HOW", "auto (default), window (least code) or full (no loops)",
                         0},
@@ -50,9 +58,8 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
 };
 
 /* Reserved for features that this version lacks. */
-static const char *const reserved_flags[] = {
-    "--adaptive", "--l2",    "--quant-in", "--quant-out",   "--indices", "--like",
-    "--snap",     "--model", "--tuning",   "--input-shape", NULL};
+static const char *const reserved_flags[] = {"--snap", "--model", "--tuning", "--input-shape",
+                                             NULL};
 
 static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
   if (pg_find(pg_strings_of(reserved_flags), word) >= 0) {

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "import/names.h"
+#include "import/not_yet.h"
 
 typedef struct {
   pg_arena *arena;
@@ -19,11 +20,16 @@ typedef struct {
   pg_error *error;
 } reader;
 
-/* Reserved for features that this version lacks. */
-static const char *const reserved_values[] = {
-    "--op l2",    "--dtype f16",    "--dtype bf16",   "--dtype i16",       "--nan propagate",
-    "--nan skip", "--rounding ort", "--rounding qdq", "--rounding scaled", "--rounding tflite-mean",
-    NULL};
+const char *const pg_framework_names[] = {"pytorch", "onnx", "tflite", NULL};
+
+/* What --like stands for, in the order of the names. Rounding depends on the pool. */
+enum { LIKE_PYTORCH, LIKE_ONNX, LIKE_TFLITE, LIKE_NONE };
+static const char *const framework_defaults[LIKE_NONE + 1][PG_POOL_FLAG_COUNT] = {
+    [LIKE_PYTORCH] =
+        {[PG_FLAG_DIVISOR] = "padded", [PG_FLAG_L2] = "scaled", [PG_FLAG_NAN] = "propagate"},
+    [LIKE_ONNX] = {[PG_FLAG_S] = "1"},
+    [LIKE_TFLITE] = {[PG_FLAG_LAYOUT] = "nhwc", [PG_FLAG_L2] = "mean", [PG_FLAG_NAN] = "skip"},
+};
 
 static const char *as_typed(const reader *r, pg_flag flag) {
   return pg_format(r->arena, "--%s %s", pg_flag_table[flag].name,
@@ -43,10 +49,6 @@ static bool read_choice(const reader *r, pg_flag flag, const char *const *words,
   const char *value = r->value[flag];
   *choice = value ? pg_find(pg_strings_of(words), value) : 0;
   if (*choice >= 0) return true;
-  if (pg_find(pg_strings_of(reserved_values), as_typed(r, flag)) >= 0) {
-    return refuse(r, flag, "not supported yet; choose from %s",
-                  pg_join(r->arena, pg_strings_of(words), ", "));
-  }
   return refuse(r, flag, "unknown value; %s", pg_suggest(r->arena, value, pg_strings_of(words)));
 }
 
@@ -87,31 +89,49 @@ static bool read_integer(const reader *r, pg_flag flag, const char *text, int64_
   return true;
 }
 
-/* Reads `count` values, repeating a shorter list. Leaves them alone if the flag is absent. */
-static bool read_per_axis(const reader *r, pg_flag flag, int64_t low, int64_t high, int64_t *values,
-                          size_t count) {
+/* Reads one value for all axes, or one for each; where `sides` is 2, also all begins and then all
+ * ends. Leaves the values alone if the flag is absent, and those of axes that the pool lacks. */
+static bool read_per_axis(const reader *r, pg_flag flag, int64_t low, int64_t high,
+                          int64_t (*values)[PG_AXES], size_t sides) {
+  static const char *const counts[][2] = {
+      {"1", "1 or 2"}, {"1 or 2", "1, 2 or 4"}, {"1 or 3", "1, 3 or 6"}};
   if (!r->value[flag]) return true;
   const pg_strings items = split_list(r->arena, r->value[flag]);
-  if (items.count != 1 && items.count != PG_AXES && items.count != count) {
-    return refuse(r, flag, "has %zu values, but 2-D pooling takes %s; 3-D is not supported yet",
-                  items.count, count == PG_AXES ? "1 or 2" : "1, 2 or 4");
+  const size_t rank = (size_t)r->pool->rank;
+  if (items.count != 1 && items.count != rank && items.count != rank * sides) {
+    return refuse(r, flag, "has %zu values, but %zu-D pooling takes %s%s", items.count, rank,
+                  counts[rank - 1][sides - 1],
+                  r->value[PG_FLAG_SHAPE] ? "" : "; --shape sets the rank");
   }
-  for (size_t i = 0; i < count; i++) {
-    if (!read_integer(r, flag, items.items[i % items.count], low, high, &values[i])) return false;
+  for (size_t i = 0; i < rank * sides; i++) {
+    int64_t *value = &values[i / rank][pg_axis_at(r->pool, (int)(i % rank))];
+    if (!read_integer(r, flag, items.items[i % items.count], low, high, value)) return false;
   }
+  return true;
+}
+
+static size_t list_length(const reader *r, pg_flag flag) {
+  return r->value[flag] ? split_list(r->arena, r->value[flag]).count : 0;
+}
+
+static bool read_rank(const reader *r, int *rank) {
+  const size_t dimensions = list_length(r, PG_FLAG_SHAPE);
+  if (dimensions && (dimensions < 3 || dimensions > PG_DIMENSIONS)) {
+    return refuse(
+        r, PG_FLAG_SHAPE,
+        "needs 4 dimensions, as in 1x64x112x112, or 3 or 5 for 1-D or 3-D pooling, not %zu",
+        dimensions);
+  }
+  const bool has_depth = list_length(r, PG_FLAG_K) == 3 || list_length(r, PG_FLAG_ADAPTIVE) == 3;
+  *rank = dimensions ? (int)dimensions - 2 : has_depth ? 3 : 2;
   return true;
 }
 
 static bool read_shape(const reader *r) {
   if (!r->value[PG_FLAG_SHAPE]) return true;
   const pg_strings items = split_list(r->arena, r->value[PG_FLAG_SHAPE]);
-  if (items.count != PG_DIMENSIONS) {
-    const bool other_rank = items.count == 3 || items.count == 5;
-    return refuse(r, PG_FLAG_SHAPE, "needs 4 dimensions, as in 1x64x112x112, not %zu%s",
-                  items.count, other_rank ? "; 1-D and 3-D pooling are not supported yet" : "");
-  }
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    int64_t *size = &r->pool->shape[pg_dimension_at(r->pool->layout, i)];
+  for (size_t i = 0; i < items.count; i++) {
+    int64_t *size = &r->pool->shape[pg_dimension_at(r->pool, (int)i)];
     if (strcmp(items.items[i], "?") == 0) continue;
     if (strcmp(items.items[i], "None") == 0 || strcmp(items.items[i], "-1") == 0) {
       return refuse(r, PG_FLAG_SHAPE, "%s is not a size; write ? to leave a dimension open",
@@ -123,57 +143,69 @@ static bool read_shape(const reader *r) {
 }
 
 static bool read_row_pitch(const reader *r) {
-  const char *value = r->value[PG_FLAG_ROW_PITCH];
-  if (value && split_list(r->arena, value).count != 2) {
-    return refuse(r, PG_FLAG_ROW_PITCH, "needs two values, IN,OUT");
-  }
-  return read_per_axis(r, PG_FLAG_ROW_PITCH, 1, PG_MAX_DIMENSION, r->pool->row_pitch, 2);
+  if (!r->value[PG_FLAG_ROW_PITCH]) return true;
+  const pg_strings items = split_list(r->arena, r->value[PG_FLAG_ROW_PITCH]);
+  if (items.count != 2) return refuse(r, PG_FLAG_ROW_PITCH, "needs two values, IN,OUT");
+  int64_t *pitch = r->pool->row_pitch;
+  return read_integer(r, PG_FLAG_ROW_PITCH, items.items[0], 1, PG_MAX_DIMENSION, &pitch[0]) &&
+         read_integer(r, PG_FLAG_ROW_PITCH, items.items[1], 1, PG_MAX_DIMENSION, &pitch[1]);
 }
 
 static bool is_word(const char *value) { return value && isalpha((unsigned char)*value); }
 
 static bool read_padding(const reader *r) {
   pg_pool *pool = r->pool;
-  int64_t pads[2 * PG_AXES] = {0};
+  int64_t pads[2][PG_AXES] = {{0}};
   int scheme = PG_PAD_EXPLICIT;
   if (is_word(r->value[PG_FLAG_PAD])) {
     if (!read_choice(r, PG_FLAG_PAD, pg_padding_names, &scheme)) return false;
   } else {
-    if (!read_per_axis(r, PG_FLAG_PAD, 0, PG_MAX_WINDOW, pads, PG_COUNT(pads))) return false;
+    if (!read_per_axis(r, PG_FLAG_PAD, 0, PG_MAX_WINDOW, pads, 2)) return false;
     /* A named scheme settles the output size by itself. */
     pool->ceil = r->value[PG_FLAG_CEIL] != NULL;
   }
   pool->padding = (pg_padding)scheme;
   for (int i = 0; i < PG_AXES; i++) {
-    pool->window[i].pad_before = pads[i];
-    pool->window[i].pad_after = pads[PG_AXES + i];
+    pool->window[i].pad_before = pads[0][i];
+    pool->window[i].pad_after = pads[1][i];
   }
   return true;
 }
 
-static bool read_global(const reader *r) {
+/* A global pool is an adaptive one with a single bin. */
+static bool read_bins(const reader *r) {
+  pg_pool *pool = r->pool;
+  const bool says_global = r->value[PG_FLAG_GLOBAL] != NULL;
+  const char *clash = says_global ? "--global pools whole planes; give one or the other"
+                                  : "--adaptive chooses the windows; give one or the other";
   for (pg_flag flag = PG_FLAG_K; flag <= PG_FLAG_PAD; flag++) {
-    if (r->value[flag])
-      return refuse(r, flag, "--global pools whole planes; give one or the other");
+    if (r->value[flag]) return refuse(r, flag, "%s", clash);
   }
-  r->pool->global = true;
-  r->pool->padding = PG_PAD_EXPLICIT;
+  if (says_global && r->value[PG_FLAG_ADAPTIVE]) return refuse(r, PG_FLAG_ADAPTIVE, "%s", clash);
+  if (!read_per_axis(r, PG_FLAG_ADAPTIVE, 1, PG_MAX_WINDOW, &pool->bins, 1)) return false;
+  for (int i = 0; i < PG_AXES; i++) pool->adaptive |= pool->bins[i] > 1;
+  pool->global = !pool->adaptive;
   return true;
+}
+
+static bool has_bins(const reader *r) {
+  return r->value[PG_FLAG_GLOBAL] || r->value[PG_FLAG_ADAPTIVE];
 }
 
 static bool read_window(const reader *r) {
-  if (r->value[PG_FLAG_GLOBAL]) return read_global(r);
+  if (has_bins(r)) return read_bins(r);
   if (!r->value[PG_FLAG_K]) {
-    return pg_bad_input(r->error, "the window is missing: give --k SIZE or --global%s",
+    return pg_bad_input(r->error,
+                        "the window is missing: give --k SIZE, --global or --adaptive SIZE%s",
                         r->value[PG_FLAG_KERNEL] ? "; --kernel picks a kernel by its name" : "");
   }
-  int64_t size[PG_AXES] = {1, 1}, stride[PG_AXES] = {0}, dilation[PG_AXES] = {1, 1};
-  if (!read_per_axis(r, PG_FLAG_K, 1, PG_MAX_WINDOW, size, PG_AXES) ||
-      !read_per_axis(r, PG_FLAG_S, 1, PG_MAX_WINDOW, stride, PG_AXES) ||
-      !read_per_axis(r, PG_FLAG_DILATION, 1, PG_MAX_DILATION, dilation, PG_AXES)) {
+  int64_t size[PG_AXES] = {1, 1, 1}, stride[PG_AXES] = {0}, dilation[PG_AXES] = {1, 1, 1};
+  if (!read_per_axis(r, PG_FLAG_K, 1, PG_MAX_WINDOW, &size, 1) ||
+      !read_per_axis(r, PG_FLAG_S, 1, PG_MAX_WINDOW, &stride, 1) ||
+      !read_per_axis(r, PG_FLAG_DILATION, 1, PG_MAX_DILATION, &dilation, 1)) {
     return false;
   }
-  if (size[0] * size[1] > PG_MAX_DIVISOR) {
+  if (size[PG_Y] * size[PG_X] > PG_MAX_DIVISOR / size[PG_Z]) {
     return refuse(r, PG_FLAG_K, "too large; the limit is %d taps", PG_MAX_DIVISOR);
   }
   for (int i = 0; i < PG_AXES; i++) {
@@ -185,6 +217,8 @@ static bool read_window(const reader *r) {
   return read_padding(r);
 }
 
+/* Here and below, a flag that has no bearing on the pool is checked and then ignored, so that one
+ * default can serve a mixed pool list. */
 static bool read_divisor(const reader *r) {
   const char *value = r->value[PG_FLAG_DIVISOR];
   int rule = PG_BY_NUMBER;
@@ -192,12 +226,71 @@ static bool read_divisor(const reader *r) {
   const bool read = !value || is_word(value)
                         ? read_choice(r, PG_FLAG_DIVISOR, pg_divisor_names, &rule)
                         : read_integer(r, PG_FLAG_DIVISOR, value, 1, PG_MAX_DIVISOR, &number);
-  /* A maximum ignores it, so that one default can serve a mixed pool list. */
-  if (read && r->pool->op != PG_MAX) {
+  if (read && pg_divides(r->pool) && (number || !r->pool->adaptive)) {
     r->pool->divisor = (pg_divisor)rule;
     r->pool->divisor_number = number;
   }
   return read;
+}
+
+static bool read_quantisation(const reader *r, pg_flag flag, pg_quantisation *quantisation) {
+  if (!r->value[flag]) return true;
+  const pg_type_facts *type = &pg_types[r->pool->dtype];
+  if (type->is_float) {
+    return refuse(r, flag, "%s has no scale or zero point; give --dtype i8, u8 or i16",
+                  pg_type_names[r->pool->dtype]);
+  }
+  const pg_strings items = split_list(r->arena, r->value[flag]);
+  if (items.count != 2) return refuse(r, flag, "needs two values, SCALE,ZERO_POINT");
+  char *end;
+  const float scale = quantisation->scale = strtof(items.items[0], &end);
+  if (*end || !(scale >= ldexpf(1, -PG_MAX_SCALE_BITS) && scale <= ldexpf(1, PG_MAX_SCALE_BITS))) {
+    return refuse(r, flag, "the scale must be a number from 2^-%d to 2^%d", PG_MAX_SCALE_BITS,
+                  PG_MAX_SCALE_BITS);
+  }
+  int64_t *zero = &quantisation->zero_point;
+  if (!read_integer(r, flag, items.items[1], INT64_MIN, INT64_MAX, zero)) return false;
+  return (*zero >= type->lowest && *zero <= type->highest) ||
+         refuse(r, flag, "the zero point must be a code of %s, from %" PRId64 " to %" PRId64,
+                pg_type_names[r->pool->dtype], type->lowest, type->highest);
+}
+
+static bool read_scales(const reader *r) {
+  pg_pool *pool = r->pool;
+  const pg_quantisation none = pool->quant_in;
+  if (!read_quantisation(r, PG_FLAG_QUANT_IN, &pool->quant_in)) return false;
+  pool->quant_out = pool->quant_in;
+  if (!read_quantisation(r, PG_FLAG_QUANT_OUT, &pool->quant_out)) return false;
+  const float in = pool->quant_in.scale, out = pool->quant_out.scale;
+  if (fmaxf(in, out) > ldexpf(fminf(in, out), PG_MAX_RESCALE_BITS)) {
+    return refuse(r, PG_FLAG_QUANT_OUT, "the two scales may differ by a factor of 2^%d at most",
+                  PG_MAX_RESCALE_BITS);
+  }
+  if (pool->op == PG_MAX && !pg_requantises(pool)) pool->quant_in = pool->quant_out = none;
+  return true;
+}
+
+static pg_rounding default_rounding(const pg_pool *pool, int like) {
+  switch (like) {
+  case LIKE_PYTORCH: return PG_ROUND_SCALED;
+  case LIKE_ONNX: return pool->global ? PG_ROUND_SCALED : PG_ROUND_ORT;
+  case LIKE_TFLITE:
+    return pool->global && pg_requantises(pool) ? PG_ROUND_TFLITE_MEAN : PG_ROUND_TFLITE;
+  default: return pg_requantises(pool) ? PG_ROUND_SCALED : PG_ROUND_TFLITE;
+  }
+}
+
+static bool read_rounding(const reader *r, int like) {
+  pg_pool *pool = r->pool;
+  const bool is_given = r->value[PG_FLAG_ROUNDING] != NULL;
+  int rounding;
+  if (!read_choice(r, PG_FLAG_ROUNDING, pg_rounding_names, &rounding)) return false;
+  if (pool->op != PG_AVG || pg_types[pool->dtype].is_float) return true;
+  pool->rounding = is_given ? (pg_rounding)rounding : default_rounding(pool, like);
+  if (pool->rounding != PG_ROUND_TFLITE || !pg_requantises(pool)) return true;
+  return refuse(r, is_given ? PG_FLAG_ROUNDING : PG_FLAG_LIKE,
+                "TFLite's average keeps the input's scale and zero point, but --quant-out differs; "
+                "give --rounding scaled, tflite-mean, ort or qdq");
 }
 
 static bool read_bound(const reader *r, const char *text, float *bound) {
@@ -248,32 +341,63 @@ static bool read_max_code(const reader *r) {
 }
 
 static bool read_choices(const reader *r) {
-  static const char *const nan_rules[] = {"any", NULL};
-  static const char *const roundings[] = {"tflite", NULL};
-  int op, dtype, layout, unroll, only;
+  pg_pool *pool = r->pool;
+  int op, dtype, layout, unroll, l2, nan, indices;
   if (!read_choice(r, PG_FLAG_OP, pg_op_names, &op) ||
       !read_choice(r, PG_FLAG_DTYPE, pg_dtype_names, &dtype) ||
       !read_choice(r, PG_FLAG_LAYOUT, pg_layout_names, &layout) ||
       !read_choice(r, PG_FLAG_UNROLL, pg_unroll_names, &unroll) ||
-      !read_choice(r, PG_FLAG_NAN, nan_rules, &only) ||
-      !read_choice(r, PG_FLAG_ROUNDING, roundings, &only)) {
+      !read_choice(r, PG_FLAG_L2, pg_l2_names, &l2) ||
+      !read_choice(r, PG_FLAG_NAN, pg_nan_names, &nan) ||
+      !read_choice(r, PG_FLAG_INDICES, pg_indices_names, &indices)) {
     return false;
   }
-  r->pool->op = (pg_op)op;
-  r->pool->dtype = (pg_type)dtype;
-  r->pool->layout = (pg_layout)layout;
-  r->pool->unroll = (pg_unroll)unroll;
+  const bool is_float = pg_types[dtype].is_float;
+  if (op == PG_L2 && !is_float) {
+    return refuse(r, PG_FLAG_OP,
+                  "no framework defines a quantised L2; give --dtype f32, f16 or bf16");
+  }
+  if (indices && op != PG_MAX) {
+    return refuse(r, PG_FLAG_INDICES,
+                  "only a maximum comes from one tap, so --op %s has no indices", pg_op_names[op]);
+  }
+  pool->op = (pg_op)op;
+  pool->dtype = (pg_type)dtype;
+  pool->layout = (pg_layout)layout;
+  pool->unroll = (pg_unroll)unroll;
+  pool->indices = (pg_indices)indices;
+  if (op == PG_L2) pool->l2 = (pg_l2_form)l2;
+  if (is_float)
+    pool->nan = op != PG_MAX && nan == PG_NAN_SKIP ? PG_NAN_PROPAGATE : (pg_nan_rule)nan;
+  return true;
+}
+
+/* Puts the framework's defaults in place of absent flags. */
+static bool read_like(const reader *r, pg_flags *flags, int *like) {
+  *like = LIKE_NONE;
+  if (r->value[PG_FLAG_LIKE] && !read_choice(r, PG_FLAG_LIKE, pg_framework_names, like))
+    return false;
+  for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
+    if (flags->value[flag] || (flag == PG_FLAG_S && has_bins(r))) continue;
+    flags->value[flag] = framework_defaults[*like][flag];
+  }
   return true;
 }
 
 bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, pg_error *error) {
-  const reader r = {arena, flags->value, pool, error};
+  pg_flags completed = *flags;
+  const reader r = {arena, completed.value, pool, error};
   const char *name = flags->value[PG_FLAG_NAME];
-  *pool = (pg_pool){.name = name ? name : "pool", .kernel_filter = r.value[PG_FLAG_KERNEL]};
   const char *objection = name ? pg_name_objection(name) : NULL;
   if (objection) return refuse(&r, PG_FLAG_NAME, "%s", objection);
+  int like, rank = 0;
+  if (!read_like(&r, &completed, &like) || !read_rank(&r, &rank)) return false;
+  *pool = pg_default_pool(rank);
+  pool->name = name ? name : "pool";
+  pool->kernel_filter = r.value[PG_FLAG_KERNEL];
   if (!read_choices(&r) || !read_shape(&r) || !read_window(&r) || !read_divisor(&r) ||
-      !read_clamp(&r) || !read_row_pitch(&r) || !read_max_code(&r)) {
+      !read_scales(&r) || !read_rounding(&r, like) || !read_clamp(&r) || !read_row_pitch(&r) ||
+      !read_max_code(&r)) {
     return false;
   }
   pool->in_parts = r.value[PG_FLAG_PARTS] != NULL;
@@ -283,5 +407,5 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   if (pool->unroll == PG_UNROLL_FULL && !pg_pool_is_fixed(pool)) {
     return refuse(&r, PG_FLAG_UNROLL, "needs a fixed --shape, not %s", pg_shape_text(arena, pool));
   }
-  return true;
+  return pg_is_built(pool, error);
 }

@@ -5,6 +5,8 @@
 #include "import/flags.h"
 #include "spec/pool.h"
 
+extern const char *const pg_framework_names[];
+
 bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, pg_error *error);
 
 #endif

@@ -48,12 +48,12 @@ static bool split_words(pg_arena *arena, const char *line, pg_strings *words, pg
 }
 
 static void apply_defaults(const pg_flags *command, pg_flags *line) {
-  const bool global = line->value[PG_FLAG_GLOBAL] != NULL;
-  const bool windowed = line->value[PG_FLAG_K] != NULL;
+  const bool has_bins = line->value[PG_FLAG_GLOBAL] || line->value[PG_FLAG_ADAPTIVE];
+  const bool has_window = has_bins || line->value[PG_FLAG_K];
   for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
-    /* A line's own --global or --k outranks a default that contradicts it. */
-    const bool outranked = (global && flag >= PG_FLAG_K && flag <= PG_FLAG_PAD) ||
-                           (windowed && flag == PG_FLAG_GLOBAL);
+    /* A line's own --global, --adaptive or --k outranks a default that contradicts it. */
+    const bool outranked = (has_bins && flag >= PG_FLAG_K && flag <= PG_FLAG_PAD) ||
+                           (has_window && (flag == PG_FLAG_GLOBAL || flag == PG_FLAG_ADAPTIVE));
     if (!line->value[flag] && !outranked) line->value[flag] = command->value[flag];
   }
 }

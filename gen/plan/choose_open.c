@@ -5,8 +5,9 @@
 
 /* Open dimensions are tried at these sizes: from roomy to cramped, as a table's rows should go. */
 static const int64_t sample_shapes[][PG_DIMENSIONS] = {
-    {1, 64, 64, 64}, {1, 32, 32, 32}, {1, 16, 24, 24}, {1, 256, 14, 14}, {1, 16, 8, 8},
-    {1, 256, 1, 1},  {1, 16, 1, 1},   {1, 4, 1, 1},    {1, 3, 7, 7},     {1, 1, 200, 200}};
+    {1, 64, 64, 64, 8}, {1, 32, 32, 32, 8}, {1, 16, 24, 24, 8}, {1, 256, 14, 14, 4},
+    {1, 16, 8, 8, 4},   {1, 256, 1, 1, 1},  {1, 16, 1, 1, 1},   {1, 4, 1, 1, 1},
+    {1, 3, 7, 7, 4},    {1, 1, 200, 200, 8}};
 
 static void use_sample(const pg_geometry *geometry, size_t sample) {
   for (int i = 0; i < PG_DIMENSIONS; i++) {
@@ -89,9 +90,10 @@ static void cover_large_windows(const pg_chooser *c) {
   const pg_geometry *geometry = c->plan->table.geometry;
   use_sample(geometry, 0);
   const int64_t usual = pg_evaluate(geometry->axis[0].size);
-  for (int i = 0; i < PG_AXES; i++) geometry->axis[i].size->symbol->sample = sample_shapes[0][PG_H];
+  for (int i = PG_Y; i <= PG_X; i++)
+    geometry->axis[i].size->symbol->sample = sample_shapes[0][PG_H];
   ensure_row(c, accepts_sample);
-  for (int i = 0; i < PG_AXES; i++) geometry->axis[i].size->symbol->sample = usual;
+  for (int i = PG_Y; i <= PG_X; i++) geometry->axis[i].size->symbol->sample = usual;
 }
 
 /* The last row is the most general, so those before it go, from the back, until the rest fit. */

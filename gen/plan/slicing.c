@@ -72,11 +72,10 @@ static pg_slices slices_of(const slicer *s, const run *const *chosen, bool stage
 
 static void set_strides(pg_split *split, int tensor, const int64_t *shape, int64_t row) {
   int64_t stride = 1;
-  for (int position = PG_DIMENSIONS; position-- > 0;) {
-    const pg_dimension d = pg_dimension_at(split->whole->layout, position);
-    if (d == PG_H) stride = row;
+  for (int position = pg_dimension_count(split->whole); position-- > 0;) {
+    const pg_dimension d = pg_dimension_at(split->whole, position);
     split->stride[tensor][d] = stride;
-    stride *= shape[d];
+    stride = d == PG_W ? row : stride * shape[d];
   }
 }
 
@@ -159,8 +158,8 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
   }
   const slicer s = {geometry,
                     target,
-                    {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[0].output->value,
-                     geometry->axis[1].output->value}};
+                    {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[PG_Y].output->value,
+                     geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value}};
   /* Pieces that are whole vectors along the lanes come first, as they get vector kernels. */
   const pg_dimension along_lanes = pool->layout == PG_NHWC ? PG_C : PG_W;
   for (int64_t lanes = pg_widest_vector(target, pool->dtype); lanes >= 1; lanes /= 2) {

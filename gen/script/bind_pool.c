@@ -26,6 +26,14 @@ static void set_range(lua_State *lua, const char *key, double low, double high) 
   lua_setfield(lua, -2, key);
 }
 
+static void set_quantisation(lua_State *lua, const char *key, pg_quantisation quantisation) {
+  lua_newtable(lua);
+  lua_pushnumber(lua, quantisation.scale);
+  lua_setfield(lua, -2, "scale");
+  pg_set_integer(lua, "zero_point", quantisation.zero_point);
+  lua_setfield(lua, -2, key);
+}
+
 static void set_open_clamp(lua_State *lua, const pg_geometry *geometry) {
   lua_newtable(lua);
   set_index(lua, "low", geometry->clamp_low);
@@ -50,9 +58,10 @@ static void set_axis(lua_State *lua, const char *name, const pg_axis *axis) {
 }
 
 void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *target) {
-  static const char *const fields[] = {"planes",  "inner",       "taps",          "divisor_number",
-                                       "divisor", "unroll",      "element_bytes", "in_row",
-                                       "out_row", "counts_pads", "counts_all"};
+  static const char *const fields[] = {
+      "planes", "inner",   "taps",        "divisor_number", "divisor", "unroll", "element_bytes",
+      "in_row", "out_row", "counts_pads", "counts_all",     "rank",    "op",     "dtype",
+      "layout", "l2_form", "nan",         "rounding",       "indices"};
   const pg_pool *pool = geometry->pool;
   pg_arena *arena = pg_bound_of(lua)->arena;
   lua_newtable(lua);
@@ -68,8 +77,14 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
   set_possible(lua, "has_gaps", pg_not(arena, pg_field_of(geometry, "dense")));
   set_index(lua, "part", geometry->part);
   set_index(lua, "parts", geometry->parts);
-  set_axis(lua, "y", &geometry->axis[0]);
-  set_axis(lua, "x", &geometry->axis[1]);
+  set_axis(lua, "z", &geometry->axis[PG_Z]);
+  set_axis(lua, "y", &geometry->axis[PG_Y]);
+  set_axis(lua, "x", &geometry->axis[PG_X]);
+  set_possible(lua, "adaptive", pg_field_of(geometry, "adaptive"));
+  set_possible(lua, "ordered", pg_field_of(geometry, "ordered"));
+  set_possible(lua, "requantises", pg_field_of(geometry, "requantises"));
+  set_quantisation(lua, "quant_in", pool->quant_in);
+  set_quantisation(lua, "quant_out", pool->quant_out);
   const pg_type_facts *type = &pg_types[pool->dtype];
   if (!type->is_float) set_range(lua, "codes", (double)type->lowest, (double)type->highest);
   if (pool->generality) {

@@ -183,7 +183,8 @@ static void read_rule(const pg_schema *item, void *context) {
 }
 
 pg_rules pg_read_rules(const pg_schema *s, bool per_vector) {
-  static const pg_pool any_pool = {.global = true};
+  pg_pool any_pool = pg_default_pool(PG_AXES);
+  any_pool.global = true;
   static const pg_target any_target = {0};
   static const pg_vector any_vector = {0};
 

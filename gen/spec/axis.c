@@ -5,6 +5,7 @@
 const pg_axis_words pg_axis_names[PG_AXES] = {
     {"oh", "kh", "sh", "dh", "eh", "pt", "pb", "clipped_h", "gapless_h"},
     {"ow", "kw", "sw", "dw", "ew", "pl", "pr", "clipped_w", "gapless_w"},
+    {"od", "kd", "sd", "dd", "ed", "pf", "pk", "clipped_d", "gapless_d"},
 };
 
 /* General kernels are compared on this window. */
@@ -116,7 +117,7 @@ pg_axis pg_lay_out_axis(pg_arena *arena, const pg_pool *pool, int index, const p
   const pg_axis_words *names = &pg_axis_names[index];
   const pg_expr *zero = pg_constant(arena, 0), *one = pg_constant(arena, 1);
   pg_axis axis = {input, one, input, one, one, input, zero, zero, zero, zero};
-  if (pool->global) return axis;
+  if (pool->global || !pg_has_axis(pool, index)) return axis;
 
   switch (pool->generality) {
   case PG_SPECIFIC: copy_window(arena, &pool->window[index], &axis); break;

@@ -5,6 +5,7 @@
 #include <poolgen.h>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "spec/expr_parse.h"
 
 /* In order, as each may use those before it. A general kernel gives those that it uses a name. */
@@ -52,17 +53,26 @@ static void add_field(pg_arena *arena, pg_geometry *g, const char *name, const p
   PG_PUSH(arena, g->scope.fields, ((pg_field){.name = name, .value = value}));
 }
 
+/* Returns the number of a word, which is added to the scope if it is new there. No two words share
+ * a number, so that `dtype == nhwc` cannot be true by accident. */
+static int64_t add_keyword(pg_arena *arena, pg_geometry *g, const char *word) {
+  const pg_field *earlier = pg_scope_find(&g->scope, word);
+  if (earlier) return earlier->value->value;
+  const int64_t number = (int64_t)g->scope.fields.count;
+  PG_PUSH(arena, g->scope.fields, ((pg_field){word, pg_constant(arena, number), NULL, true}));
+  return number;
+}
+
+/* If the choice is not known, its words must be new. */
 static void add_choice(pg_arena *arena, pg_geometry *g, const char *name, const char *const *words,
                        const pg_expr *chosen) {
-  /* No two flags share a number, so that `dtype == nhwc` cannot be true by accident. */
-  const int64_t first = (int64_t)g->scope.fields.count;
-  PG_PUSH(arena, g->scope.fields,
-          ((pg_field){name, pg_affine(arena, chosen, 1, first),
-                      pg_is_known(chosen) ? words[chosen->value] : NULL, false}));
+  pg_field field = {name, pg_affine(arena, chosen, 1, (int64_t)g->scope.fields.count), NULL, false};
   for (int i = 0; words[i]; i++) {
-    PG_PUSH(arena, g->scope.fields,
-            ((pg_field){words[i], pg_constant(arena, first + i), NULL, true}));
+    const char *word = pg_underscored(arena, words[i]);
+    const int64_t number = add_keyword(arena, g, word);
+    if (pg_is(chosen, i)) field = (pg_field){name, pg_constant(arena, number), word, false};
   }
+  PG_PUSH(arena, g->scope.fields, field);
 }
 
 static void add_axis_fields(pg_arena *arena, pg_geometry *g, int index) {
@@ -113,6 +123,18 @@ static void add_divisor_fields(pg_arena *arena, pg_geometry *g) {
             pg_define(arena, "counts_all", pg_with_constant(arena, PG_EQUAL, rule, PG_BY_KERNEL)));
 }
 
+static void add_arithmetic_fields(pg_arena *arena, pg_geometry *g) {
+  const pg_pool *pool = g->pool;
+  add_choice(arena, g, "l2_form", pg_l2_names, pg_constant(arena, pool->l2));
+  add_choice(arena, g, "nan", pg_nan_names, pg_constant(arena, pool->nan));
+  add_choice(arena, g, "rounding", pg_rounding_names, pg_constant(arena, pool->rounding));
+  add_choice(arena, g, "indices", pg_indices_names, pg_constant(arena, pool->indices));
+  add_field(arena, g, "requantises", pg_constant(arena, pg_requantises(pool)));
+  add_field(arena, g, "zero_in", pg_constant(arena, pool->quant_in.zero_point));
+  add_field(arena, g, "zero_out", pg_constant(arena, pool->quant_out.zero_point));
+  add_field(arena, g, "ordered", pg_constant(arena, pg_is_ordered(pool)));
+}
+
 static const pg_expr *most_taps(pg_arena *arena, pg_geometry *g) {
   const pg_expr *area = pg_binary(arena, PG_MULTIPLY, g->axis[0].size, g->axis[1].size);
   if (g->pool->generality != PG_ANY_WINDOW) return area;
@@ -126,6 +148,9 @@ static void add_pool_fields(pg_arena *arena, pg_geometry *g) {
   add_choice(arena, g, "layout", pg_layout_names, pg_constant(arena, pool->layout));
   add_choice(arena, g, "unroll", pg_unroll_names, pg_constant(arena, pool->unroll));
   add_divisor_fields(arena, g);
+  add_arithmetic_fields(arena, g);
+  add_field(arena, g, "rank", pg_constant(arena, pool->rank));
+  add_field(arena, g, "adaptive", pg_constant(arena, pool->adaptive));
   add_field(arena, g, "taps", most_taps(arena, g));
   add_field(arena, g, "in_pitch",
             setting(arena, g, "in_pitch", PG_MAX_DIMENSION, pool->row_pitch[0]));

@@ -18,19 +18,19 @@ int64_t pg_total_slices(const pg_split *split) {
 
 void pg_slice_corner(const pg_slices *slices, int64_t slice, int tensor, int64_t *corner) {
   const pg_boxes *boxes = &slices->boxes[tensor];
-  for (int position = PG_DIMENSIONS; position-- > 0;) {
-    const pg_dimension d = pg_dimension_at(slices->pool.layout, position);
+  for (int position = pg_dimension_count(&slices->pool); position-- > 0;) {
+    const pg_dimension d = pg_dimension_at(&slices->pool, position);
     corner[d] = boxes->first[d] + slice % slices->repeats[d] * boxes->step[d];
     slice /= slices->repeats[d];
   }
 }
 
-const char *pg_dimensions_text(pg_arena *arena, pg_layout layout, const int64_t *numbers,
+const char *pg_dimensions_text(pg_arena *arena, const pg_pool *pool, const int64_t *numbers,
                                const char *separator) {
   pg_text text = pg_text_new(arena);
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
+  for (int i = 0; i < pg_dimension_count(pool); i++) {
     pg_append_item(&text, separator,
-                   pg_format(arena, "%" PRId64, numbers[pg_dimension_at(layout, i)]));
+                   pg_format(arena, "%" PRId64, numbers[pg_dimension_at(pool, i)]));
   }
   return text.data;
 }

@@ -32,7 +32,7 @@ int64_t pg_total_slices(const pg_split *split);
 void pg_slice_corner(const pg_slices *slices, int64_t slice, int tensor, int64_t *corner);
 
 /* Returns the numbers, one for each dimension, in the layout's order. */
-const char *pg_dimensions_text(pg_arena *arena, pg_layout layout, const int64_t *numbers,
+const char *pg_dimensions_text(pg_arena *arena, const pg_pool *pool, const int64_t *numbers,
                                const char *separator);
 
 #endif

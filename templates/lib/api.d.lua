@@ -53,7 +53,7 @@ function equal(a, b) end
 function both(a, b) end
 
 ---@class Axis
----@field name "y"|"x"
+---@field name "z"|"y"|"x"
 ---@field input Index
 ---@field output Index
 ---@field size Index Unknown only for a global pool.
@@ -69,6 +69,8 @@ function both(a, b) end
 ---@class Pool
 ---@field planes Index
 ---@field inner Index The channels in NHWC; 1 in NCHW.
+---@field rank integer Along an axis that the pool lacks, all sizes are 1.
+---@field z Axis
 ---@field y Axis
 ---@field x Axis
 ---@field in_row Index From one row of the input to the next, in elements.
@@ -80,6 +82,18 @@ function both(a, b) end
 ---@field counts_pads Index 1 if the divisor counts padding.
 ---@field counts_all Index 1 if it also counts what lies past the padding.
 ---@field element_bytes integer
+---@field op "max"|"avg"|"l2"
+---@field dtype "f32"|"f16"|"bf16"|"i8"|"u8"|"i16"
+---@field layout "nchw"|"nhwc"
+---@field adaptive boolean
+---@field l2_form "sum"|"mean"|"scaled"
+---@field nan "any"|"propagate"|"skip" Only a maximum skips.
+---@field quant_in {scale: number, zero_point: integer}
+---@field quant_out {scale: number, zero_point: integer}
+---@field requantises boolean Whether those two differ.
+---@field rounding "tflite"|"scaled"|"tflite_mean"|"ort"|"qdq"
+---@field indices "none"|"plane"|"tensor"|"tensor_colmajor"
+---@field ordered boolean Whether the result depends on the order of a window's taps.
 ---@field divisor "valid"|"padded"|"kernel"|"number"|"open"
 ---@field divisor_number Index
 ---@field clamp? {low: number|Index, high: number|Index}
