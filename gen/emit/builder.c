@@ -153,7 +153,10 @@ const pg_pointer *pg_buffer(pg_builder *b, const pg_vector *vector, const char *
 /* Lanes that no operand defines need not be computed. */
 static const pg_expr *length_of(pg_builder *b, const pg_call *call) {
   if (call->pointer || !call->a) return call->n ? call->n : call->vector->count;
-  if (call->operation == PG_ADD_GROUPS) return call->vector->count;
+  if (call->a->vector->lanes != call->vector->lanes || call->operation == PG_WIDE_EVEN ||
+      call->operation == PG_WIDE_ODD) {
+    return call->vector->count;
+  }
   if (call->operation == PG_FIRST) return call->b->length;
   if (call->operation == PG_SHIFT_IN) return pg_add(b->arena, call->a->length, call->n);
   return call->b && call->a->length == call->vector->count ? call->b->length : call->a->length;
@@ -162,11 +165,13 @@ static const pg_expr *length_of(pg_builder *b, const pg_call *call) {
 static pg_value *define(pg_builder *b, pg_call call, const char *hint) {
   pg_value *value = PG_NEW(b->arena, pg_value);
   const bool is_total = call.operation == PG_TOTAL_MAX || call.operation == PG_TOTAL_ADD;
+  const pg_vector *vector = pg_result_vector(call.vector, call.operation);
+  value->vector = vector ? vector : call.vector; /* Without one, the kernel is refused. */
   value->length = is_total ? pg_constant(b->arena, 1) : length_of(b, &call);
+  if (value->vector->lanes != call.vector->lanes) value->length = value->vector->count;
 
   value->symbol.hint = hint;
-  value->vector = call.vector;
-  value->c_type = call.operation == PG_ORDER ? call.vector->order_type : call.vector->c_type;
+  value->c_type = call.operation == PG_ORDER ? call.vector->order_type : value->vector->c_type;
   value->origin =
       &append(b, (pg_statement){PG_LET_VALUE, &value->symbol, value, .call = call})->call;
   return value;

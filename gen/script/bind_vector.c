@@ -125,8 +125,9 @@ static int operate(lua_State *lua) {
   const pg_vector *vector = pg_check_vector(lua, 1);
   const bool counted = strchr(pg_operations[operation].placeholders, 'n') != NULL;
   const bool binary = strchr(pg_operations[operation].placeholders, 'b') != NULL;
-  const pg_call call = {operation, vector, .a = check_value(lua, 2, vector),
-                        .b = binary ? check_value(lua, 3, vector) : NULL,
+  const pg_vector *operand = pg_operand_vector(vector, operation);
+  const pg_call call = {operation, vector, .a = check_value(lua, 2, operand),
+                        .b = binary ? check_value(lua, 3, operand) : NULL,
                         .n = counted ? pg_check_index(lua, 4) : NULL};
   const char *hint = pg_check_hint(lua, 3 + binary + counted, pg_operations[operation].name);
   return push_value(lua, pg_emit(pg_builder_of(lua), call, hint));
@@ -138,14 +139,23 @@ void pg_open_vectors(lua_State *lua) {
       {"store", store},     {"splat", splat},           {"divide", divide},
       {"permute", permute}, {"add_groups", add_groups}, {NULL, NULL}};
   static const pg_operation plain[] = {
-      PG_LANE_MAX, PG_LANE_MIN, PG_ADD,       PG_MUL,      PG_FIRST,     PG_SLIDE,    PG_EVEN,
-      PG_ODD,      PG_FOLD_LOW, PG_FOLD_HIGH, PG_SHIFT_IN, PG_TOTAL_MAX, PG_TOTAL_ADD};
+      PG_LANE_MAX,      PG_LANE_MIN,     PG_ADD,         PG_MUL,           PG_FIRST,
+      PG_SLIDE,         PG_EVEN,         PG_ODD,         PG_FOLD_LOW,      PG_FOLD_HIGH,
+      PG_SHIFT_IN,      PG_TOTAL_MAX,    PG_TOTAL_ADD,   PG_MAX_PROPAGATE, PG_MAX_SKIP,
+      PG_KEEP_AT_LEAST, PG_KEEP_AT_MOST, PG_MUL_UNFUSED, PG_SQRT,          PG_TO_FLOAT,
+      PG_TO_INTEGER};
   pg_define_methods(lua, "Vector", methods);
   for (size_t i = 0; i < PG_COUNT(plain); i++) {
     lua_pushinteger(lua, plain[i]);
     lua_pushcclosure(lua, operate, 1);
     lua_setfield(lua, -2, pg_operations[plain[i]].name);
   }
+}
+
+static void set_relative(lua_State *lua, const char *key, const pg_vector *relative) {
+  if (!relative) return;
+  pg_push_vector(lua, relative);
+  lua_setfield(lua, -2, key);
 }
 
 void pg_push_vector(lua_State *lua, const pg_vector *vector) {
@@ -160,7 +170,6 @@ void pg_push_vector(lua_State *lua, const pg_vector *vector) {
   lua_setfield(lua, -2, "is_scalable");
   lua_pushboolean(lua, vector->masks_tails);
   lua_setfield(lua, -2, "masks");
-  if (!vector->narrow) return;
-  pg_push_vector(lua, vector->narrow);
-  lua_setfield(lua, -2, "narrow");
+  set_relative(lua, "narrow", vector->narrow);
+  set_relative(lua, "floats", vector->floats);
 }

@@ -133,17 +133,41 @@ static void read_narrow(const pg_schema *s, const pg_target *target, pg_vector *
   }
 }
 
+/* Whether `vector` has `times` the lanes of `other`. */
+static bool is_as_long(const pg_vector *other, const pg_vector *vector, int64_t times) {
+  return other->ways == vector->ways && other->lanes * times == vector->lanes &&
+         !other->lanes_text == !vector->lanes_text;
+}
+
+static pg_vector *counted_copy(pg_arena *arena, const pg_vector *vector, const pg_expr *count) {
+  pg_vector *copy = PG_NEW(arena, pg_vector);
+  *copy = *vector;
+  copy->count = count;
+  return copy;
+}
+
 static void read_bytes(const pg_schema *s, const pg_target *target, pg_vector *vector) {
   const bool is_needed = vector->spellings[PG_WIDEN].count || vector->spellings[PG_ADD_WIDE].count;
   const char *name = pg_read_string(s, "bytes", is_needed);
   if (!name) return;
   const pg_vector *bytes = vector->bytes = find_vector(target, name);
-  if (!bytes || bytes->ways != vector->ways || bytes->lanes != vector->lanes ||
-      bytes->compute != vector->storage || !bytes->lanes_text != !vector->lanes_text) {
+  if (!bytes || bytes->compute != vector->storage || !is_as_long(bytes, vector, 1)) {
     pg_mistake(s, "bytes", "'%s' must be an earlier vector with as many lanes of the storage type",
                name);
   }
   vector->count = bytes->count;
+}
+
+/* A copy, so that it counts its lanes by the same name. */
+static void read_floats(const pg_schema *s, const pg_target *target, pg_vector *vector) {
+  const char *name = pg_read_string(
+      s, "floats", vector->spellings[PG_TO_FLOAT].count || vector->spellings[PG_TO_INTEGER].count);
+  if (!name) return;
+  const pg_vector *floats = find_vector(target, name);
+  if (!floats || floats->storage != PG_F32 || !is_as_long(floats, vector, 1)) {
+    pg_mistake(s, "floats", "'%s' must be an earlier vector with as many lanes of f32", name);
+  }
+  vector->floats = counted_copy(s->arena, floats, vector->count);
 }
 
 static void read_length(const pg_schema *s, pg_vector *vector) {
@@ -165,10 +189,10 @@ static void read_length(const pg_schema *s, pg_vector *vector) {
 }
 
 static void read_vector(const pg_schema *item, void *context) {
-  static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",    "ways",
-                                     "align",    "c_type",      "order_type", "narrow",   "rules",
-                                     "ops",      "store_align", "prologue",   "epilogue", "tail",
-                                     "scalable", "bytes",       "registers",  NULL};
+  static const char *const keys[] = {
+      "name",       "storage",  "compute", "lanes",     "ways",        "align",    "c_type",
+      "order_type", "narrow",   "rules",   "ops",       "store_align", "prologue", "epilogue",
+      "tail",       "scalable", "bytes",   "registers", "wide",        "floats",   NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -176,7 +200,8 @@ static void read_vector(const pg_schema *item, void *context) {
   if (find_vector(target, vector.name)) pg_mistake(&s, NULL, "the name '%s' is taken", vector.name);
   vector.storage = (pg_type)pg_read_choice(&s, "storage", pg_dtype_names);
   vector.compute = (pg_type)pg_read_choice(&s, "compute", pg_type_names);
-  const bool widens = !pg_types[vector.storage].is_float && vector.compute >= PG_I16;
+  const pg_type_facts *stored = &pg_types[vector.storage], *lane = &pg_types[vector.compute];
+  const bool widens = lane->is_float == stored->is_float && lane->bytes > stored->bytes;
   if (vector.compute != vector.storage && !widens) {
     pg_mistake(&s, "compute", "%s cannot hold %s", pg_type_names[vector.compute],
                pg_type_names[vector.storage]);
@@ -194,10 +219,45 @@ static void read_vector(const pg_schema *item, void *context) {
   vector.order_type = read_code(&s, "order_type", vector.spellings[PG_ORDER].count, target);
   read_narrow(&s, target, &vector);
   read_bytes(&s, target, &vector);
+  read_floats(&s, target, &vector);
   PG_PUSH(s.arena, target->vectors, vector);
+}
+
+/* Wider lanes come later in the list, as they may name narrower ones. */
+static void read_wide(const pg_schema *item, void *context) {
+  const pg_target *target = context;
+  pg_vector *vector = (pg_vector *)find_vector(target, pg_read_identifier(item, "name"));
+  const pg_schema s = pg_near(item, vector->name);
+  const bool is_needed = vector->spellings[PG_WIDE_EVEN].count ||
+                         vector->spellings[PG_WIDE_ODD].count ||
+                         vector->spellings[PG_INTERLEAVE].count;
+  const char *name = pg_read_string(&s, "wide", is_needed);
+  if (!name) return;
+  const pg_vector *wide = vector->wide = find_vector(target, name);
+  if (!wide || wide->storage != vector->storage || pg_types[wide->compute].is_float ||
+      pg_types[wide->compute].bytes != 2 * pg_types[vector->compute].bytes ||
+      !is_as_long(wide, vector, 2)) {
+    pg_mistake(&s, "wide", "'%s' must have the same storage, in half as many lanes twice as wide",
+               name);
+  }
+}
+
+/* Each scalable vector in a kernel needs a name of its own for its count. */
+static void rename_wide_counts(pg_arena *arena, pg_vector *vector) {
+  if (!vector->wide || !vector->lanes_text) return;
+  const pg_expr *shared = vector->wide->count;
+  const char *name = pg_format(arena, "%s_lanes", pg_type_names[vector->wide->compute]);
+  const pg_expr *count = pg_unknown(arena, name, shared->low, shared->high);
+  count->symbol->definition = shared->symbol->definition;
+  pg_vector *wide = counted_copy(arena, vector->wide, count);
+  if (wide->floats) wide->floats = counted_copy(arena, wide->floats, count);
+  rename_wide_counts(arena, wide);
+  vector->wide = wide;
 }
 
 void pg_read_vectors(const pg_schema *s, pg_target *target) {
   pg_read_table(s, "helpers", read_helpers, target);
   pg_read_list(s, "vectors", read_vector, target);
+  pg_read_list(s, "vectors", read_wide, target);
+  PG_EACH(vector, target->vectors) rename_wide_counts(s->arena, vector);
 }

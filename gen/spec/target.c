@@ -15,10 +15,21 @@ const pg_operation_facts pg_operations[PG_OPERATION_COUNT] = {
     [PG_LITERAL] = {"literal", "v"},
     [PG_LANE_MAX] = {"max", "ab"},
     [PG_LANE_MIN] = {"min", "ab"},
+    [PG_MAX_PROPAGATE] = {"max_propagate", "ab"},
+    [PG_MAX_SKIP] = {"max_skip", "ab"},
+    [PG_KEEP_AT_LEAST] = {"at_least", "ab"},
+    [PG_KEEP_AT_MOST] = {"at_most", "ab"},
     [PG_ADD] = {"add", "ab"},
     [PG_MUL] = {"mul", "ab"},
+    [PG_MUL_UNFUSED] = {"mul_unfused", "ab"},
     [PG_DIV] = {"div", "ab"},
+    [PG_SQRT] = {"sqrt", "a"},
     [PG_MUL_ROUND] = {"mul_round", "abn"},
+    [PG_TO_FLOAT] = {"to_float", "a"},
+    [PG_TO_INTEGER] = {"round", "a"},
+    [PG_WIDE_EVEN] = {"wide_even", "a"},
+    [PG_WIDE_ODD] = {"wide_odd", "a"},
+    [PG_INTERLEAVE] = {"interleave", "ab"},
     [PG_WIDEN] = {"widen", "a"},
     [PG_ADD_WIDE] = {"add_wide", "ab"},
     [PG_ADD_GROUPS] = {"add_groups", "a"},
@@ -55,6 +66,21 @@ const pg_helper *pg_find_helper(const pg_target *target, const char *name, size_
   return NULL;
 }
 
+const pg_vector *pg_operand_vector(const pg_vector *vector, pg_operation operation) {
+  switch (operation) {
+  case PG_TO_INTEGER: return vector->floats;
+  case PG_INTERLEAVE: return vector->wide;
+  case PG_WIDEN: return vector->bytes;
+  case PG_ADD_GROUPS: return vector->narrow;
+  default: return vector;
+  }
+}
+
+const pg_vector *pg_result_vector(const pg_vector *vector, pg_operation operation) {
+  if (operation == PG_WIDE_EVEN || operation == PG_WIDE_ODD) return vector->wide;
+  return operation == PG_TO_FLOAT ? vector->floats : vector;
+}
+
 int64_t pg_widest_vector(const pg_target *target, pg_type storage) {
   int64_t lanes = 1;
   PG_EACH(vector, target->vectors) {
@@ -66,6 +92,7 @@ int64_t pg_widest_vector(const pg_target *target, pg_type storage) {
 /* How many elements a sum can hold, with room for the half divisor that rounding adds. */
 static int64_t sum_capacity(const pg_vector *vector) {
   const pg_type_facts *element = &pg_types[vector->storage], *sum = &pg_types[vector->compute];
+  if (sum->is_float && sum->bytes < pg_types[PG_F32].bytes) return 0;
   /* No tensor that fits in memory overflows 64 bits. */
   if (sum->is_float || element->is_float || vector->compute == PG_I64) return INT64_MAX;
   const int64_t magnitude =

@@ -18,10 +18,21 @@ typedef enum {
   PG_LITERAL,
   PG_LANE_MAX,
   PG_LANE_MIN,
+  PG_MAX_PROPAGATE,
+  PG_MAX_SKIP,
+  PG_KEEP_AT_LEAST,
+  PG_KEEP_AT_MOST,
   PG_ADD,
   PG_MUL,
+  PG_MUL_UNFUSED,
   PG_DIV,
+  PG_SQRT,
   PG_MUL_ROUND,
+  PG_TO_FLOAT,
+  PG_TO_INTEGER,
+  PG_WIDE_EVEN,
+  PG_WIDE_ODD,
+  PG_INTERLEAVE,
   PG_WIDEN,
   PG_ADD_WIDE,
   PG_ADD_GROUPS,
@@ -70,6 +81,8 @@ typedef struct pg_vector {
   const char *order_type;         /* Of what `order` makes. */
   const struct pg_vector *narrow; /* What `add_groups` takes. */
   const struct pg_vector *bytes;  /* What `widen` and `add_wide` take. */
+  const struct pg_vector *wide;   /* What `wide_even` and `wide_odd` make. */
+  const struct pg_vector *floats; /* What `to_float` makes. */
   pg_rules rules;
   PG_LIST(pg_spelling) spellings[PG_OPERATION_COUNT];
 } pg_vector;
@@ -131,6 +144,10 @@ typedef struct {
 const pg_spelling *pg_find_spelling(const pg_vector *vector, pg_operation operation,
                                     int64_t immediate);
 const pg_helper *pg_find_helper(const pg_target *target, const char *name, size_t length);
+
+/* The kinds of vector that an operation of `vector` takes as `a`, and gives. */
+const pg_vector *pg_operand_vector(const pg_vector *vector, pg_operation operation);
+const pg_vector *pg_result_vector(const pg_vector *vector, pg_operation operation);
 
 /* Returns the most lanes that the target has for a type. */
 int64_t pg_widest_vector(const pg_target *target, pg_type storage);

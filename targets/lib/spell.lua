@@ -4,6 +4,8 @@ local spell = {}
 ---@type table<string, {c_name: string, bytes: integer}>
 spell.types = {
   f32 = { c_name = "float", bytes = 4 },
+  f16 = { c_name = "uint16_t", bytes = 2 },
+  bf16 = { c_name = "uint16_t", bytes = 2 },
   i8 = { c_name = "int8_t", bytes = 1 },
   u8 = { c_name = "uint8_t", bytes = 1 },
   i16 = { c_name = "int16_t", bytes = 2 },

@@ -160,6 +160,7 @@ function Builder:slice(name, base, offset, size) end
 ---@return Pointer
 function Builder:buffer(name, v, lanes) end
 
+---@alias Unary fun(v: Vector, a: Value, name?: string): Value
 ---@alias Binary fun(v: Vector, a: Value, b: Value, name?: string): Value
 ---@alias Counted fun(v: Vector, a: Value, b: Value, n: Index, name?: string): Value
 
@@ -175,6 +176,15 @@ function Builder:buffer(name, v, lanes) end
 ---@field total_add fun(v: Vector, a: Value, name?: string): Value
 ---@field shift_in Counted
 ---@field narrow? Vector What `add_groups` takes.
+---@field floats? Vector What `to_float` gives and `round` takes.
+---@field to_float Unary
+---@field round Unary
+---@field sqrt Unary
+---@field max_propagate Binary
+---@field max_skip Binary
+---@field at_least Binary
+---@field at_most Binary
+---@field mul_unfused Binary
 ---@field splat fun(v: Vector, number: number|Index, name: string): Value
 ---@field divide fun(v: Vector, sum: Value, divisor: Divisor): Value
 ---@field permute fun(v: Vector, a: Value, sources: integer[]): Value
@@ -263,6 +273,8 @@ function Vector:store(to, index, value, count, spare) end
 ---@field order_type? string
 ---@field narrow? string
 ---@field bytes? string
+---@field wide? string
+---@field floats? string
 ---@field scalable? string
 ---@field tail? "overlap"|"mask"
 ---@field registers? integer

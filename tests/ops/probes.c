@@ -25,15 +25,19 @@ typedef struct {
 static lane_type lane_type_of(pg_type type) {
   const pg_type_facts *facts = &pg_types[type];
   const double limit = 0x1p50;
-  if (facts->is_float) return (lane_type){-INFINITY, INFINITY, (int)facts->bytes, true};
+  static const int fraction_bits[PG_TYPE_COUNT] = {[PG_F32] = 23, [PG_F16] = 10, [PG_BF16] = 7};
+  if (facts->is_float)
+    return (lane_type){-INFINITY, INFINITY, (int)facts->bytes, fraction_bits[type]};
   return (lane_type){fmax((double)facts->lowest, -limit), fmin((double)facts->highest, limit),
-                     (int)facts->bytes, false};
+                     (int)facts->bytes, 0};
 }
 
 static const char *lane_type_text(pg_type type) {
   const lane_type lane = lane_type_of(type);
-  if (lane.is_float) return format("{-POOLGEN_INFINITY, POOLGEN_INFINITY, %d, true}", lane.bytes);
-  return format("{%.1f, %.1f, %d, false}", lane.lowest, lane.highest, lane.bytes);
+  if (lane.fraction_bits) {
+    return format("{-POOLGEN_INFINITY, POOLGEN_INFINITY, %d, %d}", lane.bytes, lane.fraction_bits);
+  }
+  return format("{%.1f, %.1f, %d, 0}", lane.lowest, lane.highest, lane.bytes);
 }
 
 static const pg_expr *named(const writer *w, const char *text) {
@@ -76,6 +80,18 @@ static const char *transfer(const writer *w, const pg_vector *vector, pg_operati
   return pg_call_text(w->arena, &call);
 }
 
+/* Returns NULL unless `where` is a register. */
+static const pg_vector *vector_at(const pg_vector *vector, location where) {
+  switch (where) {
+  case VECTOR: return vector;
+  case NARROW_VECTOR: return vector->narrow;
+  case BYTE_VECTOR: return vector->bytes;
+  case WIDE_VECTOR: return vector->wide;
+  case FLOAT_VECTOR: return vector->floats;
+  default: return NULL;
+  }
+}
+
 static void declare_operand(const writer *w, pg_text *body, const pg_vector *vector, location where,
                             const char *name, const char *constness) {
   const char *address = format("x->%s", name);
@@ -84,8 +100,8 @@ static void declare_operand(const writer *w, pg_text *body, const pg_vector *vec
     pg_appendf(body, "  %s%s *p = (%s *)%s;\n", constness, type, type, address);
     return;
   }
-  if (!*constness || (where != VECTOR && where != NARROW_VECTOR && where != BYTE_VECTOR)) return;
-  if (where != VECTOR) vector = where == BYTE_VECTOR ? vector->bytes : vector->narrow;
+  vector = vector_at(vector, where);
+  if (!*constness || !vector) return;
   pg_appendf(body, "  const %s %s = %s;\n  (void)%s;\n", vector->c_type, name,
              transfer(w, vector, PG_LOAD, name, address), name);
 }
@@ -130,7 +146,7 @@ static void write_case(const writer *w, pg_text *body, const pg_vector *vector,
     const pg_call order = sample_call(w, vector, SAMPLE_ORDER, one.n);
     pg_appendf(body, "const %s b = %s; ", vector->order_type, pg_call_text(w->arena, &order));
   }
-  pg_appendf(body, "%s%s;", means->result == VECTOR ? "result = " : "",
+  pg_appendf(body, "%s%s;", vector_at(vector, means->result) ? "result = " : "",
              pg_call_text(w->arena, &call));
 }
 
@@ -142,7 +158,8 @@ static const char *probe_body(const writer *w, const pg_vector *vector, const me
   declare_operand(w, &body, vector, means->a, "a", "const ");
   declare_operand(w, &body, vector, means->b, "b", "const ");
   declare_operand(w, &body, vector, means->result, "result", "");
-  if (means->result == VECTOR) pg_appendf(&body, "  %s result;\n", vector->c_type);
+  const pg_vector *result = vector_at(vector, means->result);
+  if (result) pg_appendf(&body, "  %s result;\n", result->c_type);
   pg_append(&body, "  switch (x->choice) {\n");
   for (size_t i = 0; i < uses.count; i++) {
     pg_appendf(&body, "  %s: { ", i ? format("case %zu", i) : "default");
@@ -150,9 +167,7 @@ static const char *probe_body(const writer *w, const pg_vector *vector, const me
     pg_append(&body, " break; }\n");
   }
   pg_append(&body, "  }\n");
-  if (means->result == VECTOR) {
-    pg_appendf(&body, "  %s;\n", transfer(w, vector, PG_STORE, "result", "x->result"));
-  }
+  if (result) pg_appendf(&body, "  %s;\n", transfer(w, result, PG_STORE, "result", "x->result"));
   if (vector->epilogue) pg_appendf(&body, "  %s\n", vector->epilogue);
   return body.data;
 }

@@ -55,7 +55,17 @@ static holder in_register(const bench *b, location where, int number) {
     h.type = vector->compute;
     h.positions = b->positions;
   }
-  if (where != VECTOR && where != NARROW_VECTOR && where != BYTE_VECTOR) h.count = 0;
+  if (where == WIDE_VECTOR) {
+    const double half = vector->compute.bytes == 1 ? 0x1p15 : 0x1p31;
+    const lane_type wide = {-half, half - 1, 2 * vector->compute.bytes, 0};
+    h.type = wide;
+    h.count = h.step = b->lanes / 2;
+  }
+  if (where == FLOAT_VECTOR) {
+    const lane_type single = {-INFINITY, INFINITY, 4, 23};
+    h.type = single;
+  }
+  if (where == NOWHERE || where >= TENSOR) h.count = 0;
   return h;
 }
 
@@ -84,8 +94,9 @@ static void write_all(const bench *b, const holder *h, const double *values) {
 }
 
 static void draw_all(bench *b, const holder *h, lane_type type, double *values) {
+  const bool converts = is_half(type) && widens(b->vector);
   for (ptrdiff_t i = 0; i < h->count * b->vector->ways; i++)
-    values[i] = any_value(&b->source, type);
+    values[i] = converts ? any_bits(&b->source, type, h->type) : any_value(&b->source, type);
 }
 
 /* The memory in and around a result, as far as a whole vector could reach and a little more. */
@@ -115,11 +126,13 @@ static void start_failure(const bench *b, const probe *use, ptrdiff_t n) {
 
 static bool compare(const bench *b, const probe *use, const meaning *means, operands x,
                     const holder *result, ptrdiff_t count) {
-  for (ptrdiff_t way = 0; way < b->vector->ways; way++, x.a += x.a_lanes, x.b += x.lanes) {
-    for (ptrdiff_t i = 0; i < count; i++) {
+  for (ptrdiff_t way = 0; way < b->vector->ways; way++, x.a += x.a_lanes, x.b += x.a_lanes) {
+    for (ptrdiff_t i = 0; i < count && i < result->count; i++) {
       const double found = read_lane(result->type, element(result, way, i));
-      const double expected = means->lane(&x, i);
-      if (found == expected) continue;
+      double expected = means->lane(&x, i);
+      if (is_half(result->type))
+        expected = half_value(result->type, half_bits(result->type, expected));
+      if (found == expected || (isnan(found) && isnan(expected))) continue;
       start_failure(b, use, x.n);
       printf("lane %ld of way %ld is %.12g, should be %.12g (there a = %.12g, b = %.12g)\n",
              (long)i, (long)way, found, expected, x.a[i], x.b[i]);
@@ -144,8 +157,8 @@ static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff
                           : in_register(b, means->a, 0);
   const holder right = in_register(b, means->b, 1);
   const bool stores = is_memory(means->result);
-  const holder result =
-      stores ? in_memory(b, means->result, wanted, vector->store_align) : in_register(b, VECTOR, 2);
+  const holder result = stores ? in_memory(b, means->result, wanted, vector->store_align)
+                               : in_register(b, means->result, 2);
   const operands x = {a_values,   b_values, result.type, b->lanes,
                       left.count, n,        use->stride, use->phase};
 
@@ -251,9 +264,10 @@ static bool check_folds(bench *b, const probe *use) {
 
 /* Widens zeros, with a 1 in one `lane` if that is not negative. */
 static void widen_one(const bench *b, const probe *widening, ptrdiff_t lane) {
-  memset(registers[0], 0, (size_t)b->all_lanes);
+  const lane_type storage = b->vector->storage;
+  memset(registers[0], 0, (size_t)(b->all_lanes * storage.bytes));
   memset(registers[2], 0, REGISTER_BYTES);
-  if (lane >= 0) registers[0][lane] = 1;
+  if (lane >= 0) write_lane(storage, registers[0] + (lane * storage.bytes), 1);
   const probe_arguments arguments = {registers[0],    NULL, registers[2], b->lanes, 0, b->lanes,
                                      widening->choice};
   widening->call(&arguments);
@@ -271,8 +285,12 @@ static bool find_positions(bench *b) {
   for (ptrdiff_t i = 0; i < b->all_lanes; i++) {
     widen_one(b, widening, i);
     ptrdiff_t at = 0;
-    while (at < REGISTER_BYTES && (registers[2][at] != 1 || b->zero[at] != 0)) at++;
-    if (at == REGISTER_BYTES) return false;
+    const ptrdiff_t end = REGISTER_BYTES - vector->compute.bytes;
+    while (at <= end && (read_lane(vector->compute, registers[2] + at) != 1 ||
+                         read_lane(vector->compute, b->zero + at) != 0)) {
+      at++;
+    }
+    if (at > end) return false;
     b->positions[i] = at;
   }
   return true;

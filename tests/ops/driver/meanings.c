@@ -1,5 +1,7 @@
 #include "ops/driver/meanings.h"
 
+#include "ops/driver/lanes.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,16 +10,59 @@
 /* From -limit to limit, as often small as large. Floats are sixteenths, so sums are exact. */
 static double within(rng *source, lane_type type, double limit) {
   const int shift = type.bytes > 1 && one_in(source, 2) ? 7 : 0;
-  const int64_t most = type.is_float ? 1000 : (int64_t)limit >> shift;
+  const int64_t most =
+      type.fraction_bits ? (type.bytes == 2 ? 255 : 1000) : (int64_t)limit >> shift;
   const int64_t high =
       one_in(source, 8) ? most : (int64_t)(random_bits(source) / 0x1p32 * (double)most);
   const double value = (double)(one_in(source, 2) && type.lowest < 0 ? -high : high);
-  return type.is_float ? value / 16 : value;
+  return type.fraction_bits ? value / 16 : value;
 }
 
 double any_value(rng *source, lane_type type) {
   if (one_in(source, 16)) return one_in(source, 2) ? type.lowest : type.highest;
   return within(source, type, type.highest);
+}
+
+double any_bits(rng *source, lane_type type, lane_type wider) {
+  uint32_t bits = random_bits(source) & 0xffffU;
+  if (one_in(source, 4)) bits &= 0x83ffU;
+  if (one_in(source, 4)) bits |= 0x7bf0U;
+  const double value = half_value(type, bits), next = half_value(type, bits + 1);
+  if (wider.bytes == type.bytes || !isfinite(value) || one_in(source, 8)) return value;
+  const double step = isfinite(next) ? next - value : value - half_value(type, bits - 1);
+  const float tie = (float)(value + (step / 2));
+  if (one_in(source, 8)) return tie * 0x1p-20F * (one_in(source, 2) ? 1 : 0x1p40F);
+  return one_in(source, 2) ? tie : nextafterf(tie, one_in(source, 2) ? INFINITY : -INFINITY);
+}
+
+static void draw_nan_first(rng *source, const operands *x, lane_pair *drawn) {
+  (void)x;
+  if (one_in(source, 4)) drawn->a = one_in(source, 2) ? NAN : -NAN;
+  if (one_in(source, 16)) drawn->a = drawn->b;
+}
+
+static void draw_nans(rng *source, const operands *x, lane_pair *drawn) {
+  draw_nan_first(source, x, drawn);
+  if (one_in(source, 4)) drawn->b = NAN;
+}
+
+static void draw_square(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = one_in(source, 2)
+                 ? fabs(drawn->a)
+                 : (float)ldexp(random_bits(source), (int)random_between(source, -120, 90));
+  (void)x;
+  if (one_in(source, 16)) drawn->a = NAN;
+}
+
+static void draw_halves(rng *source, const operands *x, lane_pair *drawn) {
+  (void)x;
+  drawn->a = drawn->b =
+      (double)random_between(source, -4000, 4000) / 4 * (one_in(source, 4) ? 4001 : 1);
+}
+
+static void draw_narrow(rng *source, const operands *x, lane_pair *drawn) {
+  drawn->a = any_value(source, x->type);
+  drawn->b = any_value(source, x->type);
 }
 
 static void draw_addends(rng *source, const operands *x, lane_pair *drawn) {
@@ -45,7 +90,7 @@ static void draw_division(rng *source, const operands *x, lane_pair *drawn) {
   drawn->b = fabs(within(source, x->type, one_in(source, 2) ? 300 : x->type.highest / 2)) + 1;
   const double room = x->type.highest - drawn->b;
   drawn->a = within(source, x->type, room);
-  if (x->type.is_float || one_in(source, 4)) return;
+  if (x->type.fraction_bits || one_in(source, 4)) return;
   const int64_t divisor = (int64_t)drawn->b;
   const int64_t tie = ((int64_t)fabs(drawn->a) / divisor * divisor) + (divisor / 2);
   const double near = (double)(tie + random_between(source, -1, 1));
@@ -54,8 +99,9 @@ static void draw_division(rng *source, const operands *x, lane_pair *drawn) {
 
 /* Powers of two give ties. The result must fit a lane. */
 static void draw_scaling(rng *source, const operands *x, lane_pair *drawn) {
-  drawn->b = (double)(one_in(source, 4) ? INT64_C(1) << random_between(source, 0, 14)
-                                        : random_between(source, 1, INT16_MAX));
+  const int bits = x->n == LARGEST_SHIFT ? LARGEST_SHIFT : 15;
+  drawn->b = (double)(one_in(source, 4) ? INT64_C(1) << random_between(source, 0, bits - 1)
+                                        : random_between(source, 1, (INT64_C(1) << bits) - 1));
   const double most = (x->type.highest - 1) * (double)(INT64_C(1) << x->n) / drawn->b;
   if (most < x->type.highest) drawn->a = within(source, x->type, most);
 }
@@ -68,7 +114,7 @@ static void draw_splat(rng *source, const operands *x, lane_pair *drawn) {
 double sample_value(lane_type type, ptrdiff_t n) {
   const double largest = type.bytes > 4 ? INT32_MAX : type.highest;
   const double samples[SAMPLE_COUNT] = {type.bytes > 4 ? -largest : type.lowest, largest, 0,
-                                        type.is_float ? -0.375 : 77};
+                                        type.fraction_bits ? -0.375 : 77};
   return samples[n - 1];
 }
 
@@ -97,6 +143,12 @@ static double max(const operands *x, ptrdiff_t i) { return larger(x->a[i], x->b[
 static double min(const operands *x, ptrdiff_t i) { return -larger(-x->a[i], -x->b[i]); }
 static double add(const operands *x, ptrdiff_t i) { return x->a[i] + x->b[i]; }
 static double mul(const operands *x, ptrdiff_t i) { return x->a[i] * x->b[i]; }
+static double at_least(const operands *x, ptrdiff_t i) { return isnan(x->a[i]) ? NAN : max(x, i); }
+static double at_most(const operands *x, ptrdiff_t i) { return isnan(x->a[i]) ? NAN : min(x, i); }
+static double root(const operands *x, ptrdiff_t i) { return (float)sqrt(x->a[i]); }
+static double to_float(const operands *x, ptrdiff_t i) { return (float)x->a[i]; }
+static double nearest(const operands *x, ptrdiff_t i) { return rint(x->a[i]); }
+static double interleave(const operands *x, ptrdiff_t i) { return (i % 2 ? x->b : x->a)[i / 2]; }
 static double first(const operands *x, ptrdiff_t i) { return i < x->n ? x->a[i] : x->b[i]; }
 static double shift_in(const operands *x, ptrdiff_t i) {
   return i < x->n ? x->b[0] : x->a[i - x->n];
@@ -117,14 +169,19 @@ static double permute(const operands *x, ptrdiff_t i) {
 }
 
 static double divide(const operands *x, ptrdiff_t i) {
-  if (x->type.is_float) return (float)(x->a[i] / x->b[i]);
+  if (x->type.fraction_bits) return (float)(x->a[i] / x->b[i]);
   const int64_t divisor = (int64_t)x->b[i];
   const int64_t magnitude = ((2 * (int64_t)fabs(x->a[i])) + divisor) / (2 * divisor);
   return (double)(x->a[i] < 0 ? -magnitude : magnitude);
 }
 
 static double mul_round(const operands *x, ptrdiff_t i) {
-  return floor((x->a[i] * x->b[i] / (double)(INT64_C(1) << x->n)) + 0.5);
+  /* In two parts, as a lane of 64 bits times `b` has too many. */
+  const int64_t unit = INT64_C(1) << x->n, b = (int64_t)x->b[i];
+  const int64_t high = (int64_t)floor(x->a[i] / (double)unit);
+  const int64_t product =
+      (high * b) + (((((int64_t)x->a[i] - (high * unit)) * b) + (unit / 2)) / unit);
+  return (double)product;
 }
 
 static double sum_of(const double *values, ptrdiff_t count) {
@@ -164,10 +221,22 @@ static const meaning meanings[] = {
     {"literal", SAMPLE_LANES, NOWHERE, VECTOR, SAMPLES, ALL_LANES, 0, NULL, literal},
     {"max", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, max},
     {"min", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, min},
+    {"max_propagate", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 256, draw_nans, at_least},
+    {"max_skip", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 256, draw_nan_first, max},
+    {"at_least", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_nan_first, at_least},
+    {"at_most", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_nan_first, at_most},
     {"add", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_addends, add},
     {"mul", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_factors, mul},
+    {"mul_unfused", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_factors, mul},
+    {"sqrt", VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 1024, draw_square, root},
     {"div", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 2048, draw_division, divide},
     {"mul_round", VECTOR, VECTOR, VECTOR, SHIFTS, WANTED_LANES, 128, draw_scaling, mul_round},
+    {"to_float", VECTOR, NOWHERE, FLOAT_VECTOR, UNCOUNTED, WANTED_LANES, 256, NULL, to_float},
+    {"round", FLOAT_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 256, draw_halves, nearest},
+    {"wide_even", VECTOR, NOWHERE, WIDE_VECTOR, UNCOUNTED, ALL_LANES, 128, NULL, even},
+    {"wide_odd", VECTOR, NOWHERE, WIDE_VECTOR, UNCOUNTED, ALL_LANES, 128, NULL, odd},
+    {"interleave", WIDE_VECTOR, WIDE_VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 128, draw_narrow,
+     interleave},
     {"widen", BYTE_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, copy},
     {"add_wide", VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_running_sum, add},
     {"add_groups", NARROW_VECTOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 256, NULL, add_groups},

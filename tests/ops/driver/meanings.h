@@ -13,6 +13,8 @@ typedef enum {
   VECTOR,
   NARROW_VECTOR, /* Of the kind that the vector's `narrow` names. */
   BYTE_VECTOR,   /* Of the kind that its `bytes` names. */
+  WIDE_VECTOR,   /* `wide`, whose lanes must lie in order in its bytes. */
+  FLOAT_VECTOR,  /* `floats`. */
   TENSOR,
   BUFFER,
   SAMPLE_VALUE, /* The next three are constants in the code, made from `n`. */
@@ -43,7 +45,7 @@ typedef enum {
 typedef struct {
   double lowest, highest; /* Of an integer type; a float has infinities. */
   int bytes;
-  bool is_float;
+  int fraction_bits; /* 0 for an integer. */
 } lane_type;
 
 /* The operands within one way. */
@@ -70,13 +72,16 @@ typedef struct {
   double (*lane)(const operands *x, ptrdiff_t i);
 } meaning;
 
-enum { SAMPLE_COUNT = 4, LARGEST_SHIFT = 30 };
+enum { SAMPLE_COUNT = 4, LARGEST_SHIFT = 31 };
 
 /* NULL if there is none. */
 const meaning *find_meaning(const char *name);
 
 /* Any value of the type, often one of its ends. */
 double any_value(rng *source, lane_type type);
+
+/* Any float of the type, NaNs and denormals too; in a wider type, often near a tie of this one. */
+double any_bits(rng *source, lane_type type, lane_type wider);
 
 /* The constants of sample `n`, from 1 to SAMPLE_COUNT. */
 double sample_value(lane_type type, ptrdiff_t n);
