@@ -9,6 +9,9 @@ static const double PER_OPEN_LENGTH = 7, PER_CONSTANT = 2;
 static const double PER_FLOAT_CHOICE = 2, PER_64_BIT_OPERATION = 1.5;
 static const double PER_TERM = 1.75, PER_PRODUCT = 5;
 
+/* For kernels unlike those of the fit. */
+static const double MARGIN = 1.1;
+
 static double expression_size(const pg_expr *e) {
   if (!e) return 0;
   double size = e->kind == PG_MULTIPLY ? PER_PRODUCT : 0;
@@ -43,6 +46,7 @@ static double block_size(pg_block block) {
 }
 
 double pg_code_size(const pg_kernel *kernel, const pg_target *target, pg_cost cost) {
-  return PER_COUNTED * cost.code_bytes +
-         (PER_KERNEL + block_size(kernel->body)) * target->machine.instruction_bytes;
+  const double uncounted =
+      (PER_KERNEL + block_size(kernel->body)) * target->machine.instruction_bytes;
+  return MARGIN * (PER_COUNTED * cost.code_bytes + uncounted);
 }

@@ -108,8 +108,9 @@ static const shape *smallest_of(shapes list) {
 /* The smallest shape. Then, of the small ones with an interior: the longest rows and the most
  * channels, which reach the loops over whole vectors, and a few more. */
 static void add_shapes(pg_arena *arena, const pg_pool *open, shapes accepted, pg_trials *trials) {
-  if (!accepted.count) return;
-  add_shape(arena, open, smallest_of(accepted), trials);
+  const shape *smallest = smallest_of(accepted);
+  if (!smallest) return;
+  add_shape(arena, open, smallest, trials);
   shapes roomy = {0};
   PG_EACH(s, accepted) {
     if (s->has_interior) PG_PUSH(arena, roomy, *s);
@@ -135,8 +136,8 @@ static void add_general_trials(pg_arena *arena, const pg_pool *general, pg_trial
     pg_generality least; /* That a kernel needs for it. */
     pg_pool pool;
   } problems[] = {
-      {PG_ANY_WINDOW, {.shape = {1, 1, 1, 1}, .window = {{1, 1, 1}, {1, 1, 1}}}},
-      {PG_ANY_WINDOW, {.shape = {2, 3, 6, 9}, .window = {{2, 2, 1}, {2, 2, 1}}}},
+      {PG_ANY_WINDOW, {.shape = {1, 1, 1, 1}, .window = {{1, 1, 1, 0, 0}, {1, 1, 1, 0, 0}}}},
+      {PG_ANY_WINDOW, {.shape = {2, 3, 6, 9}, .window = {{2, 2, 1, 0, 0}, {2, 2, 1, 0, 0}}}},
       {PG_ANY_WINDOW, {.shape = {1, 67, 4, 5}, .window = {{3, 2, 1, 1, 1}, {3, 2, 1, 1, 1}}}},
       {PG_ANY_WINDOW,
        {.shape = {1, 19, 5, 7},
@@ -144,7 +145,7 @@ static void add_general_trials(pg_arena *arena, const pg_pool *general, pg_trial
         .clamped = true,
         .clamp_low = 3,
         .clamp_high = 90}},
-      {PG_ANY_WINDOW, {.shape = {1, 5, 17, 18}, .window = {{17, 1, 1}, {17, 1, 1}}}},
+      {PG_ANY_WINDOW, {.shape = {1, 5, 17, 18}, .window = {{17, 1, 1, 0, 0}, {17, 1, 1, 0, 0}}}},
       {PG_ANY_PROBLEM,
        {.shape = {1, 18, 7, 8},
         .window = {{2, 2, 2, 1, 1}, {3, 2, 2, 0, 1}},
@@ -152,7 +153,7 @@ static void add_general_trials(pg_arena *arena, const pg_pool *general, pg_trial
         .divisor = PG_BY_PADDED}},
       {PG_ANY_PROBLEM,
        {.shape = {1, 4, 5, 5},
-        .window = {{3, 1, 1}, {3, 1, 1}},
+        .window = {{3, 1, 1, 0, 0}, {3, 1, 1, 0, 0}},
         .row_pitch = {23, 13},
         .divisor = PG_BY_NUMBER,
         .divisor_number = 5}},

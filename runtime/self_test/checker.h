@@ -22,6 +22,7 @@ typedef struct poolgen_trial {
   unsigned char *in, *out, *scratch;
   size_t in_bytes, out_bytes, scratch_bytes;
   int pattern;
+  size_t parts; /* 0 for one whole call. */
 } poolgen_trial;
 
 typedef struct poolgen_checked_pool {
@@ -85,6 +86,7 @@ static void poolgen_say_failure(const poolgen_trial *t, const char *what) {
   poolgen_say_integer("x", nhwc ? p->c : p->w);
   poolgen_say(" of ");
   poolgen_say(patterns[t->pattern]);
+  if (t->parts) poolgen_say(", in parts");
   poolgen_say(": ");
   poolgen_say(what);
 }
@@ -273,6 +275,19 @@ static int poolgen_is_right(const poolgen_trial *t) {
   return 1;
 }
 
+static int poolgen_call(const poolgen_checked_pool *checked, const poolgen_kernel *kernel,
+                        const poolgen_trial *t) {
+  if (!kernel) {
+    if (checked->entry(t) == 0) return 1;
+    poolgen_say_failure(t, "the shape was refused");
+    return 0;
+  }
+  if (!t->parts) kernel->run(t->p, t->in, t->out);
+  for (size_t part = 0; part < t->parts; part++)
+    kernel->run_part(t->p, t->in, t->out, part, t->parts);
+  return 1;
+}
+
 /* --- The whole test --- */
 
 enum { POOLGEN_PASSED, POOLGEN_FAILED, POOLGEN_SKIPPED };
@@ -292,14 +307,12 @@ static int poolgen_check(const poolgen_checked_pool *checked, const poolgen_kern
     if (kernel && !kernel->is_supported(t.p, &why)) continue;
     shapes++;
     for (t.pattern = 0; t.pattern < POOLGEN_PATTERNS; t.pattern++) {
-      poolgen_prepare(&t, checked->scratch_bytes, memory);
-      if (kernel) {
-        kernel->run(t.p, t.in, t.out);
-      } else if (checked->entry(&t)) {
-        poolgen_say_failure(&t, "the shape was refused");
-        return POOLGEN_FAILED;
+      for (t.parts = 0; t.parts <= (kernel && kernel->run_part ? 3U : 0U); t.parts += 3) {
+        poolgen_prepare(&t, checked->scratch_bytes, memory);
+        if (!poolgen_call(checked, kernel, &t) || !poolgen_kept_within_bounds(&t) ||
+            !poolgen_is_right(&t))
+          return POOLGEN_FAILED;
       }
-      if (!poolgen_kept_within_bounds(&t) || !poolgen_is_right(&t)) return POOLGEN_FAILED;
     }
   }
   poolgen_say(shapes ? "ok" : "skipped: ");

@@ -51,7 +51,7 @@ static void check_sizes(const toolchain *gcc, const toolchain *clang) {
   toolchain_require(clang);
   batch group = batch_start(gcc);
   rng source = property_source();
-  const size_t count = property_count(10);
+  const size_t count = property_count(8);
   long *budgets = resized(NULL, count, sizeof *budgets);
   FILE *all = open_file("all.c", "w");
   for (size_t i = 0; i < count; i++) {

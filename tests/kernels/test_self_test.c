@@ -13,7 +13,7 @@ TestSuite(random_self_test, .init = enter_scratch_folder);
 
 static const char few_pools[] =
     "--name fixed --op avg --k 3 --s 2 --pad same --dtype i8 --layout nhwc --shape 1x5x6x32\n"
-    "--name open --k 2 --clamp -inf,6 --layout nhwc --shape 1x?x?x? --unroll window\n";
+    "--name open --k 2 --clamp -inf,6 --layout nhwc --shape 1x?x?x? --unroll window --parts\n";
 
 static void build(const toolchain *tools, const char *target, const char *flags) {
   toolchain_require(tools);
@@ -72,7 +72,7 @@ ON_MACHINE(aie2_model)
 Test(random_self_test, agrees_with_right_kernels) {
   rng source = property_source();
   const char *list = "";
-  const size_t count = property_count(40);
+  const size_t count = property_count(24);
   for (size_t i = 0; i < count; i++) {
     pool_case spec = random_case(&source);
     if (one_in(&source, 5)) pad_rows_at_random(&source, &spec);

@@ -87,11 +87,33 @@ static int never(const poolgen_problem *p, const char **why) {
 }
 
 Test(checker, says_why_it_skips_a_kernel) {
-  static const poolgen_kernel kernels[] = {{"modern", never, NULL, NULL}};
+  static const poolgen_kernel kernels[] = {{.name = "modern", .is_supported = never}};
   const poolgen_table table = POOLGEN_TABLE(kernels);
   cr_expect_eq(check(&table), 0);
   cr_expect_str_eq(report, "pairs: ok\npairs, kernel modern: skipped: cpu: too old\n"
                            "self-test passed: 1 ok, 0 failed, 1 skipped\n");
+}
+
+static int always(const poolgen_problem *p, const char **why) {
+  (void)p, (void)why;
+  return 1;
+}
+
+static void run_whole(const poolgen_problem *p, const void *in, void *out) {
+  faulty_entry(&(poolgen_trial){.p = p, .in = (unsigned char *)in, .out = out});
+}
+
+static void run_no_part(const poolgen_problem *p, const void *in, void *out, size_t part,
+                        size_t parts) {
+  (void)p, (void)in, (void)out, (void)part, (void)parts;
+}
+
+Test(checker, runs_a_kernel_in_parts_too) {
+  static const poolgen_kernel kernels[] = {{"idle", always, NULL, run_whole, run_no_part}};
+  const poolgen_table table = POOLGEN_TABLE(kernels);
+  cr_expect_eq(check(&table), 1);
+  cr_expect(contains(report, "kernel idle: FAILED on 1x1x1x4 of noise, in parts: output element 0"),
+            "%s", report);
 }
 
 Test(checker, prints_numbers) {
