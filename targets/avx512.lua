@@ -99,7 +99,10 @@ local function describe(k)
   masked_memory(k)
   k.ops.first = fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
   if k.bits == 512 and not k.is_float then -- Only one port compares integers at this width.
-    simd.spell(k, { max = { k.ops.max, cost = 2 }, min = { k.ops.min, cost = 2 } })
+    simd.spell(k, {
+      max = { "_mm512_max_ep{compute}($a, $b)", cost = 2 },
+      min = { "_mm512_min_ep{compute}($a, $b)", cost = 2 },
+    })
   end
 end
 

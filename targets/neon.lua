@@ -118,8 +118,9 @@ static inline {type} {self}({type} a, {type} b) {
       {half}(vget_high_{t}(a), vget_high_{t}(b)));
 }]]
   local pairs_of = cast("q", "s16", k.sign .. "16", "vpaddlq_{sign}8($a)")
+  local groups = k.compute == "i16" and pairs_of or "vpaddlq_s16(" .. pairs_of .. ")"
   simd.spell(k, {
-    add_groups = k.compute == "i16" and pairs_of or { "vpaddlq_s16(" .. pairs_of .. ")", cost = 2 },
+    add_groups = { groups, cost = k.lane_bytes // 2 },
     div = { divide .. "($a, $b)", cost = 32 },
   })
   if k.compute == "i32" then return end

@@ -95,14 +95,15 @@ local function widening_memory(k)
   if steps == 2 then
     widen, words = "wasm_i32x4_extend_low_i16x8(" .. widen .. ")", "wasm_i16x8_narrow_i32x4(a, a)"
   end
+  local load = steps == 1 and "wasm_{sign}16x8_load8x8($p)"
+    or widen:format "wasm_v128_load32_zero($p)"
   local packed = simd.helper(k, "pack_{storage}{tag}", { words = words }) [[
 static inline v128_t {self}(v128_t a) {
   const v128_t words = {words};
   return wasm_{storage}x16_narrow_i16x8(words, words);
 }]] .. "($a)"
   simd.spell(k, {
-    load = steps == 1 and { "wasm_{sign}16x8_load8x8($p)", cost = 1 }
-      or { widen:format "wasm_v128_load32_zero($p)", cost = 2 },
+    load = { load, cost = steps },
     load_part = { widen:format "@load_bytes($p, $n)", cost = 6 + steps },
     store = { "wasm_v128_store{bits}_lane($p, " .. packed .. ", 0)", cost = steps },
     reload = "wasm_v128_load($p)",
@@ -114,9 +115,10 @@ end
 ---@param k Kind
 local function integer_sums(k)
   local pairs_of = "wasm_{sign}16x8_extadd_pairwise_{storage}x16($a)"
+  local groups = k.compute == "i16" and pairs_of
+    or "wasm_i32x4_extadd_pairwise_i16x8(" .. pairs_of .. ")"
   simd.spell(k, {
-    add_groups = k.compute == "i16" and pairs_of
-      or { "wasm_i32x4_extadd_pairwise_i16x8(" .. pairs_of .. ")", cost = 2 },
+    add_groups = { groups, cost = k.lane_bytes // 2 },
     div = { "@divide_{tag}($a, $b)", cost = 40 },
   })
   if k.compute == "i32" then return end
@@ -181,7 +183,7 @@ return target {
   name = "wasm",
   summary = "WebAssembly with SIMD128",
   verified = "run under Node",
-  note = "The file builds with clang for wasm32. The engine must have SIMD128.",
+  note = "The file builds with clang for wasm32, and needs no -m flag. Its engine needs SIMD128.",
   prelude = "#include <wasm_simd128.h>",
   attribute = '__attribute__((target("simd128")))',
   buffer_attribute = "__attribute__((aligned(16)))",

@@ -66,12 +66,12 @@ local function integer_sums(k)
   local divide = is_short and divide_i16(k) or divide_i32(k)
   local pairs_of = k.storage == "u8" and "{mm}maddubs_epi16($a, {mm}set1_epi8(1))"
     or "{mm}maddubs_epi16({mm}set1_epi8(1), $a)"
-  local fours = { "{mm}madd_epi16(" .. pairs_of .. ", {mm}set1_epi16(1))", cost = 2 }
+  local groups = is_short and pairs_of or "{mm}madd_epi16(" .. pairs_of .. ", {mm}set1_epi16(1))"
   simd.spell(k, {
     add = pinned_add(k) .. "($a, $b)",
     mul = "{mm}mullo_{sized}($a, $b)",
     div = { divide .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
-    add_groups = is_short and pairs_of or fours,
+    add_groups = { groups, cost = is_short and 1 or 2 },
   })
   if not is_short then return end
   local shifts = { [15] = fill("{mm}mulhrs_epi16($a, $b)", k) }
