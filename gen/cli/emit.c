@@ -1,5 +1,6 @@
 /* poolgen POOLS: writes the kernels, and their header. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/outputs.h"
@@ -7,6 +8,7 @@
 #include "emit/general.h"
 #include "emit/unit.h"
 #include "import/names.h"
+#include "import/pool_flags.h"
 
 /* Shards are files of their own, which take the pools in turn. `whole` then gives only the header,
  * and finds names that clash. The first shard has the general kernels. */
@@ -64,7 +66,9 @@ static bool add_general(void *context, pg_arena *scratch, const pg_outcome *outc
   const pg_refusals broken = outcome->whole.broken;
   const char *why = broken.count ? pg_refusal_text(scratch, broken.items) : NULL;
   const bool is_last_hope = pool == all->last_general && !all->whole.general_rows.length;
-  if (why && (pool->generality == PG_ANY_WINDOW || is_last_hope)) {
+  const bool may_be_left_out = pool->generality == PG_ANY_PROBLEM && !is_last_hope && why &&
+                               strcmp(broken.items->id, "max-code") != 0;
+  if (why && !may_be_left_out) {
     return pg_unsupported(error, "target %s cannot run the general kernel %s: %s",
                           pg_last_target(all->whole.targets)->name, pool->name, why);
   }
@@ -84,6 +88,7 @@ static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targ
     if (!options->wrapper) return false;
   }
   if (!options->general && !(options->wrapper && options->wrapper->stand_in)) return true;
+  if (!pg_max_code_from_flags(arena, flags, &options->general_max_code, error)) return false;
   options->prefix = flags->value[PG_FLAG_NAME] ? flags->value[PG_FLAG_NAME] : "pool";
   const char *objection = pg_name_objection(options->prefix);
   return !objection ||
@@ -129,7 +134,11 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
     options.wrapper->stand_in->add_general_pools(arena, options.prefix, &for_wrapper);
   }
   if (options.general) pg_add_general_pools(arena, options.prefix, &for_table);
-  PG_EACH(pool, for_table) pool->in_parts = options.general_parts;
+  PG_EACH(pool, for_wrapper) pool->max_code = options.general_max_code;
+  PG_EACH(pool, for_table) {
+    pool->in_parts = options.general_parts;
+    pool->max_code = options.general_max_code;
+  }
   if (!request.pools.count && !options.prefix) {
     return pg_bad_input(
         error, "--wrapper %s needs a pool: give --k SIZE, --global, or a list that is not empty",

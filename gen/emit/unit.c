@@ -1,5 +1,6 @@
 #include "emit/unit.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "emit/banner.h"
@@ -206,6 +207,8 @@ static const char *run_flags(const pg_unit *unit) {
     pg_append(&text, " --parts");
   if (unit->options.wrapper) pg_appendf(&text, " --wrapper %s", unit->options.wrapper->name);
   if (unit->options.prefix && (unit->is_list || !unit->commands.length)) {
+    const int64_t max_code = unit->options.general_max_code;
+    if (max_code) pg_appendf(&text, " --max-code %" PRId64, max_code);
     pg_appendf(&text, " --name %s", unit->options.prefix);
   }
   return pg_comment_safe(unit->arena, text.data);

@@ -14,6 +14,7 @@ typedef struct {
   const pg_wrapper *wrapper;   /* May be NULL. */
   bool general, general_parts; /* The file has a table for any problem. */
   const char *prefix;          /* Of general kernels, which a wrapper may have too; else NULL. */
+  int64_t general_max_code;    /* For those of each op, type and layout; or 0. */
 } pg_unit_options;
 
 typedef struct {

@@ -409,3 +409,12 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   }
   return pg_is_built(pool, error);
 }
+
+bool pg_max_code_from_flags(pg_arena *arena, const pg_flags *flags, int64_t *bytes,
+                            pg_error *error) {
+  pg_pool pool = {0};
+  const bool read = read_max_code(
+      &(reader){.arena = arena, .value = flags->value, .pool = &pool, .error = error});
+  *bytes = pool.max_code;
+  return read;
+}

@@ -81,7 +81,9 @@ static bool read_pool(pg_arena *arena, const pg_flags *command, pg_strings words
 
 static bool describes_a_pool(const pg_flags *command) {
   for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
-    if (command->value[flag] && flag != PG_FLAG_NAME && flag != PG_FLAG_PARTS) return true;
+    const bool suits_general =
+        flag == PG_FLAG_NAME || flag == PG_FLAG_PARTS || flag == PG_FLAG_MAX_CODE;
+    if (command->value[flag] && !suits_general) return true;
   }
   return false;
 }

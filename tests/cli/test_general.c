@@ -44,6 +44,16 @@ Test(general, is_vector_code_in_nhwc) {
   expect_text(code, "{\"general_avg_f32_nhwc_avx2_channels_by1_f32x8\"");
 }
 
+Test(general, keeps_to_max_code) {
+  const char *flags = "--target cortex-m4 --wrapper cmsis-nn";
+  const char *bounded = format("%s --max-code 2k", flags);
+  cr_expect_lt(strlen(poolgen_output(bounded)), strlen(poolgen_output(flags)));
+  expect_reproduced(bounded);
+  EXPECT_REFUSAL(format("%s --max-code 50", flags), EXIT_TARGET_CANNOT, "pool_any_max", "max-code");
+  EXPECT_REFUSAL("--target scalar --general --max-code 50", EXIT_TARGET_CANNOT,
+                 "general_max_f32_nchw");
+}
+
 Test(general, goes_to_one_shard) {
   write_file("list", "--k 2\n--k 3\n");
   poolgen_output("--target scalar --general --pools list --shards 2 -o out.c --header out.h");

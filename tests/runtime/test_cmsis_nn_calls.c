@@ -10,11 +10,6 @@
 
 enum { LISTED_POOLS = 10, OTHER_POOLS = 14 };
 
-static bool is_valid(const pool_case *spec) {
-  ref_shape result;
-  return ref_output_shape(&spec->pool, spec->shape, &result);
-}
-
 static pool_case random_call(rng *source) {
   for (;;) {
     const pool_case spec = random_case(source);
@@ -26,29 +21,12 @@ static pool_case random_call(rng *source) {
   }
 }
 
-/* Differs in one thing, which the wrapper must notice. */
-static pool_case near_miss(rng *source, pool_case spec) {
-  ref_pool *pool = &spec.pool;
-  ref_window *window = one_in(source, 2) ? &pool->y : &pool->x;
-  const double low = pool->clamp ? pool->clamp_low : INT8_MIN;
-  const double high = pool->clamp ? pool->clamp_high : INT8_MAX;
-  switch (random_between(source, 0, pool->global ? 3 : 7)) {
-  case 0: pool->op = pool->op == REF_MAX ? REF_AVG : REF_MAX; break;
-  case 1: spec.shape.c++; break;
-  case 2:
-  case 3:
-    pool->clamp = true;
-    pool->clamp_low = pool->clamp_high = (int)((low + high) / 2);
-    *(one_in(source, 2) ? &pool->clamp_low : &pool->clamp_high) = one_in(source, 2) ? low : high;
-    if (pool->clamp_low > pool->clamp_high) pool->clamp_low = pool->clamp_high = low;
-    break;
-  case 4: window->size++; break;
-  case 5: window->stride++; break;
-  case 6: window->pad_before++; break;
-  default: window->pad_after += window->stride; break;
-  }
-  return spec;
-}
+/* Each differs from this listed pool in one thing only, which the wrapper must notice. */
+#define NEAR_POOL "--dtype i8 --layout nhwc --k 3 --s 2 --pad 1 --shape 1x4x4x5 --op avg "
+static const char *const near_misses[] = {
+    "--op max",      "--shape 1x3x4x5", "--shape 1x4x3x5", "--shape 1x4x4x6", "--k 4x3",
+    "--k 3x4",       "--s 3x2",         "--s 2x3",         "--pad 0,1,1,1",   "--pad 1,0,1,1",
+    "--pad 1,1,2,1", "--pad 1,1,1,2",   "--clamp 20,127",  "--clamp -128,-20"};
 
 static const char *counting_listed_calls(const char *code, size_t pools) {
   for (size_t i = 0; i < pools; i++) {
@@ -81,9 +59,13 @@ static void check_calls(const toolchain *tools) {
     }
     spec.shape.n = 1;
     kernel_try(add_route(&group, spec, "{false}"), spec.shape, PATTERN_TIES, random_bits(&source));
-    const pool_case other = near_miss(&source, spec);
-    if (is_valid(&other))
-      kernel_try(add_route(&group, other, "{false}"), other.shape, PATTERN_RANDOM, 1);
+  }
+  fputs(NEAR_POOL "--name near\n", list);
+  for (size_t i = 0; i < COUNT(near_misses); i++) {
+    pool_case spec = pool_case_parse(format(NEAR_POOL "%s", near_misses[i]));
+    spec.open = "n";
+    kernel_try(add_route(&group, spec, "{false}"), spec.shape, PATTERN_RANDOM,
+               random_bits(&source));
   }
   close_file(list);
   for (size_t left = property_count(OTHER_POOLS); left > 0; left--) {
