@@ -80,6 +80,14 @@ define("void", "store_part", "void *p, uint32_t a, ptrdiff_t n",
   "if (n & 4) @store(p, a);",
   "if (n & 2) __builtin_memcpy(p, &two, 2);",
   "if (n & 1) ((uint8_t *)p)[n - 1] = (uint8_t)(a >> (n & 2) * 8);")
+define("uint32_t", "mul_round", "uint32_t a, uint32_t b, int n",
+  "int32_t low, high;",
+  '__asm__("smlabb %0, %1, %2, %3" : "=r"(low) : "r"(a), "r"(b), "r"(1 << (n - 1)));',
+  '__asm__("smlatt %0, %1, %2, %3" : "=r"(high) : "r"(a), "r"(b), "r"(1 << (n - 1)));',
+  "return n == 16 ? @highs((uint32_t)low, (uint32_t)high) : @halves(low >> n, high >> n);")
+define("@i16x4", "pair_add_i16", "@i16x4 a, @i16x4 b",
+  "const uint32_t x = @add_halves(a.even, a.odd), y = @add_halves(b.even, b.odd);",
+  "return @pair(@lows(x, y), @highs(x, y));")
 -- stylua: ignore end
 
 ---Returns a spelling of what the core can only do lane by lane.
@@ -128,6 +136,9 @@ local function halfword_operations(names)
   local function pair(even, odd, cost)
     return { fill(("@pair(%s, %s)"):format(even, odd), names), cost = cost }
   end
+  local function mul_round(cost)
+    return pair("@mul_round($a.even, $b.even, $n)", "@mul_round($a.odd, $b.odd, $n)", cost)
+  end
   local function both(name, cost)
     return pair(name .. "($a.even, $b.even)", name .. "($a.odd, $b.odd)", cost)
   end
@@ -142,7 +153,8 @@ local function halfword_operations(names)
     max = both("@larger_i16", 4),
     min = both("@smaller_i16", 4),
     add = both("@add_halves", 2),
-    mul_round = lanewise(names, "mul_round", "abn", "({a} * {b} + (1 << (n - 1))) >> n", 10),
+    mul_round = { any = mul_round(8), n = { [16] = mul_round(6) } },
+    pair_add = { "@pair_add_i16($a, $b)", cost = 4 },
     first = pair(
       "@first_bits($a.even, $b.even, ($n + 1) / 2 * 16)",
       "@first_bits($a.odd, $b.odd, $n / 2 * 16)",

@@ -177,7 +177,7 @@ return target {
   prelude = "#include <riscv_vector.h>\n" .. rolled_loops.prelude,
   loop_pragma = rolled_loops.pragma,
   attribute = '__attribute__((target("arch=+v")))',
-  limits = { code_bytes = 12288, stack_bytes = 1024, cache_bytes = 32768, registers = 31 },
+  limits = { code_bytes = 8192, stack_bytes = 1024, cache_bytes = 32768, registers = 31 },
   machine = {
     loads = 1,
     stores = 1,
