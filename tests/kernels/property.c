@@ -29,3 +29,5 @@ rng property_source(void) {
 }
 
 size_t property_count(size_t usual) { return (size_t)setting("POOLGEN_TEST_COUNT", usual); }
+
+bool property_is_deep(void) { return property_count(0) > 0; }

@@ -11,5 +11,7 @@ rng property_source(void);
 
 /* POOLGEN_TEST_COUNT, or else `usual`. */
 size_t property_count(size_t usual);
+/* Whether it is set. Tests with a list of cases then take them all. */
+bool property_is_deep(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* Sums at the edge of each accumulator width, which random pools seldom meet. */
 #include "kernels/batch.h"
+#include "kernels/property.h"
 #include "support/files.h"
 
 #include <criterion/criterion.h>
@@ -48,14 +49,13 @@ static void try_limits(const toolchain *tools, kernel *subject, ref_shape shape,
 static void check_limits(const toolchain *tools) {
   enter_scratch_folder();
   batch group = batch_start(tools);
-  const size_t step = toolchain_thinning(tools);
-  for (size_t i = toolchain_first_case(tools, COUNT(fixed_pools)); i < COUNT(fixed_pools);
-       i += step) {
+  const size_t step = property_is_deep() ? 1 : toolchain_thinning(tools);
+  const size_t first = toolchain_first_case(tools, step);
+  for (size_t i = first; i < COUNT(fixed_pools); i += step) {
     kernel *subject = batch_generate(&group, pool_case_parse(fixed_pools[i]), "");
     if (subject) try_limits(tools, subject, subject->spec.shape, 0);
   }
-  for (size_t i = toolchain_first_case(tools, COUNT(open_pools)); i < COUNT(open_pools);
-       i += step) {
+  for (size_t i = first % COUNT(open_pools); i < COUNT(open_pools); i += step) {
     kernel *subject = batch_generate(&group, pool_case_parse(open_pools[i]), "");
     for (uint32_t j = 0; subject && j < COUNT(open_shapes); j++) {
       try_limits(tools, subject, open_shapes[j], j);

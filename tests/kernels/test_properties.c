@@ -67,7 +67,10 @@ static void check_random(const toolchain *tools, kernel_maker *make, size_t usua
   Test(random_pitched, name) { check_random(&toolchain_##name, pitched_kernel, PITCHED_POOLS); }   \
   Test(random_unrolled, name) { check_random(&toolchain_##name, unrolled_kernel, UNROLLED_POOLS); }
 #define RECHECK(name, ...)                                                                         \
-  Test(random_mixed, name) { check_random(&toolchain_##name, any_kernel, RECHECKED_POOLS); }
+  Test(random_mixed, name) {                                                                       \
+    check_random(&toolchain_##name, any_kernel,                                                    \
+                 RECHECKED_POOLS *toolchain_thinning(&toolchain_##name));                          \
+  }
 #include "kernels/toolchains.def"
 
 /* These take a sanitized generator far: natively, as that is the cheapest to compile, and through

@@ -1,6 +1,7 @@
 /* The reference and emitted kernels give the results recorded from other frameworks. */
 #include "kernels/batch.h"
 #include "kernels/driver/compare.h"
+#include "kernels/property.h"
 #include "support/files.h"
 #include "support/skip.h"
 
@@ -54,11 +55,20 @@ static void add_recording(batch *group, const recording *recorded, const char *o
   if (subject) kernel_try_recording(subject, recorded);
 }
 
+/* An open shape has several kernels, so a usual run takes one recording in a few. */
+static size_t step_for(const toolchain *tools, bool is_open) {
+  enum { OPEN_STEP = 3 };
+  if (property_is_deep()) return 1;
+  const size_t thinning = toolchain_thinning(tools);
+  if (is_open) return thinning > OPEN_STEP ? thinning : OPEN_STEP;
+  return tools->takes_every_recording ? 1 : thinning;
+}
+
 static void check_recordings(const toolchain *tools, const char *open) {
   static const char *const files[] = {"core", "pitfalls"};
   enter_scratch_folder();
   batch group = batch_start(tools);
-  const size_t step = tools->takes_every_recording && !*open ? 1 : toolchain_thinning(tools);
+  const size_t step = step_for(tools, *open);
   for (size_t file = 0; file < COUNT(files); file++) {
     const recordings all = load_recordings(files[file]);
     for (size_t i = toolchain_first_case(tools, step); i < all.count; i += step) {

@@ -50,7 +50,8 @@ static void add_forced(batch *group, rng *source, pool_case spec, words candidat
 
 /* One that is not required may never apply, and would use up every attempt. */
 static bool needs_more(const progress *template, size_t attempts) {
-  const size_t patience = template->is_required ? ATTEMPTS_PER_POOL : FEW_ATTEMPTS;
+  const bool is_short = template->is_required && 3 * template->made < 2 * template->wanted;
+  const size_t patience = is_short ? ATTEMPTS_PER_POOL : FEW_ATTEMPTS;
   return template->made < template->wanted && attempts < template->wanted * patience;
 }
 

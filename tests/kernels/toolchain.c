@@ -116,5 +116,5 @@ size_t toolchain_thinning(const toolchain *tools) { return tools->thinning ? too
 size_t toolchain_first_case(const toolchain *tools, size_t count) {
   size_t mixed = 0;
   for (const char *letter = tools->target; *letter; letter++) mixed += (unsigned char)*letter;
-  return mixed % toolchain_thinning(tools) % count;
+  return mixed % count;
 }

@@ -56,7 +56,7 @@ outcome toolchain_run(const toolchain *tools, const char *program);
 bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 size_t toolchain_thinning(const toolchain *tools);
-/* Where a thinned row starts in a list of `count` cases, so that the rows take different ones. */
+/* Where a row starts among `count` cases, so that thinned rows take different ones. */
 size_t toolchain_first_case(const toolchain *tools, size_t count);
 
 #endif

@@ -68,6 +68,9 @@ TestSuite(operations, .init = enter_scratch_folder);
   Test(operations, name) { check_operations(&toolchain_##name); }
 #include "kernels/toolchains.def"
 
+Test(operations, aie) { check_operations(&toolchain_aie); }
+Test(operations, aie2p) { check_operations(&toolchain_aie2p); }
+
 /* Intrinsics and assembly are where compilers differ. */
 Test(operations, sse4_nehalem) { check_operations(&toolchain_sse4_nehalem); }
 Test(operations, avx2_clang) { check_operations(&toolchain_avx2_clang); }
