@@ -29,9 +29,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
-    local y, x = p.y, p.x
-    local row, full_divisor = p.in_row, axis.divisor(p, y.size, x.size)
-
+    local z, y, x = p.z, p.y, p.x
     local is_divided, channels = in_parts.direction(p) == "channels", p.inner
     if is_divided then
       local least = math.max(variant.group * v.lanes, CACHE_LINE_BYTES // p.element_bytes)
@@ -39,12 +37,22 @@ return template {
       if variant.group > 1 then in_parts.require_steps(b, p.inner, channels) end
     end
 
-    local function pixel(input, to, top, left, rows, columns, divisor)
-      local from = b:at("from", input, top * row + left * p.inner)
+    ---@param input Pointer
+    ---@param to Pointer
+    ---@param deep Taps
+    ---@param down Taps
+    ---@param across Taps
+    local function pixel(input, to, deep, down, across)
+      local corner = deep.first * p.in_layer + down.first * p.in_row + across.first * p.inner
+      local from = b:at("from", input, corner)
+      local divisor = axis.divisor(p, deep.weight * down.weight, across.weight)
       local walks = {
-        { name = "ky", count = rows, step = y.dilation * row },
-        { name = "kx", count = columns, step = x.dilation * p.inner },
+        { name = "ky", count = down.count, step = y.dilation * p.in_row },
+        { name = "kx", count = across.count, step = x.dilation * p.inner },
       }
+      if deep.count ~= 1 then
+        table.insert(walks, 1, { name = "kz", count = deep.count, step = z.dilation * p.in_layer })
+      end
       b:strip("channel", v, channels, variant, function(parts)
         -- A load of an open count takes several times the code of a whole one.
         local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
@@ -57,23 +65,21 @@ return template {
       end)
     end
 
-    local function clipped_pixel(input, to, top, left)
-      local first_row, rows = axis.clip(y, top)
-      local first_column, columns = axis.clip(x, left)
-      rows, columns = b:let("rows", rows), b:let("columns", columns)
-      local down, across = axis.weight(p, y, top, rows), axis.weight(p, x, left, columns)
-      pixel(input, to, first_row, first_column, rows, columns, axis.divisor(p, down, across))
+    local function each_window(a, body)
+      axis.each(b, p, a, function(output) body(output, axis.window(b, p, a, output)) end)
     end
 
     local function each_pixel(input, output)
-      axis.each(b, p, y, function(oy)
-        local top = b:let("top", oy * y.stride - y.pad_before)
-        axis.each(b, p, x, function(ox)
-          local left = b:let("left", ox * x.stride - x.pad_before)
-          local to = b:at("to", output, oy * p.out_row + ox * p.inner)
-          local function inside() pixel(input, to, top, left, y.size, x.size, full_divisor) end
-          local function clipped() clipped_pixel(input, to, top, left) end
-          b:when(both(axis.is_inside(y, top), axis.is_inside(x, left)), inside, clipped)
+      each_window(z, function(oz, deep)
+        each_window(y, function(oy, down)
+          each_window(x, function(ox, across)
+            local to = b:at("to", output, oz * p.out_layer + oy * p.out_row + ox * p.inner)
+            b:when(
+              both(both(deep.is_inside, down.is_inside), across.is_inside),
+              function() pixel(input, to, deep.whole, down.whole, across.whole) end,
+              function() pixel(input, to, deep.clipped(), down.clipped(), across.clipped()) end
+            )
+          end)
         end)
       end)
     end

@@ -92,9 +92,9 @@ return template {
       local weights = count_columns(origin, limit, count)
       clear(count)
 
-      local function fill_line(input, top, rows)
-        local from = b:at("from", input, top * p.in_row + left)
-        local walks = { { name = "ky", count = rows, step = y.dilation * p.in_row } }
+      local function fill_line(input, rows)
+        local from = b:at("from", input, rows.first * p.in_row + left)
+        local walks = { { name = "ky", count = rows.count, step = y.dilation * p.in_row } }
         b:strip("x", v, length, {}, function(parts)
           local values = taps.reduce(b, v, reduction, from, walks, parts, MOST_UNROLLED_ROWS)
           put(left - origin, parts[1], values[1])
@@ -103,16 +103,15 @@ return template {
 
       each_plane(b, p, v, function(input, output)
         axis.each(b, p, y, function(oy)
-          local top = b:let("top", oy * y.stride - y.pad_before)
-          local first_row, rows = axis.clip(y, top)
-          rows = b:let("rows", rows)
+          local window = axis.window(b, p, y, oy)
+          local rows = window.clipped()
           b:when(
-            axis.is_inside(y, top),
-            function() fill_line(input, top, y.size) end,
-            function() fill_line(input, first_row, rows) end
+            window.is_inside,
+            function() fill_line(input, window.whole) end,
+            function() fill_line(input, rows) end
           )
 
-          local down = axis.weight(p, y, top, rows)
+          local down = rows.weight
           local to = b:at("to", output, oy * p.out_row + ox)
           b:strip("x", v, count, {}, function(parts)
             local part = parts[1]

@@ -72,7 +72,10 @@ return template {
         return memo(function(j)
           local at = j * step
           local count = math.min(step, last + 1 - at)
-          local function load(iy) return load_at(from, iy * p.in_row + base + at, count, "x" .. iy) end
+          local function load(iy)
+            local index = iy * p.in_row + base + at
+            return load_at(from, index, count, "x" .. iy)
+          end
           return share(down.windows, y.dilation, load, reduction.combine)
         end)
       end

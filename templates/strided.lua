@@ -70,24 +70,19 @@ return template {
     ---@param output Pointer
     ---@param columns Columns
     local function looped_row(oy, input, output, columns)
-      local top = b:let("top", oy * y.stride - y.pad_before)
-      local first_row, rows = axis.clip(y, top)
-      rows = b:let("rows", rows)
-      local from = b:at("from", input, first_row * p.in_row + columns.input)
+      local rows = axis.window(b, p, y, oy).clipped()
+      local from = b:at("from", input, rows.first * p.in_row + columns.input)
       local totals = {}
       for band = 1, columns.bands do
         totals[band] = b:accumulator("total", columns.reduce(band, from, 0, 0))
       end
-      b:loop("ky", 1, rows, 1, function(ky)
+      b:loop("ky", 1, rows.count, 1, function(ky)
         local row = b:at("row", from, ky * y.dilation * p.in_row)
         for band, total in ipairs(totals) do
           b:assign(total, reduction.combine(total, columns.reduce(band, row, 0, 0)))
         end
       end)
-      local result = columns.finish(
-        function(band) return totals[band] end,
-        axis.weight(p, y, top, rows)
-      )
+      local result = columns.finish(function(band) return totals[band] end, rows.weight)
       v:store(output, oy * p.out_row + columns.output, result, columns.count)
     end
 

@@ -35,7 +35,7 @@ end
 ---@param a Axis
 ---@param start Index
 ---@return Condition
-function axis.is_inside(a, start)
+local function is_inside(a, start)
   -- An open window is a loop either way, and without dilation clipping costs no more than asking.
   if not known(a.stride) and a.dilation == 1 then return false end
   return both(
@@ -60,6 +60,39 @@ function axis.weight(p, a, start, count)
   end
   if p.divisor ~= "padded" or not a.clips_after then return a.size end
   return min(a.size, taps_before(a, start, a.input + a.pad_after))
+end
+
+---The taps of one window along one axis, which lie its dilation apart.
+---@class Taps
+---@field first Index
+---@field count Index
+---@field weight Index The axis's factor in the divisor.
+
+---@class Placement
+---@field is_inside Condition
+---@field whole Taps Right only if it is inside.
+---@field clipped fun(): Taps Always right. Emits its arithmetic where it is called.
+
+local START_NAMES = { z = "front", y = "top", x = "left" }
+local COUNT_NAMES = { z = "layers", y = "rows", x = "columns" }
+
+---Finds the window or bin of one output.
+---@param b Builder
+---@param p Pool
+---@param a Axis
+---@param output Index
+---@return Placement
+function axis.window(b, p, a, output)
+  local start = b:let(START_NAMES[a.name], output * a.stride - a.pad_before)
+  return {
+    is_inside = is_inside(a, start),
+    whole = { first = start, count = a.size, weight = a.size },
+    clipped = function()
+      local first, count = axis.clip(a, start)
+      count = b:let(COUNT_NAMES[a.name], count)
+      return { first = first, count = count, weight = axis.weight(p, a, start, count) }
+    end,
+  }
 end
 
 ---@param p Pool

@@ -6,8 +6,8 @@ local axis = require "templates.lib.axis"
 ---@param v Vector
 ---@param body fun(input: Pointer, output: Pointer)
 return function(b, p, v, body)
-  local input_size = p.y.input * p.in_row
-  local output_size = p.y.output * p.out_row
+  local input_size = p.z.input * p.in_layer
+  local output_size = p.z.output * p.out_layer
   axis.steps(b, p, "planes", p.inner == 1 and "plane" or "image", p.planes, v.ways, function(plane)
     local input = b:slice("source", b.input, plane * input_size, input_size)
     body(input, b:slice("result", b.output, plane * output_size, output_size))
