@@ -1,6 +1,7 @@
 -- Lanes along the rows of a plane of any size. The rows of a window are reduced into one line on
 -- the stack, which has room for the padding; the pass along that line then has no borders.
 local axis = require "templates.lib.axis"
+local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
 local lanes_of = require "templates.lib.lanes"
 local in_parts = require "templates.lib.parts"
@@ -13,6 +14,7 @@ local MOST_UNROLLED_ROWS = 16
 return template {
   rules = {
     rules.along_rows,
+    rules.sliding_across,
     {
       id = "window",
       need = "known(kw) && max(ew, sw) <= 128",
@@ -25,7 +27,7 @@ return template {
     },
   },
 
-  emit = function(b, p, v, reduction)
+  emit = by_layers(function(b, p, v, reduction)
     in_parts.require(b, p, "planes", "y")
     local y, x = p.y, p.x
     local lanes, width = lanes_of(v, reduction, false), v.lanes
@@ -116,7 +118,8 @@ return template {
           b:strip("x", v, count, {}, function(parts)
             local part = parts[1]
             local across = weights and v:load(weights, part.slot, nil, "across")
-            local divisor = across and v:mul(across, v:splat(down, "down"), "divisor")
+            local divisor = across
+                and v:mul(across, v:splat(axis.divisor(p, down, 1), "down"), "divisor")
               or axis.divisor(p, down, size)
             v:store(to, part.at, reduction.finish(along_line(part), divisor), part.count)
           end)
@@ -124,5 +127,5 @@ return template {
       end)
     end)
     return "a window's rows into one line on the stack, then along it; the window is unrolled"
-  end,
+  end),
 }

@@ -1,6 +1,7 @@
 -- Lanes along the rows of a plane. Rows are reduced vertically as they are loaded, then
 -- horizontally by shuffles, so each element is loaded once per tile and the borders cost a mask.
 local axis = require "templates.lib.axis"
+local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
 local lanes_of = require "templates.lib.lanes"
 local memo = require "templates.lib.memo"
@@ -48,10 +49,14 @@ return template {
     return variants
   end,
 
-  emit = function(b, p, v, reduction, variant)
+  emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local lanes, width = lanes_of(v, reduction, x.clips_before or x.clips_after), v.lanes
+    if reduction.is_sum then
+      local is_known = known(axis.divisor(p, 1, 1)) ~= nil
+      b:assume("divisors", is_known, "the divisor of each lane must be known in advance")
+    end
     local channels = p.inner --[[@as integer]]
     local is_ragged = x.input % width ~= 0 or x.output % width ~= 0
 
@@ -64,6 +69,7 @@ return template {
       -- Positions count from where the first window would start if there were no padding.
       local base = (across.origin + x.pad_before) * channels --[[@as integer]]
       local reach = (#across.windows - 1) * x.stride + x.extent - x.pad_before
+      if x.is_binned then reach = across.windows[#across.windows].last + 1 - across.origin end
       local needed = reach * channels - 1 --[[@as integer]]
       local first = math.max(across.origin, 0) * channels - base
       local last = across.room and math.min(needed, across.room * channels - 1 - base) or needed
@@ -81,10 +87,11 @@ return template {
       end
       local plain = columns(width, reduction.load)
       local narrow = reduction.narrow
+      local function load_pairs(...) return v:add_groups(assert(narrow):load(...)) end
       local paired = narrow
         and narrow.lanes == 2 * width
         and last == needed
-        and columns(narrow.lanes, function(...) return v:add_groups(narrow:load(...)) end)
+        and columns(narrow.lanes, reduction.deepen and reduction.deepen(load_pairs) or load_pairs)
 
       return function(r)
         local row = lanes.row(first, last, function(j)
@@ -106,7 +113,8 @@ return template {
     local function tile(down, across, from, to)
       local input_row, outputs = vertical(down, across, from), #across.windows * channels
       for r, rows in ipairs(down.windows) do
-        local pooled = lanes.pool_pixels(input_row(r), x, channels, outputs)
+        local pooled = x.is_binned and lanes.pool_bins(input_row(r), across, channels)
+          or lanes.pool_pixels(input_row(r), x, channels, outputs)
         -- A short vector may spill over outputs that are still to be written.
         local is_in_order = r == #down.windows or #across.windows == x.output
         local spare = is_in_order and not in_parts.forbid_spilling(p) and width or 0
@@ -136,5 +144,5 @@ return template {
     local size = ("%dx%d outputs"):format(variant.height, columns)
     if v.ways > 1 then size = ("%s of %d planes"):format(size, v.ways) end
     return "lanes along the rows, in tiles of " .. size .. " with the windows and borders unrolled"
-  end,
+  end),
 }

@@ -1,6 +1,7 @@
 -- Large overlapping windows, with lanes across channels: along each row into a buffer, then down
 -- each column of that. Both passes share partial results, so the cost hardly grows with the window.
 local axis = require "templates.lib.axis"
+local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
@@ -12,6 +13,7 @@ return template {
     rules.aligned_channels,
     rules.modest_window,
     rules.several_windows,
+    rules.sliding_across,
     {
       id = "plane",
       need = "known(h) && known(w) && !scalable",
@@ -36,7 +38,7 @@ return template {
     return variants
   end,
 
-  emit = function(b, p, v, reduction, variant)
+  emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes")
     local y, x = p.y, p.x
     local row, output_row = p.in_row, p.out_row
@@ -98,5 +100,5 @@ return template {
       end)
     end)
     return "along the rows into a buffer, then down its columns; the windows are unrolled"
-  end,
+  end),
 }

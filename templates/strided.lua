@@ -1,6 +1,7 @@
 -- Lanes along the output's rows, with a strided load for each tap. It needs no shuffles, so it
 -- suits vectors of any length. A tap that leaves the input is loaded only for the lanes inside.
 local axis = require "templates.lib.axis"
+local by_layers = require "templates.lib.by_layers"
 local columns_of = require "templates.lib.columns"
 local each_plane = require "templates.lib.each_plane"
 local memo = require "templates.lib.memo"
@@ -13,6 +14,7 @@ local MOST_LOADS = 256 -- For one tile.
 return template {
   rules = {
     rules.along_rows,
+    rules.sliding_across,
     {
       id = "masks",
       need = "masks && align == 1 && ways == 1",
@@ -20,7 +22,7 @@ return template {
     },
     {
       id = "window",
-      need = "known(kw) && known(kh) && max(ew, sw) <= 128",
+      need = "known(kw) && (known(kh) || binned_h) && max(ew, sw) <= 128",
       why = "a row of the window must be small enough to unroll",
     },
   },
@@ -28,12 +30,12 @@ return template {
   variants = function(p, v)
     local variants, y = {}, p.y
     if not v:has "shift_in" then return variants end
-    local is_tiled = known(y.input) or not (y.clips_before or y.clips_after)
+    local is_tiled = known(y.input) or not (y.is_binned or y.clips_before or y.clips_after)
     for _, height in ipairs { 1, 2, 4, 8 } do
       local loads = ((height - 1) * min(y.stride, y.size) + y.size) * p.x.size
       local tiles = is_tiled and loads <= MOST_LOADS and p.unroll ~= "window"
-      local shares = height <= (y.stride < y.extent and 8 or 4)
-      if height == 1 or tiles and shares and less(height // 2, y.output) then
+      local shares = tiles and height <= (y.stride < y.extent and 8 or 4)
+      if height == 1 or shares and less(height // 2, y.output) then
         for _, order in ipairs { "across", "down" } do
           variants[#variants + 1] =
             { name = order .. height, order = order, height = height, tiles = tiles }
@@ -43,7 +45,7 @@ return template {
     return variants
   end,
 
-  emit = function(b, p, v, reduction, variant)
+  emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y")
     local y = p.y
 
@@ -123,5 +125,5 @@ return template {
       variant.tiles and variant.height .. " unrolled rows at a time"
         or "looping over a window's rows"
     )
-  end,
+  end),
 }

@@ -1,6 +1,7 @@
 -- Large windows over many channels: one row of the window at a time, gathered in a buffer. Only a
 -- row's worth of addresses is read at once, each upwards, which suits caches and prefetchers.
 local axis = require "templates.lib.axis"
+local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
@@ -14,12 +15,12 @@ return template {
     rules.aligned_channels,
     {
       id = "clipping",
-      need = "known(clipped) && !clipped",
-      why = "every window must lie inside the input",
+      need = "known(clipped_h || clipped_w) && !(clipped_h || clipped_w) && !binned_h && !binned_w",
+      why = "the windows must all be alike, and lie inside the input",
     },
     {
       id = "window",
-      need = "known(taps) && kh >= 3 && kw <= 16 && taps >= 16 && unroll != window",
+      need = "known(kh * kw) && kh >= 3 && kw <= 16 && kh * kw >= 16 && unroll != window",
       why = "it pays only for large windows, and unrolls their rows",
     },
     {
@@ -29,7 +30,7 @@ return template {
     },
   },
 
-  emit = function(b, p, v, reduction)
+  emit = by_layers(function(b, p, v, reduction)
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local row = p.in_row
@@ -78,5 +79,5 @@ return template {
       end)
     end)
     return "one unrolled row of the window at a time, across the channels, gathered in a buffer"
-  end,
+  end),
 }

@@ -1,6 +1,7 @@
 -- A tile of output pixels at a time, with lanes across channels. Overlapping windows share their
 -- loads and partial results, and the borders are written out with their taps already clipped.
 local axis = require "templates.lib.axis"
+local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
 local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
@@ -54,7 +55,7 @@ return template {
     return variants
   end,
 
-  emit = function(b, p, v, reduction, variant)
+  emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
     local row, output_row = p.in_row, p.out_row
     local inner = known(p.inner)
@@ -105,5 +106,5 @@ return template {
       end)
     end)
     return "tiles of " .. variant.name .. " output pixels, with the windows and borders unrolled"
-  end,
+  end),
 }

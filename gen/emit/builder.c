@@ -5,15 +5,15 @@
 
 #include "emit/fuse.h"
 
-static const pg_pointer *new_span(pg_builder *b, const char *hint, pg_pointer span,
-                                  const pg_expr *size) {
+static pg_pointer *new_span(pg_builder *b, const char *hint, pg_pointer span, const pg_expr *size) {
   pg_pointer *pointer = PG_NEW(b->arena, pg_pointer);
   *pointer = span;
   pointer->symbol = PG_NEW(b->arena, pg_symbol);
   pointer->symbol->hint = hint;
   if (size) {
     pointer->offset = pg_constant(b->arena, 0);
-    pointer->span_size = pointer->way_step = size;
+    pointer->span_size = size;
+    if (!span.way_step) pointer->way_step = size;
   }
   return pointer;
 }
@@ -112,11 +112,11 @@ const pg_expr *pg_let(pg_builder *b, const char *hint, const pg_expr *value) {
   return named;
 }
 
-static const pg_pointer *derive(pg_builder *b, const pg_pointer *base, const char *hint,
-                                const pg_expr *offset, const pg_expr *size) {
+static pg_pointer *derive(pg_builder *b, const pg_pointer *base, const char *hint,
+                          const pg_expr *offset, const pg_expr *size) {
   pg_pointer moved = *base;
   moved.offset = pg_add(b->arena, base->offset, offset);
-  pg_pointer *pointer = (pg_pointer *)new_span(b, hint, moved, size);
+  pg_pointer *pointer = new_span(b, hint, moved, size);
   if (pg_is(offset, 0)) {
     pointer->symbol = base->symbol;
   } else {
@@ -133,7 +133,16 @@ const pg_pointer *pg_pointer_at(pg_builder *b, const pg_pointer *base, const cha
 
 const pg_pointer *pg_slice(pg_builder *b, const pg_pointer *base, const char *hint,
                            const pg_expr *offset, const pg_expr *size) {
-  return derive(b, base, hint, offset, size);
+  pg_pointer *slice = derive(b, base, hint, offset, size);
+  if (base == b->kernel->input || base == b->kernel->output) slice->way_step = size;
+  return slice;
+}
+
+const pg_pointer *pg_beyond(pg_builder *b, const pg_pointer *base, const pg_expr *distance) {
+  pg_pointer *pointer = PG_NEW(b->arena, pg_pointer);
+  *pointer = *base;
+  pointer->offset = pg_subtract(b->arena, base->offset, distance);
+  return pointer;
 }
 
 const pg_pointer *pg_buffer(pg_builder *b, const pg_vector *vector, const char *hint,

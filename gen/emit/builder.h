@@ -51,9 +51,13 @@ const pg_expr *pg_let(pg_builder *b, const char *hint, const pg_expr *value);
 const pg_pointer *pg_pointer_at(pg_builder *b, const pg_pointer *base, const char *hint,
                                 const pg_expr *offset);
 
-/* The start of a smaller span. The spans of further ways follow it directly. */
+/* The start of a smaller span. Of a tensor, the spans of further ways follow it directly; of a
+ * smaller span, they keep their distance. */
 const pg_pointer *pg_slice(pg_builder *b, const pg_pointer *base, const char *hint,
                            const pg_expr *offset, const pg_expr *size);
+
+/* The same address, but its accesses must stay in the like span that is `distance` further on. */
+const pg_pointer *pg_beyond(pg_builder *b, const pg_pointer *base, const pg_expr *distance);
 
 /* Room on the stack for `count` lanes of `vector`. */
 const pg_pointer *pg_buffer(pg_builder *b, const pg_vector *vector, const char *hint,

@@ -27,9 +27,7 @@ static const char *missing_feature(const pg_pool *pool) {
 
   if (pool->indices != PG_INDEX_NONE) return "--indices";
 
-  if (pool->adaptive) return "--adaptive";
-
-  if (pool->rank == 3) return "3-D pooling";
+  if (pool->shape[PG_D] == PG_OPEN) return "an open depth";
 
   return NULL;
 }

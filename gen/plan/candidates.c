@@ -25,7 +25,7 @@ bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geo
                         const pg_target *target, pg_candidates *candidates, pg_error *error) {
   PG_EACH(vector, target->vectors) {
     if (vector->storage != geometry->pool->dtype) continue;
-    const pg_scope *scope = pg_vector_scope(arena, geometry, target, vector);
+    const pg_scope *scope = pg_vector_scope(arena, geometry->view, target, vector);
     PG_EACH(template, library->templates) {
       pg_candidate candidate = {.recipe = {template, geometry, target, vector}};
       pg_apply_rules(arena, template->rules, scope, &candidate.verdict);

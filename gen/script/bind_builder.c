@@ -116,6 +116,14 @@ static int slice(lua_State *lua) {
   return 1;
 }
 
+static int beyond(lua_State *lua) {
+  pg_push_handle(
+      lua,
+      pg_beyond(pg_builder_of(lua), pg_check_handle(lua, 2, "Pointer"), pg_check_index(lua, 3)),
+      "Pointer");
+  return 1;
+}
+
 static int buffer(lua_State *lua) {
   pg_push_handle(lua,
                  pg_buffer(pg_builder_of(lua), pg_check_vector(lua, 3), pg_check_hint(lua, 2, NULL),
@@ -140,18 +148,11 @@ static int assign(lua_State *lua) {
 }
 
 void pg_open_builders(lua_State *lua) {
-  static const luaL_Reg methods[] = {{"loop", loop},
-                                     {"when", when},
-                                     {"section", section},
-                                     {"strip", strip},
-                                     {"let", let},
-                                     {"assume", assume},
-                                     {"at", at},
-                                     {"slice", slice},
-                                     {"buffer", buffer},
-                                     {"assign", assign},
-                                     {"accumulator", accumulator},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"loop", loop},     {"when", when},     {"section", section}, {"strip", strip},
+      {"let", let},       {"assume", assume}, {"at", at},           {"slice", slice},
+      {"beyond", beyond}, {"buffer", buffer}, {"assign", assign},   {"accumulator", accumulator},
+      {NULL, NULL}};
   pg_define_methods(lua, "Builder", methods);
 }
 

@@ -61,9 +61,11 @@ void pg_open_indices(lua_State *lua) {
   static const struct {
     const char *name;
     pg_expr_kind kind;
-  } binaries[] = {{"__mul", PG_MULTIPLY},  {"__idiv", PG_DIVIDE}, {"__mod", PG_REMAINDER},
-                  {"min", PG_MINIMUM},     {"max", PG_MAXIMUM},   {"less", PG_LESS},
-                  {"at_most", PG_AT_MOST}, {"equal", PG_EQUAL},   {"both", PG_AND}};
+  } binaries[] = {{"__mul", PG_MULTIPLY},  {"__idiv", PG_DIVIDE},
+                  {"__mod", PG_REMAINDER}, {"min", PG_MINIMUM},
+                  {"max", PG_MAXIMUM},     {"less", PG_LESS},
+                  {"at_most", PG_AT_MOST}, {"equal", PG_EQUAL},
+                  {"both", PG_AND},        {"wide_quotient", PG_WIDE_DIVIDE}};
   pg_define_methods(lua, "Index", methods);
   for (size_t i = 0; i < PG_COUNT(binaries); i++) {
     lua_pushinteger(lua, binaries[i].kind);

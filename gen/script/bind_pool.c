@@ -54,14 +54,17 @@ static void set_axis(lua_State *lua, const char *name, const pg_axis *axis) {
   set_index(lua, "pad_after", axis->pad_after);
   set_possible(lua, "clips_before", axis->clips_before);
   set_possible(lua, "clips_after", axis->clips_after);
+  lua_pushboolean(lua, axis->is_binned);
+  lua_setfield(lua, -2, "is_binned");
   lua_setfield(lua, -2, name);
 }
 
 void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *target) {
   static const char *const fields[] = {
-      "planes", "inner",   "taps",        "divisor_number", "divisor", "unroll", "element_bytes",
-      "in_row", "out_row", "counts_pads", "counts_all",     "rank",    "op",     "dtype",
-      "layout", "l2_form", "nan",         "rounding",       "indices"};
+      "planes",        "inner",    "taps",     "divisor_number", "divisor", "unroll",
+      "element_bytes", "in_row",   "in_layer", "out_layer",      "out_row", "counts_pads",
+      "counts_all",    "rank",     "op",       "dtype",          "layout",  "l2_form",
+      "nan",           "rounding", "indices"};
   const pg_pool *pool = geometry->pool;
   pg_arena *arena = pg_bound_of(lua)->arena;
   lua_newtable(lua);
@@ -80,6 +83,7 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
   set_axis(lua, "z", &geometry->axis[PG_Z]);
   set_axis(lua, "y", &geometry->axis[PG_Y]);
   set_axis(lua, "x", &geometry->axis[PG_X]);
+  set_possible(lua, "is_deep", pg_field_of(geometry, "deep"));
   set_possible(lua, "adaptive", pg_field_of(geometry, "adaptive"));
   set_possible(lua, "ordered", pg_field_of(geometry, "ordered"));
   set_possible(lua, "requantises", pg_field_of(geometry, "requantises"));

@@ -80,7 +80,7 @@ static void call_with_pool(lua_State *lua) {
 }
 
 static void push_variants(lua_State *lua, const pg_recipe *recipe) {
-  pg_push_pool(lua, recipe->geometry, recipe->target);
+  pg_push_pool(lua, recipe->geometry->view, recipe->target);
   pg_push_vector(lua, recipe->vector);
   push_member(lua, recipe->template, "variants");
   if (lua_isnil(lua, VARIANTS)) return;

@@ -3,9 +3,9 @@
 #include "base/limits.h"
 
 const pg_axis_words pg_axis_names[PG_AXES] = {
-    {"oh", "kh", "sh", "dh", "eh", "pt", "pb", "clipped_h", "gapless_h"},
-    {"ow", "kw", "sw", "dw", "ew", "pl", "pr", "clipped_w", "gapless_w"},
-    {"od", "kd", "sd", "dd", "ed", "pf", "pk", "clipped_d", "gapless_d"},
+    {"oh", "kh", "sh", "dh", "eh", "pt", "pb", "clipped_h", "gapless_h", "binned_h"},
+    {"ow", "kw", "sw", "dw", "ew", "pl", "pr", "clipped_w", "gapless_w", "binned_w"},
+    {"od", "kd", "sd", "dd", "ed", "pf", "pk", "clipped_d", "gapless_d", "binned_d"},
 };
 
 /* General kernels are compared on this window. */
@@ -112,12 +112,35 @@ static void ask_for_window(pg_arena *arena, const pg_axis_words *names, pg_argum
       arena, PG_MAXIMUM, pg_subtract(arena, last_end(arena, axis), input_end(arena, axis)), 0);
 }
 
+pg_axis pg_whole_axis(pg_arena *arena, const pg_expr *input) {
+  const pg_expr *zero = pg_constant(arena, 0), *one = pg_constant(arena, 1);
+  return (pg_axis){input, one, input, one, one, input, zero, zero, zero, zero, false};
+}
+
+/* A bin is the quotient long, plus what it takes of the remainder at either end. One whose
+ * remainder divides the outputs never takes from both. */
+static void lay_out_bins(pg_arena *arena, const char *size_name, int64_t outputs, pg_axis *axis) {
+  const pg_expr *quotient = pg_with_constant(arena, PG_DIVIDE, axis->input, outputs);
+  const pg_expr *rest = pg_with_constant(arena, PG_REMAINDER, axis->input, outputs);
+  const bool is_known = pg_is_known(axis->input);
+  const int64_t ends = is_known && rest->value && outputs % rest->value == 0 ? 1 : 2;
+  const pg_expr *longest = pg_add(arena, quotient, pg_with_constant(arena, PG_MINIMUM, rest, ends));
+  axis->output = pg_constant(arena, outputs);
+  axis->size = axis->extent = define_within(arena, size_name, longest, 1, PG_MAX_DIMENSION);
+  if (quotient->low > 0) axis->stride = quotient;
+  /* With a remainder of 0 or 1, they are all alike and evenly spaced. */
+  axis->is_binned = quotient->low == 0 || rest->high > 1;
+}
+
 pg_axis pg_lay_out_axis(pg_arena *arena, const pg_pool *pool, int index, const pg_expr *input,
                         const pg_expr *ceil, pg_arguments *arguments) {
   const pg_axis_words *names = &pg_axis_names[index];
-  const pg_expr *zero = pg_constant(arena, 0), *one = pg_constant(arena, 1);
-  pg_axis axis = {input, one, input, one, one, input, zero, zero, zero, zero};
+  pg_axis axis = pg_whole_axis(arena, input);
   if (pool->global || !pg_has_axis(pool, index)) return axis;
+  if (pool->adaptive) {
+    if (pool->bins[index] > 1) lay_out_bins(arena, names->size, pool->bins[index], &axis);
+    return axis;
+  }
 
   switch (pool->generality) {
   case PG_SPECIFIC: copy_window(arena, &pool->window[index], &axis); break;

@@ -11,12 +11,13 @@ typedef struct {
   const pg_expr *extent; /* The dilated window. */
   const pg_expr *pad_before, *pad_after;
   const pg_expr *clips_before, *clips_after; /* Whether any window leaves the input there. */
+  bool is_binned; /* Its windows are bins of varying length: `size` is the longest. */
 } pg_axis;
 
 /* What rules and emitted code call an axis's sizes. */
 typedef struct {
   const char *output, *size, *stride, *dilation, *extent, *pad_before, *pad_after;
-  const char *clipped, *gapless;
+  const char *clipped, *gapless, *binned;
 } pg_axis_words;
 extern const pg_axis_words pg_axis_names[PG_AXES];
 
@@ -26,6 +27,9 @@ typedef PG_LIST(const pg_symbol *) pg_arguments;
 /* Adds one, which estimates take to be `sample`. */
 const pg_expr *pg_argument(pg_arena *arena, pg_arguments *arguments, const char *name, int64_t low,
                            int64_t high, int64_t sample);
+
+/* Returns an axis with one window, which covers it. */
+pg_axis pg_whole_axis(pg_arena *arena, const pg_expr *input);
 
 /* A general pool adds to `arguments`. */
 pg_axis pg_lay_out_axis(pg_arena *arena, const pg_pool *pool, int index, const pg_expr *input,

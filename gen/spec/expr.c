@@ -28,7 +28,8 @@ static int64_t add_bounds(int64_t a, int64_t b, int64_t none) {
 static int64_t compute(pg_expr_kind kind, int64_t a, int64_t b) {
   switch (kind) {
   case PG_MULTIPLY: return times(a, b);
-  case PG_DIVIDE: return b ? a / b : 0;
+  case PG_DIVIDE:
+  case PG_WIDE_DIVIDE: return b ? a / b : 0;
   case PG_REMAINDER: return b ? a % b : 0;
   case PG_MINIMUM: return lesser(a, b);
   case PG_MAXIMUM: return greater(a, b);
@@ -207,6 +208,8 @@ static const pg_expr *simplify(pg_arena *arena, pg_expr_kind kind, const pg_expr
     return simpler ? simpler : simplify_product(arena, b, a);
   case PG_DIVIDE:
   case PG_REMAINDER: return simplify_division(arena, kind, a, b);
+  case PG_WIDE_DIVIDE:
+    return a->high <= INT32_MAX || pg_is(b, 1) ? pg_binary(arena, PG_DIVIDE, a, b) : NULL;
   case PG_AND:
   case PG_OR:
     simpler = simplify_logic(arena, kind, a, b);

@@ -17,6 +17,7 @@ typedef enum {
   PG_SUM,
   PG_MULTIPLY,
   PG_DIVIDE,
+  PG_WIDE_DIVIDE, /* Of a sum of products that emitted code must compute in 64 bits. */
   PG_REMAINDER,
   PG_MINIMUM,
   PG_MAXIMUM,

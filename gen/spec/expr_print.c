@@ -16,6 +16,7 @@ static const struct {
     [PG_SUM] = {NULL, SUM},
     [PG_MULTIPLY] = {"*", PRODUCT},
     [PG_DIVIDE] = {"/", PRODUCT},
+    [PG_WIDE_DIVIDE] = {"/", PRODUCT},
     [PG_REMAINDER] = {"%", PRODUCT},
     [PG_MINIMUM] = {"poolgen_min", ATOM},
     [PG_MAXIMUM] = {"poolgen_max", ATOM},
@@ -36,8 +37,9 @@ static void print_sign(pg_text *out, int64_t value, bool first) {
   if (value >= 0 && !first) pg_append(out, " + ");
 }
 
-/* Prints added terms before subtracted ones, and leads with the constant if nothing is added. */
-static void print_sum(pg_text *out, const pg_expr *e) {
+/* Prints added terms before subtracted ones, and leads with the constant if nothing is added.
+ * `cast` goes before each term. */
+static void print_sum(pg_text *out, const pg_expr *e, const char *cast) {
   bool first = true;
   int64_t constant = e->value;
   for (int subtracted = 0; subtracted < 2; subtracted++) {
@@ -50,6 +52,7 @@ static void print_sum(pg_text *out, const pg_expr *e) {
       const pg_term *term = &e->terms[i];
       if ((term->factor < 0) != subtracted) continue;
       print_sign(out, term->factor, first);
+      pg_append(out, cast);
       const bool scaled = llabs(term->factor) != 1;
       print(out, term->atom, scaled && term->atom->kind != PG_MULTIPLY ? ATOM : PRODUCT);
       if (scaled) pg_appendf(out, " * %lld", llabs(term->factor));
@@ -61,6 +64,15 @@ static void print_sum(pg_text *out, const pg_expr *e) {
   pg_appendf(out, "%lld", llabs(constant));
 }
 
+static void print_wide_quotient(pg_text *out, const pg_expr *e) {
+  const pg_expr alone = {PG_SUM, .terms = &(pg_term){1, e->left}, .term_count = 1};
+  pg_append(out, "(ptrdiff_t)((");
+  print_sum(out, e->left->kind == PG_SUM ? e->left : &alone, "(int64_t)");
+  pg_append(out, ") / ");
+  print(out, e->right, ATOM);
+  pg_append(out, ")");
+}
+
 static void print(pg_text *out, const pg_expr *e, binding needed) {
   const char *spelling = operators[e->kind].spelling;
   const binding strength = operators[e->kind].strength;
@@ -70,7 +82,9 @@ static void print(pg_text *out, const pg_expr *e, binding needed) {
   } else if (e->kind == PG_SYMBOL) {
     pg_append(out, e->symbol->name ? e->symbol->name : e->symbol->hint);
   } else if (e->kind == PG_SUM) {
-    print_sum(out, e);
+    print_sum(out, e, "");
+  } else if (e->kind == PG_WIDE_DIVIDE) {
+    print_wide_quotient(out, e);
   } else if (strength == ATOM) {
     pg_appendf(out, "%s(", spelling);
     print(out, e->left, LOOSEST);

@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "spec/expr_parse.h"
+#include "spec/fold.h"
 
 /* In order, as each may use those before it. A general kernel gives those that it uses a name. */
 static const struct {
@@ -16,36 +17,47 @@ static const struct {
     {"inner", "c * (layout == nhwc) + (layout == nchw)"},
     {"in_row", "in_pitch + (in_pitch == 0) * w * inner"},
     {"out_row", "out_pitch + (out_pitch == 0) * ow * inner"},
+    {"in_layer", "h * in_row"},
+    {"out_layer", "oh * out_row"},
     {"dense", "in_row == w * inner && out_row == ow * inner"},
-    {"clipped", "clipped_h || clipped_w"},
-    {"whole", "kw == w && ow == 1 && !clipped && (kh == h && oh == 1 || kh == sh && eh == kh && oh "
-              "* kh == h)"},
-    {"input_bytes", "planes * h * in_row * element_bytes"},
-    {"outputs", "n * c * oh * ow"},
-    {"output_bytes", "planes * oh * out_row * element_bytes"},
+    {"clipped", "clipped_d || clipped_h || clipped_w"},
+    {"binned", "binned_d || binned_h || binned_w"},
+    {"deep", "!(known(d * od * kd) && d * od * kd == 1)"},
+    {"whole", "!deep && !binned && kw == w && ow == 1 && !clipped && (kh == h && oh == 1 || kh == "
+              "sh && eh == kh && oh * kh == h)"},
+    {"input_bytes", "planes * d * h * in_row * element_bytes"},
+    {"outputs", "n * c * od * oh * ow"},
+    {"output_bytes", "planes * od * oh * out_row * element_bytes"},
 };
 
 static const pg_rule validity_rules[] = {
-    {"window-height", NULL, "h + pt + pb + ceil * (sh - 1) >= eh",
+    {"window-depth", "!adaptive", "d + pf + pk + ceil * (sd - 1) >= ed",
+     "the window is deeper than the padded input"},
+    {"window-height", "!adaptive", "h + pt + pb + ceil * (sh - 1) >= eh",
      "the window is taller than the padded input"},
-    {"window-width", NULL, "w + pl + pr + ceil * (sw - 1) >= ew",
+    {"window-width", "!adaptive", "w + pl + pr + ceil * (sw - 1) >= ew",
      "the window is wider than the padded input"},
     {"empty-window", NULL, "pt < eh && pl < ew",
      "the first window is empty: it holds only padding"},
+    {"empty-window", NULL, "pf < ed", "the front window is empty: it holds only padding"},
+    {"empty-window", "pk >= ed", "(od - 1) * sd < d + pf",
+     "the back window is empty: it holds only padding"},
     {"empty-window", "pb >= eh", "(oh - 1) * sh < h + pt",
      "the bottom window is empty: it holds only padding"},
     {"empty-window", "pr >= ew", "(ow - 1) * sw < w + pl",
      "the right window is empty: it holds only padding"},
     {"empty-window", NULL, "(h >= dh || gapless_h) && (w >= dw || gapless_w)",
      "a window is empty: its dilated taps step over the whole input"},
-    {"input-size", NULL, "n <= max_bytes / element_bytes / c / h / w",
+    {"empty-window", NULL, "d >= dd || gapless_d",
+     "a window is empty: its dilated taps step over the whole depth"},
+    {"input-size", NULL, "n <= max_bytes / element_bytes / c / d / h / w",
      "the input is too large to address"},
-    {"output-size", "pt + pb >= eh || pl + pr >= ew",
-     "n <= max_bytes / element_bytes / c / oh / ow", "the output is too large to address"},
+    {"output-size", "pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned",
+     "n <= max_bytes / element_bytes / c / od / oh / ow", "the output is too large to address"},
     {"row-pitch", "in_pitch", "w * inner <= in_pitch", "an input row is longer than its pitch"},
     {"row-pitch", "out_pitch", "ow * inner <= out_pitch", "an output row is longer than its pitch"},
     {"padded-size", "in_pitch",
-     "planes <= max_bytes / element_bytes / max(h, oh) / max(in_pitch, out_pitch)",
+     "planes <= max_bytes / element_bytes / max(d, od) / max(h, oh) / max(in_pitch, out_pitch)",
      "the padded rows are too large to address"},
 };
 
@@ -86,8 +98,7 @@ static void add_axis_fields(pg_arena *arena, pg_geometry *g, int index) {
   add_field(arena, g, pg_axis_names[index].pad_after, axis->pad_after);
   add_field(arena, g, pg_axis_names[index].clipped,
             pg_binary(arena, PG_OR, axis->clips_before, axis->clips_after));
-  add_field(arena, g, pg_axis_names[index].gapless,
-            g->pool->generality ? pg_constant(arena, 1) : pg_gapless(arena, axis));
+  add_field(arena, g, pg_axis_names[index].binned, pg_constant(arena, axis->is_binned));
 }
 
 /* A member of poolgen_problem: `fixed`, unless the pool takes any problem. */
@@ -136,8 +147,9 @@ static void add_arithmetic_fields(pg_arena *arena, pg_geometry *g) {
 }
 
 static const pg_expr *most_taps(pg_arena *arena, pg_geometry *g) {
-  const pg_expr *area = pg_binary(arena, PG_MULTIPLY, g->axis[0].size, g->axis[1].size);
-  if (g->pool->generality != PG_ANY_WINDOW) return area;
+  const pg_expr *area = pg_binary(arena, PG_MULTIPLY, g->axis[PG_Y].size, g->axis[PG_X].size);
+  if (g->pool->generality != PG_ANY_WINDOW)
+    return pg_binary(arena, PG_MULTIPLY, g->axis[PG_Z].size, area);
   return pg_argument(arena, &g->arguments, "taps", 1, PG_MOST_SUMMED_TAPS, pg_evaluate(area));
 }
 
@@ -170,14 +182,34 @@ static void add_pool_fields(pg_arena *arena, pg_geometry *g) {
                             : pg_unknown(arena, "PTRDIFF_MAX", INT32_MAX, INT64_MAX);
   const pg_expr *max_bytes = pg_with_constant(arena, PG_DIVIDE, span, 2);
   add_field(arena, g, "max_bytes", max_bytes);
+}
 
+static void add_derived_fields(pg_arena *arena, pg_geometry *g) {
   for (size_t i = 0; i < PG_COUNT(derived_fields); i++) {
     pg_error error;
     const pg_expr *value = pg_parse_expr(arena, derived_fields[i].definition, &g->scope, &error);
     assert(value);
-    if (pool->generality) value = pg_define(arena, derived_fields[i].name, value);
+    if (g->pool->generality) value = pg_define(arena, derived_fields[i].name, value);
     add_field(arena, g, derived_fields[i].name, value);
   }
+}
+
+/* Where the order of taps matters, so may their coordinates. */
+static const pg_geometry *view_of(pg_arena *arena, const pg_geometry *g) {
+  if (g->pool->rank < PG_AXES || pg_is_ordered(g->pool)) return g;
+  pg_geometry *view = PG_NEW(arena, pg_geometry);
+  *view = *g;
+  view->view = view;
+  view->scope = (pg_scope){.outer = &g->scope};
+  pg_fold_depth(arena, g->pool, view->axis, &view->dimension[PG_N]);
+  for (int i = 0; i < PG_AXES; i++) {
+    view->dimension[PG_H + i] = view->axis[i].input;
+    add_axis_fields(arena, view, i);
+  }
+  for (int i = 0; i < PG_DIMENSIONS; i++)
+    add_field(arena, view, pg_dimension_names[i], view->dimension[i]);
+  add_derived_fields(arena, view);
+  return view;
 }
 
 const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error *error) {
@@ -195,13 +227,17 @@ const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error
   for (int i = 0; i < PG_AXES; i++) {
     g->axis[i] = pg_lay_out_axis(arena, pool, i, g->dimension[PG_H + i], ceil, &g->arguments);
     add_axis_fields(arena, g, i);
+    add_field(arena, g, pg_axis_names[i].gapless,
+              pool->generality ? pg_constant(arena, 1) : pg_gapless(arena, &g->axis[i]));
   }
   add_pool_fields(arena, g);
+  add_derived_fields(arena, g);
   g->part =
       pool->in_parts ? pg_unknown(arena, "part", 0, PG_MAX_DIMENSION - 1) : pg_constant(arena, 0);
   g->parts =
       pool->in_parts ? pg_unknown(arena, "parts", 1, PG_MAX_DIMENSION) : pg_constant(arena, 1);
   if (pool->in_parts) g->parts->symbol->sample = 1; /* Estimates are for the whole layer. */
+  g->view = view_of(arena, g);
   if (pool->generality) return g;
 
   pg_verdict verdict = {0};

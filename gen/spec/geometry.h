@@ -14,6 +14,8 @@ typedef struct pg_geometry {
   pg_arguments arguments; /* The open dimensions, and what else a general pool leaves open. */
   pg_scope scope;         /* The fields that rules and templates read. */
   pg_conditions validity; /* When an open shape has a result. Each relies on those before it. */
+  /* What templates walk: the same, but with the depth folded into other axes where it can be. */
+  const struct pg_geometry *view;
 } pg_geometry;
 
 /* The most taps inside the input that PG_ANY_WINDOW takes: as many i8 as 32 bits can sum. */

@@ -52,11 +52,17 @@ function equal(a, b) end
 ---@return Condition
 function both(a, b) end
 
+---`a // b`, for an `a` that may outgrow a 32-bit target's indices: a sum of products of indices.
+---@param a Index
+---@param b Index
+---@return Index
+function wide_quotient(a, b) end
+
 ---@class Axis
 ---@field name "z"|"y"|"x"
 ---@field input Index
 ---@field output Index
----@field size Index Unknown only for a global pool.
+---@field size Index Unknown where it follows from an open input.
 ---@field extent Index The dilated window.
 ---@field stride integer Unknown, like the next, in a general kernel.
 ---@field dilation integer
@@ -64,8 +70,10 @@ function both(a, b) end
 ---@field pad_after Index
 ---@field clips_before boolean Whether a window may start before the input.
 ---@field clips_after boolean
+---@field is_binned boolean Its windows are bins: `size` is the longest, and `stride` only typical.
 
----A tensor of either layout is `planes` x height x width x `inner`.
+---A tensor of either layout is `planes` x depth x height x width x `inner`. Unless the pool is
+---ordered, its depth is folded into the other axes where it can be.
 ---@class Pool
 ---@field planes Index
 ---@field inner Index The channels in NHWC; 1 in NCHW.
@@ -75,6 +83,10 @@ function both(a, b) end
 ---@field x Axis
 ---@field in_row Index From one row of the input to the next, in elements.
 ---@field out_row Index
+---@field in_layer Index Likewise along the depth.
+---@field out_layer Index
+---@field is_deep boolean Whether a depth is left to walk.
+---@field layer? {input: Pointer, output: Pointer, weight: Index} Set by `by_layers`.
 ---@field has_gaps boolean Whether rows may be padded. Nothing may be stored in the padding.
 ---@field taps Index
 ---@field part Index Which of the `parts` a call computes.
@@ -145,7 +157,14 @@ function Builder:strip(name, v, length, options, body) end
 ---@param why string
 function Builder:assume(id, need, why) end
 
----Starts a smaller span. Those of further ways follow it directly.
+---The same address, but its accesses must stay in the like span that is `distance` further on.
+---@param base Pointer
+---@param distance Index
+---@return Pointer
+function Builder:beyond(base, distance) end
+
+---Starts a smaller span. Of a tensor, those of further ways follow it directly; of a smaller span,
+---they keep their distance.
 ---@param name string
 ---@param base Pointer
 ---@param offset Index
@@ -236,6 +255,7 @@ function Vector:store(to, index, value, count, spare) end
 ---@field narrow? Vector If set, its loads may be summed with `add_groups` instead.
 ---@field load fun(from: Pointer, index: Index, count?: Index, name?: string): Value From the input.
 ---@field load_every fun(from: Pointer, index: Index, count: Index, stride: integer, ...): Value
+---@field deepen? fun(load: function): function Under `by_layers`: makes a load reduce the depth.
 ---@field identity fun(of?: Vector): Value
 ---@field combine fun(a: Value, b: Value): Value
 ---@field finish fun(value: Value, divisor: Divisor): Value
@@ -250,11 +270,13 @@ function Vector:store(to, index, value, count, spare) end
 ---@field rules? Rule[]
 ---@field bind fun(p: Pool, v: Vector): Reduction
 
----`emit` returns a description for the banner.
+---Returns a description for the banner.
+---@alias Emit fun(b: Builder, p: Pool, v: Vector, reduction: Reduction, variant: table): string
+
 ---@class Template
 ---@field rules? Rule[]
 ---@field variants? fun(p: Pool, v: Vector): table[] Each has a `name`, and becomes a candidate.
----@field emit fun(b: Builder, p: Pool, v: Vector, reduction: Reduction, variant: table): string
+---@field emit Emit
 
 ---@alias Spelling string|{[1]: string, cost: number}
 ---@alias Spellings table<string, Spelling|{n: table<integer, Spelling>, any?: Spelling}>

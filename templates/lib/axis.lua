@@ -1,7 +1,11 @@
 -- Where the windows of one axis fall, and walking them in tiles.
+local bins = require "templates.lib.bins"
 local parts = require "templates.lib.parts"
 
 local axis = {}
+
+local MOST_KINDS = 3 -- Each is a copy of the code.
+local MOST_BORDER_WINDOWS = 32
 
 ---How many steps of `size` cover `length`.
 ---@param length Index Must be known.
@@ -83,6 +87,12 @@ local COUNT_NAMES = { z = "layers", y = "rows", x = "columns" }
 ---@param output Index
 ---@return Placement
 function axis.window(b, p, a, output)
+  if a.is_binned then
+    local first = b:let(START_NAMES[a.name], bins.first(a, output))
+    local count = b:let(COUNT_NAMES[a.name], bins.limit(a, output) - first)
+    local bin = { first = first, count = count, weight = count }
+    return { is_inside = true, whole = bin, clipped = function() return bin end }
+  end
   local start = b:let(START_NAMES[a.name], output * a.stride - a.pad_before)
   return {
     is_inside = is_inside(a, start),
@@ -95,18 +105,89 @@ function axis.window(b, p, a, output)
   }
 end
 
+---The window or bin of a known output, of an axis with a known input.
+---@param p Pool
+---@param a Axis
+---@param output integer
+---@return Taps
+local function known_window(p, a, output)
+  if a.is_binned then
+    local first = bins.first(a, output)
+    local count = bins.limit(a, output) - first
+    return { first = first, count = count, weight = count }
+  end
+  local start = output * a.stride - a.pad_before
+  local first, count = axis.clip(a, start)
+  return { first = first, count = count, weight = axis.weight(p, a, start, count) }
+end
+
+---One window for each count and weight that there is, if they are known and few.
+---@param p Pool
+---@param a Axis
+---@return Taps[]?
+local function kinds_of(p, a)
+  if not known(a.input) then return nil end
+  if a.is_binned then
+    local shortest = known_window(p, a, 0)
+    return { shortest, shortest.count < a.size and { count = a.size, weight = a.size } or nil }
+  end
+  local kinds, seen = {}, {}
+  local output, first_clipped = 0, (a.input + a.pad_before - a.extent) // a.stride + 1
+  for _ = 1, MOST_BORDER_WINDOWS do
+    local window = known_window(p, a, output)
+    local key = window.count .. " " .. window.weight
+    if not seen[key] then
+      seen[key], kinds[#kinds + 1] = true, window
+    end
+    local is_past_padding = output * a.stride >= a.pad_before
+    output = math.max(output + 1, is_past_padding and first_clipped --[[@as integer]] or 0)
+    if output >= a.output then return #kinds <= MOST_KINDS and kinds or nil end
+  end
+  return nil
+end
+
+---Runs `body` on the taps of one output, in a branch for each count that can be told in advance.
+---@param b Builder
+---@param p Pool
+---@param a Axis
+---@param output Index
+---@param body fun(taps: Taps)
+function axis.cases(b, p, a, output, body)
+  local window, kinds = axis.window(b, p, a, output), kinds_of(p, a)
+  if not kinds then
+    local function clipped() body(window.clipped()) end
+    return b:when(window.is_inside, function() body(window.whole) end, clipped)
+  end
+  local found = window.clipped()
+  local function from(i)
+    local kind = kinds[i]
+    local function case() body { first = found.first, count = kind.count, weight = kind.weight } end
+    if i == #kinds then return case() end
+    local is_case = equal(found.count, kind.count)
+    if found.weight ~= found.count then
+      is_case = both(is_case, equal(found.weight, kind.weight))
+    end
+    b:when(is_case, case, function() from(i + 1) end)
+  end
+  from(1)
+end
+
+---Includes the weight of the layers, where a template runs for one layer of the output.
 ---@param p Pool
 ---@param down Index The weight of the rows.
 ---@param across Index The weight of the columns.
 ---@return Index
 function axis.divisor(p, down, across)
-  return p.divisor_number + (1 - min(p.divisor_number, 1)) * down * across
+  local deep = p.layer and p.layer.weight or 1
+  return p.divisor_number + (1 - min(p.divisor_number, 1)) * deep * down * across
 end
 
 ---Whether many windows overlap so widely that taking them one at a time is not worth trying.
 ---@param a Axis
 ---@return boolean
-function axis.rewards_sharing(a) return (known(a.output) or 0) > 8 and a.size // a.stride > 3 end
+function axis.rewards_sharing(a)
+  return not a.is_binned and (known(a.output) or 0) > 8 and a.size // a.stride > 3
+end
 
 ---Runs `body` from 0 to `length` in steps of `size`. The last step overlaps the one before.
 ---@param b Builder
@@ -157,12 +238,11 @@ function axis.each(b, p, a, body) axis.steps(b, p, a.name, "o" .. a.name, a.outp
 local function border_tile(p, a, first, count)
   local windows = {}
   for i = 1, count do
-    local start = (first + i - 1) * a.stride - a.pad_before
-    local position, taps = axis.clip(a, start)
-    local last = position + (taps - 1) * a.dilation
-    windows[i] = { first = position, last = last, weight = axis.weight(p, a, start, taps) }
+    local taps = known_window(p, a, first + i - 1)
+    local last = taps.first + (taps.count - 1) * a.dilation
+    windows[i] = { first = taps.first, last = last, weight = taps.weight }
   end
-  local origin = first * a.stride - a.pad_before --[[@as integer]]
+  local origin = a.is_binned and windows[1].first or first * a.stride - a.pad_before
   return {
     input = 0,
     output = 0,
@@ -192,8 +272,37 @@ local function inner_tile(a, first, count)
   }
 end
 
----Walks the axis in tiles of `size` windows: a loop where none is clipped, and the rest one by one.
----An open axis must have no clipped windows.
+---Returns how many bins a loop over tiles of `size` takes in a turn, and the body of that loop.
+---@param b Builder
+---@param p Pool
+---@param a Axis
+---@param size integer
+---@param body fun(tile: Tile)
+---@return integer
+---@return fun(first: Index)
+local function bin_loop(b, p, a, size, body)
+  local function single(output)
+    axis.cases(b, p, a, output, function(bin)
+      local windows = { { first = 0, last = bin.count - 1, weight = bin.weight } }
+      body { input = bin.first, output = output, origin = 0, offset = 0, windows = windows }
+    end)
+  end
+  local outputs, inputs = bins.period(a)
+  if size == 1 and outputs > MOST_KINDS then return 1, single end
+  local repeats = math.max(1, size // outputs)
+  local turn = repeats * outputs
+  return turn,
+    function(first)
+      for at = 0, turn - 1, size do
+        local tile = border_tile(p, a, at, math.min(size, turn - at))
+        tile.input, tile.output, tile.room = first // outputs * inputs, first, nil
+        b:section(nil, function() body(tile) end)
+      end
+    end
+end
+
+---Walks the axis in tiles of up to `size` windows: a loop where they repeat, and the rest one by
+---one. An open axis must have no bins and no clipped windows.
 ---@param b Builder
 ---@param p Pool
 ---@param a Axis
@@ -228,12 +337,17 @@ function axis.tiles(b, p, a, size, peel, body)
   local unclipped = (a.input + a.pad_before - a.extent) // a.stride + 1 --[[@as integer]]
   local from = axis.count(a.pad_before, a.stride * size) * size
   local to = math.min(unclipped, outputs - (peel and 1 or 0)) // size * size
-  if to - from < 2 * size then return border(0, outputs) end
+  local turn = size
+  if a.is_binned then
+    turn, inner = bin_loop(b, p, a, size, body)
+    to = (outputs - (peel and 1 or 0)) // turn * turn
+  end
+  if to - from < 2 * turn then return border(0, outputs) end
   border(0, from)
   if is_shared then
-    parts.share(b, p, from, to, size, inner)
+    parts.share(b, p, from, to, turn, inner)
   else
-    b:loop(name, from, to, size, inner)
+    b:loop(name, from, to, turn, inner)
   end
   border(to, outputs)
 end

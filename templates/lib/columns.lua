@@ -162,7 +162,10 @@ return function(b, p, v, reduction, part)
     )
     across = v:max(across, v:splat(1, "one"), "across") -- Unused lanes must not divide by zero.
     return function(sum, down)
-      return reduction.finish(sum, v:mul(across, v:splat(down, "down"), "divisor"))
+      return reduction.finish(
+        sum,
+        v:mul(across, v:splat(axis.divisor(p, down, 1), "down"), "divisor")
+      )
     end
   end
 

@@ -4,6 +4,8 @@
 -- each step. Rows are lazy, so only the shuffles that a result depends on are emitted.
 local memo = require "templates.lib.memo"
 
+local NOWHERE = math.mininteger
+
 ---Elements outside `first` to `last` are the identity, or are never needed.
 ---@class Row
 ---@field first integer
@@ -81,6 +83,35 @@ return function(v, reduction, is_padded)
     )
   end
 
+  ---Element i, up to `count`, is element `position(i)` of `row`, or the identity if that is nil.
+  ---@param row Row
+  ---@param position fun(i: integer): integer?
+  ---@param count integer
+  ---@return Row
+  local function picked(row, position, count)
+    return lanes.row(0, count - 1, function(j)
+      local used, sources, is_in_place = math.min(width, count - j * width), {}, true
+      for lane = 0, width - 1 do
+        sources[lane + 1] = (position(j * width + lane) or lane) % width
+        is_in_place = is_in_place and (lane >= used or sources[lane + 1] == lane)
+      end
+      local ordered = memo(function(source)
+        if source == NOWHERE then return reduction.identity() end
+        return is_in_place and filled(row, source) or v:permute(filled(row, source), sources)
+      end)
+      local result, previous, has_any
+      for lane = 0, used - 1 do
+        local at = position(j * width + lane)
+        local source = at and at // width or NOWHERE
+        if source ~= previous then
+          result = result and v:first(result, ordered(source), lane, "merged") or ordered(source)
+          previous, has_any = source, has_any or at ~= nil
+        end
+      end
+      return has_any and result or nil
+    end)
+  end
+
   ---Keeps one pixel of `channels` elements in every `stride`, up to `count` elements.
   ---@param row Row
   ---@param stride integer
@@ -89,23 +120,11 @@ return function(v, reduction, is_padded)
   ---@return Row
   local function sampled(row, stride, channels, count)
     if stride == 1 then return row end
-    local function position(i) return i // channels * stride * channels + i % channels end
-    return lanes.row(0, count - 1, function(j)
-      local sources = {}
-      for lane = 0, width - 1 do
-        sources[lane + 1] = position(j * width + lane) % width
-      end
-      local result, previous
-      for lane = 0, math.min(width, count - j * width) - 1 do
-        local source = position(j * width + lane) // width
-        if source ~= previous then
-          local picked = filled(row, source)
-          if count - j * width > 1 or sources[1] > 0 then picked = v:permute(picked, sources) end
-          result, previous = result and v:first(result, picked, lane, "merged") or picked, source
-        end
-      end
-      return result
-    end)
+    return picked(
+      row,
+      function(i) return i // channels * stride * channels + i % channels end,
+      count
+    )
   end
 
   ---Element i reduces `count` elements of `row`, `step` apart, from i + `start`.
@@ -179,6 +198,33 @@ return function(v, reduction, is_padded)
     if channels == 1 then return lanes.pool(row, start, size, a.dilation, a.stride, outputs) end
     local everywhere = sliding(row, start * channels, size, a.dilation * channels)
     return sampled(everywhere, a.stride, channels, outputs)
+  end
+
+  ---Pools the bins of a tile, from a row of pixels that starts with the first of them. All are
+  ---reduced as if they were short, and the long ones then take their last pixel.
+  ---@param row Row
+  ---@param tile Tile
+  ---@param channels integer
+  ---@return Row
+  function lanes.pool_bins(row, tile, channels)
+    local shortest, longest = math.maxinteger, 0
+    for _, bin in ipairs(tile.windows) do
+      shortest = math.min(shortest, bin.last + 1 - bin.first)
+      longest = math.max(longest, bin.last + 1 - bin.first)
+    end
+    local function pick(source, pixel_of)
+      return picked(source, function(i)
+        local bin = tile.windows[i // channels + 1]
+        local pixel = bin and pixel_of(bin)
+        return pixel and (pixel - tile.origin) * channels + i % channels
+      end, #tile.windows * channels)
+    end
+    local heads = pick(sliding(row, 0, shortest, channels), function(bin) return bin.first end)
+    if shortest == longest then return heads end
+    local function last_of(bin)
+      return (bin.last + 1 - bin.first == longest or not reduction.is_sum) and bin.last or nil
+    end
+    return combined(heads, pick(row, last_of))
   end
 
   return lanes

@@ -4,7 +4,7 @@ local parts = {}
 local ENOUGH_PLANES = 16
 local LEAST_STEPS = 4
 
----@alias Direction "planes"|"y"|"x"|"channels"
+---@alias Direction "planes"|"z"|"y"|"x"|"channels"
 
 ---The direction that is divided, if the kernel runs in parts.
 ---@param p Pool
@@ -13,7 +13,12 @@ function parts.direction(p)
   if p.parts == 1 then return nil end
   local planes, rows = known(p.planes), known(p.y.output)
   if planes and planes >= ENOUGH_PLANES then return "planes" end
-  if p.inner == 1 and (not planes or rows and rows <= planes) then return "planes" end
+  if p.inner == 1 and not planes then return "planes" end
+  local layers = known(p.z.output) or ENOUGH_PLANES
+  if layers > math.max(planes or 1, math.min(rows or ENOUGH_PLANES, ENOUGH_PLANES) - 1) then
+    return "z"
+  end
+  if p.inner == 1 and rows and rows <= planes then return "planes" end
   return rows ~= 1 and "y" or p.x.output ~= 1 and "x" or "channels"
 end
 
@@ -31,6 +36,7 @@ end
 ---@param ... Direction Those that it can divide.
 function parts.require(b, p, ...)
   local direction = parts.direction(p)
+  if p.layer and (direction == "planes" or direction == "z") then return end
   for _, possible in ipairs { ... } do
     if possible == direction then return end
   end

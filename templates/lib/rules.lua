@@ -23,9 +23,14 @@ return {
   },
   known_borders = {
     id = "borders",
-    need = "known(taps) && (known(h) || known(clipped_h) && !clipped_h)"
+    need = "known(kh * kw) && (known(h) || known(clipped_h) && !clipped_h)"
       .. " && (known(w) || known(clipped_w) && !clipped_w)",
     why = "which windows are clipped must be known in advance",
+  },
+  sliding_across = {
+    id = "bins",
+    need = "!binned_w",
+    why = "the windows of a row must be alike, and evenly spaced",
   },
   several_windows = {
     id = "windows",
@@ -34,7 +39,7 @@ return {
   },
   modest_window = {
     id = "window",
-    need = "known(taps) && max(max(ew, sw), kh) <= 128",
+    need = "known(kh * kw) && max(max(ew, sw), kh) <= 128",
     why = "the window must be small enough to unroll",
   },
 }
