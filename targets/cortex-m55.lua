@@ -21,6 +21,13 @@ static inline void @store_part_{t}({target} *p, {type} a, ptrdiff_t n) {
   vstr{size}q_p_{t}(p, a, vctp{bits}q((uint32_t)n));
 }]]
 
+functions.offsets = [[
+/* Not vidupq, whose write-back makes gcc 12 mix up the constants in registers. */
+static inline uint{bits}x{lanes}_t @offsets_{t}(uint{bits}_t stride) {
+  const uint{bits}x{lanes}_t numbers = { {numbers} };
+  return numbers * stride;
+}]]
+
 functions.now = [[
 /* Else gcc does all loads first, and runs out of registers. */
 static inline {type} @now_{t}({type} a) {
@@ -65,7 +72,7 @@ local function add(storage, compute, bits)
     nm = is_float and "nm" or "",
     shifted = is_float and "shifted_" or "",
     part = ("vctp%dq((uint32_t)$n)"):format(bits),
-    offsets = ("vmulq_n_u%d(vidupq_n_u%d(0, 1), $k)"):format(bits, bits),
+    numbers = table.concat(spell.each(1, lanes, function(i) return tostring(i - 1) end), ", "),
     quotient = is_float and "a[i] / b[i]"
       or ("(%s)((a[i] + (a[i] < 0 ? -b[i] : b[i]) / 2) / b[i])"):format(lane),
   }
@@ -83,7 +90,8 @@ local function add(storage, compute, bits)
     helpers[name .. "_" .. names.t] = fill(text, names)
   end
 
-  local gather = load("vldr{size}q_gather_{shifted}offset_z_{loaded}($p, {offsets}, {part})", 2)
+  local gather =
+    load("vldr{size}q_gather_{shifted}offset_z_{loaded}($p, @offsets_{t}($k), {part})", 2)
   local ops = {
     load = load("vldr{size}q_{loaded}($p)", 0),
     load_part = load("vldr{size}q_z_{loaded}($p, {part})", 2),
