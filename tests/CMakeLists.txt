@@ -46,11 +46,12 @@ function(list_pitfalls output)
 endfunction()
 
 add_library(test_support STATIC
-  reference/reference.c
-  support/files.c support/pool_case.c support/process.c support/recording.c support/skip.c
-  support/text.c
+  reference/elements.c reference/geometry.c reference/quantised.c reference/reference.c
+  support/files.c support/pool_case.c support/pool_flags.c support/process.c
+  support/recording.c support/skip.c support/text.c
   kernels/batch.c kernels/candidates.c kernels/kernel.c kernels/program.c kernels/property.c
-  kernels/prebuilt.c kernels/random_pool.c kernels/toolchain.c)
+  kernels/prebuilt.c kernels/random_flags.c kernels/random_pool.c kernels/toolchain.c
+  kernels/driver/patterns.c)
 target_include_directories(test_support PUBLIC .)
 target_include_directories(test_support SYSTEM PUBLIC ${CRITERION_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
 target_compile_options(test_support PUBLIC ${POOLGEN_WARNINGS})
@@ -79,7 +80,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_test_program(cli ${cli_sources})
 
 file(GLOB plan_sources CONFIGURE_DEPENDS plans/*.c)
-add_test_program(plans ${plan_sources} cli/checks.c kernels/driver/patterns.c)
+add_test_program(plans ${plan_sources} cli/checks.c)
 
 file(GLOB aie_sources CONFIGURE_DEPENDS aie/*.c)
 add_test_program(aie ${aie_sources})

@@ -155,7 +155,7 @@ Test(emitted_file, headline_command_gives_a_vector_kernel_that_runs_here) {
   kernel *subject = batch_adopt(&group, "out.c", "pool", pool_case_parse("--k 2 --s 2"));
   rng seeds = {0};
   kernel_try_variety(subject, &seeds);
-  kernel_try(subject, (ref_shape){1, 6, 24, 24}, PATTERN_RANDOM, 1);
-  kernel_try(subject, (ref_shape){1, 16, 8, 8}, PATTERN_NEGATIVE, 1);
+  kernel_try(subject, (ref_shape){1, 6, 24, 24, 0}, PATTERN_RANDOM, 1);
+  kernel_try(subject, (ref_shape){1, 16, 8, 8, 0}, PATTERN_NEGATIVE, 1);
   batch_verify(&group);
 }

@@ -68,8 +68,8 @@ Test(user_targets, a_rule_on_an_open_dimension_is_left_to_is_supported) {
   kernel *subject = batch_generate(&group, pool_case_parse("--op avg --k 2"), "");
   cr_assert_not_null(subject);
   subject->may_refuse = true;
-  kernel_try(subject, (ref_shape){1, 2, 4, 40}, PATTERN_RANDOM, 1);
-  kernel_try(subject, (ref_shape){1, 2, 4, 41}, PATTERN_RANDOM, 1);
+  kernel_try(subject, (ref_shape){1, 2, 4, 40, 0}, PATTERN_RANDOM, 1);
+  kernel_try(subject, (ref_shape){1, 2, 4, 41, 0}, PATTERN_RANDOM, 1);
   batch_verify(&group);
   cr_expect_eq(subject->compared, 1);
 }

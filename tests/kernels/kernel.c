@@ -5,27 +5,18 @@
 
 enum { VALID_SHAPES = 24, SMALL_SHAPES = 16 };
 
-/* The patterns' sums are exact, so this only covers scaling by rounded reciprocals. */
-static const double float_average_tolerance = 4e-6;
-
 static void add_trial(kernel *subject, trial attempt) {
   subject->trials = resized(subject->trials, subject->trial_count + 1, sizeof attempt);
   subject->trials[subject->trial_count++] = attempt;
 }
 
 void kernel_try(kernel *subject, ref_shape shape, pattern data, uint32_t seed) {
-  const ref_pool *pool = &subject->spec.pool;
-  const bool exact = pool->op == REF_MAX || pool->dtype != REF_F32;
-  add_trial(subject, (trial){.shape = shape,
-                             .data = data,
-                             .seed = seed,
-                             .tolerance = exact ? 0 : float_average_tolerance});
+  add_trial(subject, (trial){.shape = shape, .data = data, .seed = seed});
 }
 
 void kernel_try_recording(kernel *subject, const recording *recorded) {
   add_trial(subject, (trial){.shape = recorded->spec.shape,
-                             .recorded_input = recorded->input,
-                             .recorded_output = recorded->output,
+                             .recorded = {recorded->input, recorded->output, recorded->indices},
                              .tolerance = recorded->tolerance});
 }
 
@@ -33,6 +24,7 @@ void kernel_try_variety(kernel *subject, rng *source) {
   const pool_case *spec = &subject->spec;
   subject->has_variety = true;
   for (int data = 0; data < PATTERN_COUNT; data++) {
+    if (!pattern_suits((pattern)data, spec->pool.dtype)) continue;
     kernel_try(subject, spec->shape, (pattern)data, random_bits(source));
   }
   if (!*spec->open) return;

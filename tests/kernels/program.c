@@ -4,6 +4,7 @@
 #include "support/files.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* Under an emulator the reference takes most of the time. So once a kernel's trials have visited
@@ -11,15 +12,16 @@
 enum { EMULATED_WORK = 150000, SMALL_WORK = 2000 };
 
 const char *driver_objects(const toolchain *tools) {
-  return prebuilt_objects(tools, format("tests/reference/reference.c tests/kernels/driver/driver.c "
-                                        "tests/kernels/driver/patterns.c %s",
-                                        toolchain_platform(tools)));
+  static const char shared[] =
+      "tests/reference/elements.c tests/reference/geometry.c tests/reference/quantised.c "
+      "tests/reference/reference.c tests/kernels/driver/driver.c tests/kernels/driver/patterns.c";
+  return prebuilt_objects(tools, format("%s %s", shared, toolchain_platform(tools)));
 }
 
 /* For example ", shape.h, shape.w". */
 static const char *for_open_dimensions(const pool_case *spec, const char *prefix) {
   const char *list = "";
-  for (const char *letter = layout_letters(spec->pool.layout); *letter; letter++) {
+  for (const char *letter = dimension_letters(&spec->pool); *letter; letter++) {
     if (is_open(spec, *letter)) list = format("%s, %s%c", list, prefix, *letter);
   }
   return list;
@@ -32,66 +34,68 @@ static void write_adapters(FILE *file, const toolchain *tools, const kernel *sub
   const bool open = *subject->spec.open != '\0';
   const char *parameters = for_open_dimensions(&subject->spec, "size_t ");
   const char *arguments = for_open_dimensions(&subject->spec, "shape.");
+  const bool indexed = subject->spec.pool.indices != REF_NO_INDICES;
   const size_t comma = strlen(", ");
-  fprintf(file, "static %s (*volatile entry_%s)(const %s *, %s *%s) = %s;\n", open ? "int" : "void",
-          name, type, type, parameters, name);
+  fprintf(file, "static %s (*volatile entry_%s)(const %s *, %s *%s%s) = %s;\n",
+          open ? "int" : "void", name, type, type, indexed ? ", int64_t *" : "", parameters, name);
   fprintf(file, "static int (*volatile predicate_%s)(%s) = %s_is_supported;\n", name,
           open ? parameters + comma : "void", name);
-  fprintf(file, "static int call_%s(const void *in, void *out, ref_shape shape) {\n", name);
+  fprintf(file,
+          "static int call_%s(const void *in, void *out, int64_t *indices, ref_shape shape) {\n"
+          "  (void)indices;\n",
+          name);
   if (tools->call_guard) fprintf(file, "  %s\n", tools->call_guard);
-  fprintf(file, "  %s entry_%s((const %s *)in, (%s *)out%s);\n%s}\n",
-          open ? "return" : "(void)shape;", name, type, type, arguments,
+  fprintf(file, "  %s entry_%s((const %s *)in, (%s *)out%s%s);\n%s}\n",
+          open ? "return" : "(void)shape;", name, type, type, indexed ? ", indices" : "", arguments,
           open ? "" : "  return 0;\n");
   fprintf(file, "static int ask_%s(ref_shape shape) {\n", name);
   fprintf(file, "  (void)shape;\n  return predicate_%s(%s);\n}\n", name,
           open ? arguments + comma : "");
 }
 
-static void write_values(FILE *file, const char *name, const float *values, ref_shape shape) {
-  fprintf(file, "static const float %s[] = {", name);
-  for (size_t i = 0; i < ref_element_count(shape); i++) fprintf(file, "%.8ef,", values[i]);
-  fprintf(file, "};\n");
+/* As a string, which compiles faster than a list and keeps every bit. */
+static const char *bytes_literal(const void *bytes, size_t count) {
+  enum { ESCAPE_LENGTH = 4 };
+  if (!bytes) return "NULL";
+  char *text = resized(NULL, count + 1, ESCAPE_LENGTH);
+  for (size_t i = 0; i < count; i++) {
+    snprintf(text + (i * ESCAPE_LENGTH), ESCAPE_LENGTH + 1, "\\x%02x",
+             ((const unsigned char *)bytes)[i]);
+  }
+  return format("\"%s\"", text);
 }
 
-/* Returns the initialisers of the trial's two pointers. */
-static const char *write_recording(FILE *file, const kernel *subject, size_t index) {
-  const trial *attempt = &subject->trials[index];
-  ref_shape result;
-  if (!attempt->recorded_input || !ref_output_shape(&subject->spec.pool, attempt->shape, &result)) {
-    return "NULL, NULL";
-  }
-  const char *in = format("input%zu_%s", index, subject->name);
-  const char *out = format("output%zu_%s", index, subject->name);
-  write_values(file, in, attempt->recorded_input, attempt->shape);
-  write_values(file, out, attempt->recorded_output, result);
-  return format("%s, %s", in, out);
+static const char *trial_initialiser(const ref_pool *pool, const trial *attempt, bool may_refuse) {
+  const ref_shape shape = attempt->shape;
+  ref_shape result = {0};
+  ref_output_shape(pool, shape, &result);
+  const size_t element = ref_element_size(pool->dtype), outputs = ref_element_count(result);
+  return format("{{%zu, %zu, %zu, %zu, %zu}, (pattern)%d, %" PRIu32 "u, {%s, %s, %s}, %g, %d}",
+                shape.n, shape.c, shape.h, shape.w, shape.d, attempt->data, attempt->seed,
+                bytes_literal(attempt->recorded[REGION_INPUT], ref_element_count(shape) * element),
+                bytes_literal(attempt->recorded[REGION_OUTPUT], outputs * element),
+                bytes_literal(attempt->recorded[REGION_INDICES], outputs * sizeof(int64_t)),
+                attempt->tolerance, may_refuse);
 }
 
 /* Returns how many it wrote. */
 static size_t write_trials(FILE *file, const toolchain *tools, const kernel *subject) {
   const ref_pool *pool = &subject->spec.pool;
-  const size_t taps = pool->global ? 1 : (size_t)(pool->y.size * pool->x.size);
-  size_t work = 0;
-  words rows = {0};
+  size_t work = 0, written = 0;
+  fprintf(file, "static const trial trials_%s[] = {\n", subject->name);
   for (size_t i = 0; i < subject->trial_count; i++) {
     const trial *attempt = &subject->trials[i];
-    const ref_shape shape = attempt->shape;
-    ref_shape result = {0};
-    ref_output_shape(pool, shape, &result);
-    const size_t steps = ref_element_count(shape) + (ref_element_count(result) * taps);
-    const bool is_spared = tools->emulator && subject->has_variety && rows.count > 0 &&
+    const size_t steps = reference_work(pool, attempt->shape);
+    const bool is_spared = tools->emulator && subject->has_variety && written > 0 &&
                            steps > SMALL_WORK && work + steps > EMULATED_WORK;
-    if (is_spared || !toolchain_can_try(tools, pool, shape)) continue;
+    if (is_spared || !toolchain_can_try(tools, pool, attempt->shape)) continue;
     work += steps;
-    words_add(&rows, format("  {{%zu, %zu, %zu, %zu}, (pattern)%d, %" PRIu32 "u, %s, %g, %d},\n",
-                            shape.n, shape.c, shape.h, shape.w, attempt->data, attempt->seed,
-                            write_recording(file, subject, i), attempt->tolerance,
-                            subject->may_refuse || !toolchain_fits(tools, pool, shape)));
+    written++;
+    const bool may_refuse = subject->may_refuse || !toolchain_fits(tools, pool, attempt->shape);
+    fprintf(file, "  %s,\n", trial_initialiser(pool, attempt, may_refuse));
   }
-  fprintf(file, "static const trial trials_%s[] = {\n", subject->name);
-  for (size_t i = 0; i < rows.count; i++) fputs(rows.items[i], file);
-  fprintf(file, "  {{0, 0, 0, 0}, (pattern)0, 0, NULL, NULL, 0, 0}};\n"); /* Never empty. */
-  return rows.count;
+  fprintf(file, "  %s};\n", trial_initialiser(pool, &(trial){0}, false)); /* Never empty. */
+  return written;
 }
 
 static const char *window_initialiser(ref_window window) {
@@ -99,14 +103,27 @@ static const char *window_initialiser(ref_window window) {
                 window.stride, window.dilation, window.pad_before, window.pad_after);
 }
 
+static const char *quant_initialiser(ref_quant quant) {
+  return format("{%.8ef, %" PRId32 "}", quant.scale, quant.zero_point);
+}
+
+static const char *bound_text(double bound) {
+  if (isinf(bound)) return bound < 0 ? "-__builtin_inf()" : "__builtin_inf()";
+  return format("%.17g", bound);
+}
+
 /* Positional, as C++ has no designators before C++20. */
 static const char *pool_initialiser(const ref_pool *pool) {
-  return format("{(ref_op)%d, (ref_dtype)%d, (ref_layout)%d, %d, %s, %s, (ref_padding)%d, %d, "
-                "(ref_divisor)%d, %" PRId64 ", %d, %.17g, %.17g, %zu, %zu}",
-                pool->op, pool->dtype, pool->layout, pool->global, window_initialiser(pool->y),
+  return format("{(ref_op)%d, (ref_dtype)%d, (ref_layout)%d, (ref_rank)%d, %d, %d, %s, %s, %s, "
+                "(ref_padding)%d, %d, (ref_divisor)%d, %" PRId64 ", (ref_l2)%d, (ref_nan)%d, "
+                "%s, %s, (ref_rounding)%d, (ref_indices)%d, %d, %s, %s, %zu, %zu}",
+                pool->op, pool->dtype, pool->layout, pool->rank, pool->global, pool->adaptive,
+                window_initialiser(pool->z), window_initialiser(pool->y),
                 window_initialiser(pool->x), pool->padding, pool->ceil, pool->divisor,
-                pool->divisor_number, pool->clamp, pool->clamp_low, pool->clamp_high,
-                pool->in_pitch, pool->out_pitch);
+                pool->divisor_number, pool->l2, pool->nan, quant_initialiser(pool->quant_in),
+                quant_initialiser(pool->quant_out), pool->rounding, pool->indices, pool->clamp,
+                bound_text(pool->clamp_low), bound_text(pool->clamp_high), pool->in_pitch,
+                pool->out_pitch);
 }
 
 void write_program(const char *path, const toolchain *tools, kernel *const *kernels, size_t count) {

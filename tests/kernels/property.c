@@ -30,4 +30,20 @@ rng property_source(void) {
 
 size_t property_count(size_t usual) { return (size_t)setting("POOLGEN_TEST_COUNT", usual); }
 
-bool property_is_deep(void) { return property_count(0) > 0; }
+const char *property_family(void) {
+  const char *family = getenv("POOLGEN_TEST_ONLY");
+  return family ? family : "";
+}
+
+bool property_is_thorough(void) { return setting("POOLGEN_TEST_ALL", 0) || *property_family(); }
+
+bool property_wants(const pool_case *spec) {
+  if (!*property_family()) return true;
+  const char *flags = format("%s %zu-D", pool_case_flags(spec), axis_count(&spec->pool));
+  const words parts = split(property_family(), ",");
+  for (size_t i = 0; i < parts.count; i++) {
+    const bool is_banned = *parts.items[i] == '!';
+    if (contains(flags, parts.items[i] + is_banned) == is_banned) return false;
+  }
+  return true;
+}

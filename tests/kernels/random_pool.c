@@ -1,79 +1,13 @@
 #include "kernels/random_pool.h"
 
-#include "support/text.h"
+#include "kernels/pick.h"
+#include "kernels/property.h"
+#include "kernels/random_flags.h"
+
+#include <criterion/criterion.h>
 
 /* Taps read in all: these bound the reference's time, and the size of a loop-free kernel. */
-enum { ORDINARY_WORK = 300000, TINY_WORK = 600, SHAPE_ATTEMPTS = 50 };
-
-#define PICK(source, ...)                                                                          \
-  pick(source, (const int64_t[]){__VA_ARGS__}, COUNT(((const int64_t[]){__VA_ARGS__})))
-
-static int64_t pick(rng *source, const int64_t *choices, size_t count) {
-  return choices[random_between(source, 0, (int64_t)count - 1)];
-}
-
-static int64_t extent(ref_window window) { return (window.dilation * (window.size - 1)) + 1; }
-
-static ref_window common_window(rng *source) {
-  static const ref_window windows[] = {
-      {2, 2, 1, 0, 0}, {2, 2, 1, 0, 0}, {2, 2, 1, 0, 0}, {3, 2, 1, 1, 1}, {3, 2, 1, 1, 1},
-      {3, 2, 1, 0, 0}, {3, 2, 1, 0, 1}, {3, 1, 1, 1, 1}, {3, 1, 1, 1, 1}, {5, 1, 1, 2, 2},
-      {2, 1, 1, 0, 1}, {3, 3, 1, 0, 0}, {4, 4, 1, 0, 0}, {9, 1, 1, 4, 4}, {13, 1, 1, 6, 6},
-  };
-  return windows[random_between(source, 0, COUNT(windows) - 1)];
-}
-
-static ref_window unusual_window(rng *source, bool padded) {
-  ref_window window = {0};
-  window.size = PICK(source, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6, 7, 8, 10, 13, 17);
-  window.stride = one_in(source, 5) ? window.size : PICK(source, 1, 1, 1, 2, 2, 2, 3, 4, 5, 10);
-  window.dilation = PICK(source, 1, 1, 1, 1, 1, 2, 2, 3);
-  if (padded) {
-    window.pad_before = random_between(source, 0, extent(window) - 1);
-    window.pad_after =
-        one_in(source, 2) ? window.pad_before : random_between(source, 0, extent(window));
-  }
-  return window;
-}
-
-static void choose_window(rng *source, ref_pool *pool) {
-  if (one_in(source, 2)) {
-    pool->y = pool->x = common_window(source);
-  } else {
-    const bool padded = one_in(source, 2);
-    pool->y = unusual_window(source, padded);
-    pool->x = one_in(source, 3) ? pool->y : unusual_window(source, padded);
-  }
-  if (one_in(source, 5)) pool->padding = one_in(source, 3) ? REF_PAD_SAME_LOWER : REF_PAD_SAME;
-  pool->ceil = pool->padding == REF_PAD_EXPLICIT && one_in(source, 4);
-}
-
-static void choose_clamp(rng *source, ref_pool *pool) {
-  /* Tenths, as most have no exact float. */
-  const double steps_per_unit = pool->dtype == REF_F32 ? 10 : 1;
-  const int64_t middle = pool->dtype == REF_U8 ? 128 : 0;
-  const int64_t low = middle + PICK(source, -128, -60, -7, 0, 0, 3, 50);
-  const int64_t high = one_in(source, 4) ? middle + 127 : low + PICK(source, 0, 6, 60, 77);
-  pool->clamp = true;
-  pool->clamp_low = (double)low / steps_per_unit;
-  pool->clamp_high = (double)high / steps_per_unit;
-}
-
-static ref_pool random_pool(rng *source) {
-  ref_pool pool = {0};
-  pool.op = (ref_op)PICK(source, REF_MAX, REF_AVG);
-  pool.dtype = (ref_dtype)PICK(source, REF_F32, REF_F32, REF_I8, REF_I8, REF_U8);
-  pool.layout = (ref_layout)PICK(source, REF_NCHW, REF_NHWC);
-  pool.global = one_in(source, 7);
-  if (!pool.global) choose_window(source, &pool);
-  if (pool.op == REF_AVG && one_in(source, pool.global ? 6 : 2)) {
-    pool.divisor =
-        (ref_divisor)PICK(source, REF_DIVISOR_PADDED, REF_DIVISOR_KERNEL, REF_DIVISOR_NUMBER);
-    pool.divisor_number = PICK(source, 1, 2, 3, 7, 16, 82, 255, 1000, 70000);
-  }
-  if (one_in(source, 5)) choose_clamp(source, &pool);
-  return pool;
-}
+enum { ORDINARY_WORK = 300000, TINY_WORK = 600, SHAPE_ATTEMPTS = 50, POOL_ATTEMPTS = 100000 };
 
 static int64_t near_vector_width(rng *source) {
   const int64_t width = PICK(source, 4, 8, 8, 16, 16, 24, 32, 32, 48, 64, 64, 96, 128);
@@ -85,6 +19,8 @@ static int64_t few(rng *source) { return PICK(source, 1, 1, 2, 3, 3, 4, 5, 6, 7,
 /* An input length that gives about `outputs` results, often with some taps left over. */
 static int64_t length_for(rng *source, const ref_pool *pool, ref_window window, int64_t outputs) {
   if (pool->global) return outputs;
+  if (pool->adaptive)
+    return one_in(source, 4) ? window.size * few(source) : outputs * PICK(source, 1, 2, 3);
   const int64_t spare = one_in(source, 2) ? 0 : random_between(source, 0, window.stride - 1);
   if (pool->padding != REF_PAD_EXPLICIT) return (outputs * window.stride) - spare;
   const int64_t length = ((outputs - 1) * window.stride) + extent(window) - window.pad_before -
@@ -92,11 +28,20 @@ static int64_t length_for(rng *source, const ref_pool *pool, ref_window window, 
   return length > 0 ? length : 1;
 }
 
+/* Without the dimensions that the pool's rank lacks. */
+static ref_shape at_rank(const ref_pool *pool, ref_shape shape) {
+  if (pool->rank == REF_1D) shape.h = 1;
+  if (pool->rank != REF_3D) shape.d = 0;
+  return shape;
+}
+
 static ref_shape any_shape(rng *source, const ref_pool *pool) {
   enum { TINY, CHANNELS, WIDTH, OUTPUT_WIDTH, SQUARE, WIDE, DEEP, TALL };
   const int64_t n = PICK(source, 1, 1, 1, 2, 3);
   int64_t c =
       one_in(source, pool->layout == REF_NHWC ? 2 : 5) ? near_vector_width(source) : few(source);
+  const int64_t d =
+      pool->rank == REF_3D ? length_for(source, pool, pool->z, PICK(source, 1, 2, 3, 5)) : 0;
   int64_t h = length_for(source, pool, pool->y, few(source));
   int64_t w = length_for(source, pool, pool->x, few(source));
   switch (PICK(source, TINY, CHANNELS, CHANNELS, WIDTH, WIDTH, OUTPUT_WIDTH, OUTPUT_WIDTH, SQUARE,
@@ -116,29 +61,38 @@ static ref_shape any_shape(rng *source, const ref_pool *pool) {
     h = PICK(source, 1, 2, 2, 2, 4, 7);
     w = PICK(source, 1, 2, 3, 4, 7);
   }
-  return (ref_shape){(size_t)n, (size_t)c, (size_t)h, (size_t)w};
+  return at_rank(pool, (ref_shape){(size_t)n, (size_t)c, (size_t)h, (size_t)w, (size_t)d});
 }
 
 static bool is_valid_within(const ref_pool *pool, ref_shape shape, size_t work) {
   ref_shape result;
   if (ref_element_count(shape) > work || !ref_output_shape(pool, shape, &result)) return false;
-  return pool->global || ref_element_count(result) * (size_t)(pool->y.size * pool->x.size) <= work;
+  return ref_element_count(result) * ref_most_taps(pool, shape) <= work;
 }
 
-static pool_case case_within(rng *source, size_t work) {
-  for (;;) {
+static pool_case case_within(rng *source, size_t work, bool is_basic) {
+  for (int tries = 0; tries < POOL_ATTEMPTS; tries++) {
+    /* Most layers are basic, and most variants of the templates are for those. */
+    pool_case spec =
+        is_basic || one_in(source, 4) ? random_basic_flags(source) : random_flags(source);
+    if (!is_basic && !property_wants(&spec)) continue;
     /* Several shapes for one pool, or large windows would be rare. */
-    const ref_pool pool = random_pool(source);
     for (int i = 0; i < SHAPE_ATTEMPTS; i++) {
-      const ref_shape shape = any_shape(source, &pool);
-      if (is_valid_within(&pool, shape, work)) return (pool_case){pool, shape, ""};
+      spec.shape = any_shape(source, &spec.pool);
+      if (is_valid_within(&spec.pool, spec.shape, work)) return spec;
     }
   }
+  cr_assert_fail("no pool is of the family '%s'", property_family());
+  return (pool_case){0};
 }
 
-pool_case random_case(rng *source) { return case_within(source, ORDINARY_WORK); }
+pool_case random_any_case(rng *source) { return case_within(source, ORDINARY_WORK, false); }
 
-pool_case random_tiny_case(rng *source) { return case_within(source, TINY_WORK); }
+pool_case random_any_tiny_case(rng *source) { return case_within(source, TINY_WORK, false); }
+
+pool_case random_case(rng *source) { return case_within(source, ORDINARY_WORK, true); }
+
+pool_case random_tiny_case(rng *source) { return case_within(source, TINY_WORK, true); }
 
 static size_t padded_row(rng *source, size_t row) {
   const size_t unit = (size_t)PICK(source, 1, 4, 16, 32, 64);
@@ -156,6 +110,18 @@ const char *random_open_dimensions(rng *source) {
   static const char *const some[] = {"n",   "n",   "c",  "h",  "w",  "hw",
                                      "nhw", "nhw", "nc", "ch", "ncw"};
   return one_in(source, 2) ? ALL_OPEN : some[random_between(source, 0, COUNT(some) - 1)];
+}
+
+void open_at_random(rng *source, pool_case *spec) {
+  for (spec->open = ""; !*spec->open;) {
+    const pool_case flat = {.open = random_open_dimensions(source)};
+    const bool opens_depth = is_open(&flat, 'h') != one_in(source, 5);
+    for (const char *letter = dimension_letters(&spec->pool); *letter; letter++) {
+      if (*letter == 'd' ? opens_depth : is_open(&flat, *letter)) {
+        spec->open = format("%s%c", spec->open, *letter);
+      }
+    }
+  }
 }
 
 static ref_shape with_open_dimensions_of(const pool_case *spec, ref_shape drawn) {
@@ -183,5 +149,6 @@ ref_shape random_small_shape(rng *source, const pool_case *spec) {
   shape.c = (size_t)PICK(source, 1, 3, 8, 33);
   shape.h = small_length(source, &spec->pool, spec->pool.y);
   shape.w = small_length(source, &spec->pool, spec->pool.x);
+  shape.d = spec->pool.rank == REF_3D ? small_length(source, &spec->pool, spec->pool.z) : 0;
   return with_open_dimensions_of(spec, shape);
 }

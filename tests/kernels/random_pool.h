@@ -5,14 +5,22 @@
 #include "kernels/driver/random.h"
 #include "support/pool_case.h"
 
-/* A valid pool with a fixed shape. */
-pool_case random_case(rng *source);
+/* A valid pool with a fixed shape, of the family that the test's settings ask for. */
+pool_case random_any_case(rng *source);
 /* The same, with so few taps in all that it can be written without loops. */
+pool_case random_any_tiny_case(rng *source);
+
+/* As those two, but always a basic pool: a 2-D max or average of f32, i8 or u8 in a sliding or
+ * global window, without quantisation, indices or a NaN policy. */
+pool_case random_case(rng *source);
 pool_case random_tiny_case(rng *source);
+
 /* Gives a valid pool a row pitch that holds its rows. */
 void pad_rows_at_random(rng *source, pool_case *spec);
-/* A value for `pool_case.open`: all dimensions, or some. */
+/* A value for a 2-D `pool_case.open`: all dimensions, or some. */
 const char *random_open_dimensions(rng *source);
+/* Sets such a value at any rank. */
+void open_at_random(rng *source, pool_case *spec);
 
 /* These two keep the spec's fixed dimensions. A small shape is about the size of the window, so
  * often has no result. */

@@ -45,8 +45,8 @@ static void add_faulty(batch *group, const fault *flaw) {
                     "}\n",
                     flaw->name, flaw->supported, flaw->name, flaw->before_copy, flaw->after_copy));
   kernel *subject = batch_adopt(group, file, flaw->name, pool_case_parse("--k 1 --shape 1x1x1x?"));
-  kernel_try(subject, (ref_shape){1, 1, 1, 8}, PATTERN_RANDOM, 1);
-  kernel_try(subject, (ref_shape){1, 1, 1, 0}, PATTERN_RANDOM, 1);
+  kernel_try(subject, (ref_shape){1, 1, 1, 8, 0}, PATTERN_RANDOM, 1);
+  kernel_try(subject, (ref_shape){1, 1, 1, 0, 0}, PATTERN_RANDOM, 1);
 }
 
 static void check_faults(const toolchain *tools, bool guards_output) {

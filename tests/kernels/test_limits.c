@@ -31,8 +31,8 @@ static const char *const open_pools[] = {
 };
 
 static const ref_shape open_shapes[] = {
-    {1, 33, 8, 16},  {1, 33, 3, 43},   {1, 33, 15, 17},  {1, 33, 16, 16},
-    {1, 33, 257, 1}, {1, 2, 255, 257}, {1, 2, 256, 256}, {1, 17, 256, 257},
+    {1, 33, 8, 16, 0},  {1, 33, 3, 43, 0},   {1, 33, 15, 17, 0},  {1, 33, 16, 16, 0},
+    {1, 33, 257, 1, 0}, {1, 2, 255, 257, 0}, {1, 2, 256, 256, 0}, {1, 17, 256, 257, 0},
 };
 
 /* Only many channels make a tensor larger, and an emulator is slow to check them. */
@@ -49,7 +49,7 @@ static void try_limits(const toolchain *tools, kernel *subject, ref_shape shape,
 static void check_limits(const toolchain *tools) {
   enter_scratch_folder();
   batch group = batch_start(tools);
-  const size_t step = property_is_deep() ? 1 : toolchain_thinning(tools);
+  const size_t step = toolchain_thinning(tools);
   const size_t first = toolchain_first_case(tools, step);
   for (size_t i = first; i < COUNT(fixed_pools); i += step) {
     kernel *subject = batch_generate(&group, pool_case_parse(fixed_pools[i]), "");

@@ -18,30 +18,30 @@ enum {
 typedef kernel *kernel_maker(batch *group, rng *source);
 
 static const char *looped_mode(rng *source) {
-  static const char *const modes[] = {"", "--nan any", "--unroll auto", "--unroll window"};
+  static const char *const modes[] = {"", "", "--unroll auto", "--unroll window"};
   return modes[random_between(source, 0, COUNT(modes) - 1)];
 }
 
 static kernel *fixed_kernel(batch *group, rng *source) {
-  const pool_case spec = random_case(source);
+  const pool_case spec = random_any_case(source);
   return batch_generate(group, spec, looped_mode(source));
 }
 
 static kernel *open_kernel(batch *group, rng *source) {
-  pool_case spec = random_case(source);
-  spec.open = random_open_dimensions(source);
+  pool_case spec = random_any_case(source);
+  open_at_random(source, &spec);
   return batch_generate(group, spec, looped_mode(source));
 }
 
 static kernel *pitched_kernel(batch *group, rng *source) {
-  pool_case spec = random_case(source);
+  pool_case spec = random_any_case(source);
   pad_rows_at_random(source, &spec);
-  if (one_in(source, 4)) spec.open = random_open_dimensions(source);
+  if (one_in(source, 4)) open_at_random(source, &spec);
   return batch_generate(group, spec, looped_mode(source));
 }
 
 static kernel *unrolled_kernel(batch *group, rng *source) {
-  return batch_generate(group, random_tiny_case(source), "--unroll full");
+  return batch_generate(group, random_any_tiny_case(source), "--unroll full");
 }
 
 static kernel *any_kernel(batch *group, rng *source) {
@@ -82,8 +82,8 @@ Test(many_pools, cortex_m55) { check_random(&toolchain_cortex_m55, any_kernel, 2
 Test(many_pools, without_a_result_are_refused, .init = enter_scratch_folder) {
   rng source = property_source();
   for (size_t left = property_count(MANY_POOLS); left > 0;) {
-    pool_case spec = random_case(&source);
-    spec.open = ALL_OPEN;
+    pool_case spec = random_any_case(&source);
+    spec.open = dimension_letters(&spec.pool);
     spec.shape = random_small_shape(&source, &spec);
     spec.open = "";
     ref_shape result;

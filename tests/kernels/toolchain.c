@@ -1,6 +1,7 @@
 #include "kernels/toolchain.h"
 
 #include "kernels/prebuilt.h"
+#include "kernels/property.h"
 #include "support/files.h"
 #include "support/skip.h"
 
@@ -98,9 +99,11 @@ static size_t stored_elements(ref_layout layout, ref_shape shape, size_t pitch) 
 static bool is_within(size_t bytes, const ref_pool *pool, ref_shape shape) {
   ref_shape result;
   if (!bytes || !ref_output_shape(pool, shape, &result)) return true;
-  const size_t elements = stored_elements(pool->layout, shape, pool->in_pitch) +
-                          stored_elements(pool->layout, result, pool->out_pitch);
-  return elements * ref_element_size(pool->dtype) <= bytes;
+  const size_t element = ref_element_size(pool->dtype);
+  const size_t per_output = element + (pool->indices ? sizeof(int64_t) : 0);
+  return (stored_elements(pool->layout, shape, pool->in_pitch) * element) +
+             (stored_elements(pool->layout, result, pool->out_pitch) * per_output) <=
+         bytes;
 }
 
 bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape) {
@@ -111,7 +114,9 @@ bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape s
   return is_within(tools->board_memory, pool, shape);
 }
 
-size_t toolchain_thinning(const toolchain *tools) { return tools->thinning ? tools->thinning : 1; }
+size_t toolchain_thinning(const toolchain *tools) {
+  return tools->thinning && !property_is_thorough() ? tools->thinning : 1;
+}
 
 size_t toolchain_first_case(const toolchain *tools, size_t count) {
   size_t mixed = 0;

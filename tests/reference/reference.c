@@ -1,173 +1,224 @@
-#include "reference.h"
+/* Pools one window at a time, tap by tap. */
+#include "parts.h"
 
-/* A window laid over an axis of known length, with its padding resolved. */
-typedef struct {
-  ref_window window;
-  int64_t length, outputs;
-} ref_axis;
+#include <float.h>
+#include <math.h>
+#include <string.h>
 
-size_t ref_element_size(ref_dtype dtype) { return dtype == REF_F32 ? sizeof(float) : 1; }
+/* The most that one rounding to f32 changes a value, relatively. */
+static const double unit_roundoff = FLT_EPSILON / 2;
+/* Eight of them may follow a sum: a reciprocal and a product for each axis, a scale and a root. */
+static const double final_error = 8 * (FLT_EPSILON / 2);
 
-size_t ref_element_count(ref_shape shape) { return shape.n * shape.c * shape.h * shape.w; }
-
-static double limited(double value, double low, double high) {
-  if (value < low) return low;
-  return value > high ? high : value;
-}
-
-double ref_load(ref_dtype dtype, const void *tensor, size_t index) {
-  switch (dtype) {
-  case REF_I8: return ((const int8_t *)tensor)[index];
-  case REF_U8: return ((const uint8_t *)tensor)[index];
-  default: return ((const float *)tensor)[index];
-  }
-}
-
-void ref_store(ref_dtype dtype, void *tensor, size_t index, double value) {
-  switch (dtype) {
-  case REF_I8: ((int8_t *)tensor)[index] = (int8_t)limited(value, INT8_MIN, INT8_MAX); break;
-  case REF_U8: ((uint8_t *)tensor)[index] = (uint8_t)limited(value, 0, UINT8_MAX); break;
-  default: ((float *)tensor)[index] = (float)value; break;
-  }
-}
-
-/* C's division truncates; the geometry needs the mathematical floor and ceiling. */
-static int64_t floor_div(int64_t a, int64_t b) { return (a / b) - (a % b < 0 ? 1 : 0); }
-static int64_t ceil_div(int64_t a, int64_t b) { return -floor_div(-a, b); }
-
-static ref_axis lay_out(const ref_pool *pool, ref_window window, size_t input_length) {
-  const int64_t length = (int64_t)input_length;
-  if (pool->global) {
-    const ref_axis whole = {{length, 1, 1, 0, 0}, length, 1};
-    return whole;
-  }
-  const int64_t extent = window.dilation * (window.size - 1) + 1;
-  if (pool->padding != REF_PAD_EXPLICIT) {
-    const int64_t needed = (ceil_div(length, window.stride) - 1) * window.stride + extent - length;
-    const int64_t total = needed > 0 ? needed : 0;
-    window.pad_before = pool->padding == REF_PAD_SAME ? floor_div(total, 2) : ceil_div(total, 2);
-    window.pad_after = total - window.pad_before;
-  }
-  const int64_t room = length + window.pad_before + window.pad_after - extent;
-  int64_t last = pool->ceil ? ceil_div(room, window.stride) : floor_div(room, window.stride);
-  if (pool->ceil && last * window.stride >= length + window.pad_before) last--;
-  const ref_axis axis = {window, length, last + 1};
-  return axis;
-}
-
-static int64_t tap_position(const ref_axis *axis, int64_t output, int64_t tap) {
-  return output * axis->window.stride - axis->window.pad_before + tap * axis->window.dilation;
-}
-
-/* How many taps of one output lie in [begin, end). */
-static int64_t taps_within(const ref_axis *axis, int64_t output, int64_t begin, int64_t end) {
-  int64_t count = 0;
-  for (int64_t tap = 0; tap < axis->window.size; tap++) {
-    const int64_t position = tap_position(axis, output, tap);
-    if (position >= begin && position < end) count++;
-  }
-  return count;
-}
-
-static bool has_result(const ref_axis *axis) {
-  for (int64_t output = 0; output < axis->outputs; output++) {
-    if (taps_within(axis, output, 0, axis->length) == 0) return false;
-  }
-  return axis->outputs >= 1;
-}
-
-size_t ref_row_length(ref_layout layout, ref_shape shape) {
-  return layout == REF_NHWC ? shape.w * shape.c : shape.w;
-}
-
-bool ref_output_shape(const ref_pool *pool, ref_shape input, ref_shape *output) {
-  const ref_axis y = lay_out(pool, pool->y, input.h);
-  const ref_axis x = lay_out(pool, pool->x, input.w);
-  if (input.n == 0 || input.c == 0 || !has_result(&y) || !has_result(&x)) return false;
-  *output = input;
-  output->h = (size_t)y.outputs;
-  output->w = (size_t)x.outputs;
-  return !pool->in_pitch || (ref_row_length(pool->layout, input) <= pool->in_pitch &&
-                             ref_row_length(pool->layout, *output) <= pool->out_pitch);
-}
-
-static int64_t counted_taps(ref_divisor divisor, const ref_axis *axis, int64_t output) {
-  switch (divisor) {
-  case REF_DIVISOR_VALID: return taps_within(axis, output, 0, axis->length);
-  case REF_DIVISOR_PADDED:
-    return taps_within(axis, output, -axis->window.pad_before,
-                       axis->length + axis->window.pad_after);
-  default: return axis->window.size;
-  }
-}
-
-static double average(ref_dtype dtype, double sum, int64_t divisor) {
-  if (dtype == REF_F32) return sum / (double)divisor;
-  const int64_t whole = (int64_t)sum;
-  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): has_result has ruled out empty windows. */
-  const int64_t rounded = (whole > 0 ? whole + divisor / 2 : whole - divisor / 2) / divisor;
-  return (double)rounded;
-}
-
-static size_t offset(ref_layout layout, ref_shape shape, size_t n, size_t c, int64_t y, int64_t x) {
-  if (layout == REF_NCHW) return ((n * shape.c + c) * shape.h + (size_t)y) * shape.w + (size_t)x;
-  return ((n * shape.h + (size_t)y) * shape.w + (size_t)x) * shape.c + c;
-}
-
-/* One channel of one image. */
+/* One output of one channel of one image. */
 typedef struct {
   const ref_pool *pool;
   const void *tensor;
   ref_shape shape;
+  double quantum; /* Every finite element is a multiple of this. */
   size_t n, c;
-  ref_axis y, x;
-} ref_plane;
+  ref_span spans[REF_AXES];
+} window;
 
-static double pool_window(const ref_plane *plane, int64_t out_y, int64_t out_x) {
-  const ref_pool *pool = plane->pool;
-  double sum = 0;
-  double largest = 0;
-  bool first = true;
-  for (int64_t tap_y = 0; tap_y < plane->y.window.size; tap_y++) {
-    for (int64_t tap_x = 0; tap_x < plane->x.window.size; tap_x++) {
-      const int64_t y = tap_position(&plane->y, out_y, tap_y);
-      const int64_t x = tap_position(&plane->x, out_x, tap_x);
-      if (y < 0 || y >= plane->y.length || x < 0 || x >= plane->x.length) continue;
-      const size_t at = offset(pool->layout, plane->shape, plane->n, plane->c, y, x);
-      const double value = ref_load(pool->dtype, plane->tensor, at);
-      sum += value;
-      if (first || value > largest) largest = value;
-      first = false;
-    }
-  }
-  if (pool->op == REF_MAX) return largest;
-  if (pool->divisor == REF_DIVISOR_NUMBER) return average(pool->dtype, sum, pool->divisor_number);
-  return average(pool->dtype, sum,
-                 counted_taps(pool->divisor, &plane->y, out_y) *
-                     counted_taps(pool->divisor, &plane->x, out_x));
+typedef struct {
+  int64_t at[REF_AXES];
+} position;
+
+/* What has been seen of a window's taps. */
+typedef struct {
+  float best;
+  position best_at;
+  double sum, sum_of_magnitudes; /* Of floats, or of their squares. */
+  int64_t sum_of_codes;
+  float real_sum;
+} tally;
+
+typedef struct {
+  double value, error;
+} answer;
+
+static size_t depth(ref_shape shape) { return shape.d ? shape.d : 1; }
+
+static size_t plane_size(ref_shape shape) { return depth(shape) * shape.h * shape.w; }
+
+static size_t row_major(ref_shape shape, position p) {
+  return ((((size_t)p.at[REF_Z] * shape.h) + (size_t)p.at[REF_Y]) * shape.w) + (size_t)p.at[REF_X];
 }
 
-static void pool_plane(const ref_plane *plane, ref_shape output, void *out) {
-  const ref_pool *pool = plane->pool;
-  for (int64_t y = 0; y < plane->y.outputs; y++) {
-    for (int64_t x = 0; x < plane->x.outputs; x++) {
-      double value = pool_window(plane, y, x);
-      if (pool->clamp) value = limited(value, pool->clamp_low, pool->clamp_high);
-      ref_store(pool->dtype, out, offset(pool->layout, output, plane->n, plane->c, y, x), value);
+static size_t column_major(ref_shape shape, position p) {
+  return ((((size_t)p.at[REF_X] * shape.h) + (size_t)p.at[REF_Y]) * depth(shape)) +
+         (size_t)p.at[REF_Z];
+}
+
+static size_t offset(const window *win, ref_shape shape, position p) {
+  if (win->pool->layout == REF_NCHW) {
+    return (((win->n * shape.c) + win->c) * plane_size(shape)) + row_major(shape, p);
+  }
+  return (((win->n * plane_size(shape)) + row_major(shape, p)) * shape.c) + win->c;
+}
+
+static int64_t index_of(const window *win, position p) {
+  const ref_indices form = win->pool->indices;
+  const size_t planes_before = form == REF_PLANE ? 0 : (win->n * win->shape.c) + win->c;
+  const size_t within =
+      form == REF_TENSOR_COLMAJOR ? column_major(win->shape, p) : row_major(win->shape, p);
+  return (int64_t)((planes_before * plane_size(win->shape)) + within);
+}
+
+static void take(const ref_pool *pool, tally *seen, float value, position p) {
+  if (pool->op == REF_MAX) {
+    if (value > seen->best || (isnan(value) && pool->nan != REF_NAN_SKIP)) {
+      seen->best = value;
+      seen->best_at = p;
     }
+  } else if (ref_is_float(pool->dtype)) {
+    const double term = pool->op == REF_L2 ? (double)value * value : value;
+    seen->sum += term;
+    seen->sum_of_magnitudes += fabs(term);
+  } else if (pool->rounding == REF_ORT || pool->rounding == REF_QDQ) {
+    seen->real_sum = ref_add_real(pool, seen->real_sum, value);
+  } else {
+    seen->sum_of_codes += (int32_t)value;
   }
 }
 
-bool ref_run(const ref_pool *pool, ref_shape input, const void *in, void *out) {
+/* Visits the taps inside the input, in row-major order. */
+static tally scan(const window *win) {
+  const ref_span z = win->spans[REF_Z], y = win->spans[REF_Y], x = win->spans[REF_X];
+  const float lowest = win->pool->nan == REF_NAN_SKIP ? -FLT_MAX : -INFINITY;
+  tally seen = {lowest, {{z.first, y.first, x.first}}, 0, 0, 0, 0};
+  for (int64_t i = 0; i < z.real; i++) {
+    for (int64_t j = 0; j < y.real; j++) {
+      for (int64_t k = 0; k < x.real; k++) {
+        const position p = {
+            {z.first + (i * z.step), y.first + (j * y.step), x.first + (k * x.step)}};
+        const size_t at = offset(win, win->shape, p);
+        take(win->pool, &seen, ref_load(win->pool->dtype, win->tensor, at), p);
+      }
+    }
+  }
+  return seen;
+}
+
+static int64_t counted(const window *win, ref_divisor rule) {
+  if (rule == REF_DIVISOR_NUMBER) return win->pool->divisor_number;
+  int64_t taps = 1;
+  for (const ref_span *span = win->spans; span < win->spans + REF_AXES; span++) {
+    const int64_t by_rule[] = {span->real, span->padded, span->all};
+    taps *= by_rule[rule];
+  }
+  return taps;
+}
+
+/* Of a sum in f32, in any order. There is none while every partial sum has room in 24 bits. */
+static double error_of_sum(const window *win, const tally *seen) {
+  const double quantum = win->pool->op == REF_L2 ? win->quantum * win->quantum : win->quantum;
+  const double one_rounding = seen->sum_of_magnitudes * unit_roundoff;
+  return one_rounding <= quantum ? 0 : one_rounding * (double)counted(win, REF_DIVISOR_VALID);
+}
+
+static answer float_average(const window *win, const tally *seen) {
+  const int64_t divisor = counted(win, win->pool->divisor);
+  const bool divides_exactly = (divisor & (divisor - 1)) == 0;
+  answer result = {seen->sum / (double)divisor, error_of_sum(win, seen) / (double)divisor};
+  if (!divides_exactly) result.error += final_error * fabs(result.value);
+  return result;
+}
+
+static answer l2_norm(const window *win, const tally *seen) {
+  const ref_pool *pool = win->pool;
+  double square = seen->sum;
+  if (pool->l2 != REF_L2_SUM) square /= (double)counted(win, pool->divisor);
+  if (pool->l2 == REF_L2_SCALED) square *= (double)counted(win, REF_DIVISOR_KERNEL);
+  const double inherited = seen->sum > 0 ? error_of_sum(win, seen) / seen->sum / 2 : 0;
+  const double root = sqrt(square);
+  const answer result = {root, root * (inherited + final_error)};
+  return result;
+}
+
+static answer conclude(const window *win, const tally *seen) {
+  const ref_pool *pool = win->pool;
+  answer exact = {seen->best, 0};
+  if (pool->op == REF_L2) return l2_norm(win, seen);
+  if (ref_is_float(pool->dtype)) return pool->op == REF_AVG ? float_average(win, seen) : exact;
+  if (pool->op == REF_AVG) {
+    exact.value =
+        ref_quantised_average(pool, seen->sum_of_codes, seen->real_sum,
+                              counted(win, REF_DIVISOR_VALID), counted(win, pool->divisor));
+  } else if (ref_requantises(pool)) {
+    exact.value = ref_requantised_max(pool, seen->best);
+  }
+  return exact;
+}
+
+static double clamped(const ref_pool *pool, double value) {
+  return pool->clamp ? ref_limited(value, pool->clamp_low, pool->clamp_high) : value;
+}
+
+static void pool_window(const window *win, ref_results results, size_t at) {
+  const ref_pool *pool = win->pool;
+  const tally seen = scan(win);
+  const answer result = conclude(win, &seen);
+  ref_store(pool->dtype, results.values, at, clamped(pool, result.value));
+  if (results.indices) results.indices[at] = index_of(win, seen.best_at);
+  if (!results.least) return;
+  const bool is_unspecified = isnan(result.value) && pool->nan == REF_NAN_ANY;
+  const double error = isfinite(result.value) ? result.error : 0;
+  ref_store(pool->dtype, results.least, at,
+            is_unspecified ? -HUGE_VAL : clamped(pool, result.value - error));
+  ref_store(pool->dtype, results.most, at,
+            is_unspecified ? HUGE_VAL : clamped(pool, result.value + error));
+}
+
+/* The value of the lowest bit that is set. */
+static float last_bit(float magnitude) {
+  uint32_t bits;
+  memcpy(&bits, &magnitude, sizeof bits);
+  if (bits % (1UL << (FLT_MANT_DIG - 1)) == 0) return magnitude;
+  bits &= bits - 1;
+  float rest;
+  memcpy(&rest, &bits, sizeof rest);
+  return magnitude - rest;
+}
+
+static double quantum_of(const ref_pool *pool, ref_shape shape, const void *tensor) {
+  float quantum = FLT_MAX;
+  if (pool->op == REF_MAX || !ref_is_float(pool->dtype)) return quantum;
+  for (size_t i = 0; i < ref_element_count(shape); i++) {
+    const float bit = last_bit(fabsf(ref_load(pool->dtype, tensor, i)));
+    if (bit > 0 && bit < quantum) quantum = bit;
+  }
+  return quantum;
+}
+
+static void pool_every_plane(window *win, ref_shape output, position p, ref_results results) {
+  for (win->n = 0; win->n < output.n; win->n++) {
+    for (win->c = 0; win->c < output.c; win->c++) pool_window(win, results, offset(win, output, p));
+  }
+}
+
+bool ref_evaluate(const ref_pool *pool, ref_shape input, const void *in, ref_results results) {
   ref_shape output;
   if (!ref_output_shape(pool, input, &output)) return false;
-  const ref_axis y = lay_out(pool, pool->y, input.h);
-  const ref_axis x = lay_out(pool, pool->x, input.w);
-  for (size_t n = 0; n < input.n; n++) {
-    for (size_t c = 0; c < input.c; c++) {
-      const ref_plane plane = {pool, in, input, n, c, y, x};
-      pool_plane(&plane, output, out);
+  const ref_axis z = ref_lay_out(pool, input, REF_Z);
+  const ref_axis y = ref_lay_out(pool, input, REF_Y);
+  const ref_axis x = ref_lay_out(pool, input, REF_X);
+  window win = {pool, in, input, quantum_of(pool, input, in), 0, 0, {{0, 0, 0, 0, 0}}};
+  for (int64_t i = 0; i < z.outputs; i++) {
+    win.spans[REF_Z] = ref_span_of(&z, i);
+    for (int64_t j = 0; j < y.outputs; j++) {
+      win.spans[REF_Y] = ref_span_of(&y, j);
+      for (int64_t k = 0; k < x.outputs; k++) {
+        const position p = {{i, j, k}};
+        win.spans[REF_X] = ref_span_of(&x, k);
+        pool_every_plane(&win, output, p, results);
+      }
     }
   }
   return true;
+}
+
+bool ref_run(const ref_pool *pool, ref_shape input, const void *in, void *out) {
+  const ref_results values_alone = {out, NULL, NULL, NULL};
+  return ref_evaluate(pool, input, in, values_alone);
 }

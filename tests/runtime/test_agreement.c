@@ -69,7 +69,7 @@ static void check_agreement(const char *target) {
       seen[found.status]++;
       expected[count++] = found;
       const ref_shape shape = fixed.shape;
-      fprintf(calls, "{&pool%zu_table, %s, {%zu, %zu, %zu, %zu}},\n", i,
+      fprintf(calls, "{&pool%zu_table, %s, {%zu, %zu, %zu, %zu, 0}},\n", i,
               open_problem_initialiser(&spec.pool), shape.n, shape.c, shape.h, shape.w);
     }
   }

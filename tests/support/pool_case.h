@@ -4,26 +4,39 @@
 
 #include "reference/reference.h"
 
+/* Of a 2-D pool's tensors. */
 #define RANK 4
 #define ALL_OPEN "nchw"
+
+typedef enum { LIKE_NONE, LIKE_PYTORCH, LIKE_ONNX, LIKE_TFLITE } framework;
 
 typedef struct {
   ref_pool pool;
   ref_shape shape;  /* An open dimension holds an example. */
   const char *open; /* The letters of the dimensions left to run time; "" for a fixed shape. */
+  framework like;   /* The flags leave out what `--like` implies. */
 } pool_case;
 
-/* The dimensions' letters in memory order, which is also the layout's name. */
+/* The layout's name, which is also a 2-D pool's dimensions in memory order. */
 const char *layout_letters(ref_layout layout);
+/* The dimensions in memory order, at any rank: from "ncw" to "ndhwc". */
+const char *dimension_letters(const ref_pool *pool);
 const char *element_type(ref_dtype dtype);
 size_t *dimension(ref_shape *shape, char letter);
 bool is_open(const pool_case *spec, char letter);
 
-const char *pool_case_flags(const pool_case *spec);
+/* Axes are counted from the outermost that the pool's rank has. */
+size_t axis_count(const ref_pool *pool);
+ref_window *axis_window(ref_pool *pool, size_t axis);
 
-/* Reads one pool's flags. Returns NULL, or the flag that the reference cannot express. */
-const char *pool_case_try_parse(const char *flags, pool_case *spec);
-/* Fails the test on such a flag. */
+/* About how many elements the reference visits. */
+size_t reference_work(const ref_pool *pool, ref_shape shape);
+
+/* The pool with the layout, divisor, L2, NaN policy and rounding that `like` gives it. */
+ref_pool with_defaults_of(framework like, ref_pool pool);
+
+const char *pool_case_flags(const pool_case *spec);
+/* Reads one pool's flags, and fails the test on any that the reference cannot express. */
 pool_case pool_case_parse(const char *flags);
 
 #endif

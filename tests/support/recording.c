@@ -5,6 +5,7 @@
 
 #include <cjson/cJSON.h>
 #include <criterion/criterion.h>
+#include <stdlib.h>
 
 static const cJSON *member(const cJSON *object, const char *key) {
   const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
@@ -12,13 +13,26 @@ static const cJSON *member(const cJSON *object, const char *key) {
   return value;
 }
 
-static const float *tensor(const cJSON *array, ref_shape shape) {
+/* JSON has no NaN or infinity, so they are strings. */
+static double number(const cJSON *item) {
+  return cJSON_IsString(item) ? strtod(item->valuestring, NULL) : cJSON_GetNumberValue(item);
+}
+
+static const void *tensor(const cJSON *array, ref_dtype dtype, ref_shape shape) {
   cr_assert_eq((size_t)cJSON_GetArraySize(array), ref_element_count(shape));
-  float *values = resized(NULL, ref_element_count(shape), sizeof *values);
+  void *values = resized(NULL, ref_element_count(shape), ref_element_size(dtype));
   size_t count = 0;
   for (const cJSON *item = array->child; item; item = item->next) {
-    values[count++] = (float)cJSON_GetNumberValue(item);
+    ref_store(dtype, values, count++, number(item));
   }
+  return values;
+}
+
+static const int64_t *indices(const cJSON *array, ref_shape shape) {
+  cr_assert_eq((size_t)cJSON_GetArraySize(array), ref_element_count(shape));
+  int64_t *values = resized(NULL, ref_element_count(shape), sizeof *values);
+  size_t count = 0;
+  for (const cJSON *item = array->child; item; item = item->next) values[count++] = item->valueint;
   return values;
 }
 
@@ -34,22 +48,35 @@ static recording parse_recording(const char *line) {
   cJSON *object = cJSON_Parse(line);
   cr_assert_not_null(object, "not JSON: %.80s", line);
   recording result = {.name = format("%s", cJSON_GetStringValue(member(object, "name")))};
-  result.unsupported_flag = pool_case_try_parse(flags_with_shape(object, "shape"), &result.spec);
-  if (!result.unsupported_flag) {
-    result.output_shape = pool_case_parse(flags_with_shape(object, "out_shape")).shape;
-    result.input = tensor(member(object, "input"), result.spec.shape);
-    result.output = tensor(member(object, "output"), result.output_shape);
-    result.tolerance = cJSON_GetNumberValue(member(object, "tolerance"));
-  }
+  result.spec = pool_case_parse(flags_with_shape(object, "shape"));
+  const ref_pool *pool = &result.spec.pool;
+  result.output_shape = pool_case_parse(flags_with_shape(object, "out_shape")).shape;
+  result.input = tensor(member(object, "input"), pool->dtype, result.spec.shape);
+  result.output = tensor(member(object, "output"), pool->dtype, result.output_shape);
+  if (pool->indices) result.indices = indices(member(object, "indices"), result.output_shape);
+  result.tolerance = cJSON_GetNumberValue(member(object, "tolerance"));
   cJSON_Delete(object);
   return result;
 }
 
+static void add_file(recordings *all, const char *path) {
+  const words lines = split(read_file(path), "\n");
+  cr_assert_gt(lines.count, 0, "%s is empty", path);
+  all->items = resized(all->items, all->count + lines.count, sizeof(recording));
+  for (size_t i = 0; i < lines.count; i++)
+    all->items[all->count++] = parse_recording(lines.items[i]);
+}
+
 recordings load_recordings(const char *name) {
-  const words lines =
-      split(read_file(format("%s/tests/vectors/%s.jsonl", PROJECT_ROOT, name)), "\n");
-  cr_assert_gt(lines.count, 0, "%s.jsonl is empty", name);
-  const recordings all = {resized(NULL, lines.count, sizeof(recording)), lines.count};
-  for (size_t i = 0; i < lines.count; i++) all.items[i] = parse_recording(lines.items[i]);
+  recordings all = {0};
+  add_file(&all, format("%s/tests/vectors/%s.jsonl", PROJECT_ROOT, name));
+  return all;
+}
+
+recordings load_all_recordings(void) {
+  recordings all = {0};
+  const words paths = matching_paths("tests/vectors/*.jsonl");
+  for (size_t i = 0; i < paths.count; i++) add_file(&all, paths.items[i]);
+  cr_assert_gt(all.count, 0, "there are no recordings");
   return all;
 }

@@ -6,10 +6,10 @@
 
 typedef struct {
   const char *name;
-  const char *unsupported_flag; /* If not NULL, the reference lacks it and `spec` is unusable. */
   pool_case spec;
   ref_shape output_shape;
-  const float *input, *output;
+  const void *input, *output; /* In the pool's type. */
+  const int64_t *indices;     /* NULL unless the pool gives them. */
   double tolerance;
 } recording;
 
@@ -20,5 +20,7 @@ typedef struct {
 
 /* Loads tests/vectors/`name`.jsonl, which must not be empty. */
 recordings load_recordings(const char *name);
+/* Those of every file. Call from the scratch folder. */
+recordings load_all_recordings(void);
 
 #endif

@@ -1,6 +1,7 @@
 # What the timed benchmark and the instruction counts share.
 add_library(bench_common STATIC
   cases.c command.c layer.c layer_file.c options.c support.c tensors.c workspace.c
+  ../../reference/elements.c ../../reference/geometry.c ../../reference/quantised.c
   ../../reference/reference.c)
 add_dependencies(bench_common poolgen)
 target_include_directories(bench_common PUBLIC . ../../reference)

@@ -1,7 +1,6 @@
 #include "kernels/driver/driver.h"
 
 #include "kernels/driver/compare.h"
-#include "kernels/driver/platform.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,7 +15,13 @@ static const char *const placement_names[PLACEMENT_COUNT] = {
 static const unsigned char canaries[PLACEMENT_COUNT] = {0x7b, 0xfe, 0x55};
 
 /* Room in which to see the writes of a kernel that should have refused. */
-enum { REFUSED_OUTPUT_BYTES = 1024 };
+enum { REFUSED_OUTPUTS = 1024 };
+
+static const struct {
+  const char *inside, *outside;
+} trespasses[REGION_ROLES] = {{"wrote to the input", "wrote next to the input"},
+                              {"wrote to the output", "wrote outside the output"},
+                              {"wrote to the indices", "wrote outside the indices"}};
 
 typedef struct {
   const driver_kernel *kernel;
@@ -25,7 +30,7 @@ typedef struct {
 } job;
 
 typedef struct {
-  region memory; /* Only of the two tensors that the kernel is given. */
+  region memory; /* Only of the tensors that the kernel is given. */
   unsigned char *data;
   size_t size;
 } tensor;
@@ -34,8 +39,9 @@ typedef struct {
 typedef struct {
   bool accepted;
   double tolerance;
-  tensor input, output;
-  size_t input_row, output_row; /* In elements. */
+  tensor dense[REGION_ROLES];
+  size_t row[REGION_ROLES]; /* In elements. */
+  void *least, *most;       /* Of each output, if the reference gives a range. */
 } expectation;
 
 __attribute__((format(printf, 2, 3))) static bool fail(const job *work, const char *reason, ...) {
@@ -50,9 +56,10 @@ __attribute__((format(printf, 2, 3))) static bool fail(const job *work, const ch
 
 static void announce(const job *work, const trial *attempt, const char *step) {
   const ref_shape shape = attempt->shape;
-  printf("%lu try n=%lu c=%lu h=%lu w=%lu, %s data, %s\n", work->index, (unsigned long)shape.n,
-         (unsigned long)shape.c, (unsigned long)shape.h, (unsigned long)shape.w,
-         attempt->recorded_input ? "recorded" : pattern_name(attempt->data), step);
+  printf("%lu try n=%lu c=%lu d=%lu h=%lu w=%lu, %s data, %s\n", work->index,
+         (unsigned long)shape.n, (unsigned long)shape.c, (unsigned long)shape.d,
+         (unsigned long)shape.h, (unsigned long)shape.w,
+         attempt->recorded[REGION_INPUT] ? "recorded" : pattern_name(attempt->data), step);
   fflush(stdout);
 }
 
@@ -65,10 +72,17 @@ static tensor allocate(size_t size) {
   return (tensor){.data = data, .size = size};
 }
 
-static tensor place(const job *work, region_role role, size_t size, placement where) {
-  const size_t alignment =
-      work->alignment ? work->alignment : ref_element_size(work->kernel->pool.dtype);
-  const region memory = region_create(role, size + alignment, where == AT_END);
+static int role_count(const job *work) {
+  return work->kernel->pool.indices ? REGION_ROLES : REGION_INDICES;
+}
+
+static size_t element_size(const job *work, int role) {
+  return role == REGION_INDICES ? sizeof(int64_t) : ref_element_size(work->kernel->pool.dtype);
+}
+
+static tensor place(const job *work, int role, size_t size, placement where) {
+  const size_t alignment = work->alignment ? work->alignment : element_size(work, role);
+  const region memory = region_create((region_role)role, size + alignment, where == AT_END);
   size_t offset = memory.margin_before;
   if (where == PAST_START) offset += alignment;
   if (where == AT_END) offset = (memory.size - memory.margin_after - size) / alignment * alignment;
@@ -88,94 +102,141 @@ static bool canaries_live(tensor placed, placement where) {
          holds_only(placed.data + placed.size, memory.start + memory.size, canaries[where]);
 }
 
-static bool check_values(const job *work, const expectation *wanted, tensor out) {
-  const ref_dtype dtype = work->kernel->pool.dtype;
-  if (memcmp(out.data, wanted->output.data, out.size) == 0) return true;
-  for (size_t i = 0; i < out.size / ref_element_size(dtype); i++) {
-    const double found = ref_load(dtype, out.data, i);
-    const double expected = ref_load(dtype, wanted->output.data, i);
-    if (!value_matches(found, expected, wanted->tolerance)) {
-      return fail(work, "out[%lu] is %.9g, should be %.9g", (unsigned long)i, found, expected);
-    }
+/* Where the rows of a dense tensor lie in the kernel's. */
+typedef struct {
+  size_t count, bytes, step;
+} rows;
+
+static rows rows_of(const job *work, const expectation *wanted, int role) {
+  const ref_pool *pool = &work->kernel->pool;
+  const size_t size = wanted->dense[role].size;
+  const size_t pitch = role == REGION_INPUT ? pool->in_pitch : pool->out_pitch;
+  const rows whole = {1, size, size};
+  if (!pitch || !wanted->accepted) return whole;
+  const size_t bytes = wanted->row[role] * element_size(work, role);
+  const rows apart = {size / bytes, bytes, pitch * element_size(work, role)};
+  return apart;
+}
+
+/* Copies the rows together. Returns false if the canaries between them are dead. */
+static bool gather(tensor dense, tensor placed, rows layout, placement where) {
+  for (size_t i = 0; i < layout.count; i++) {
+    const unsigned char *row = placed.data + (i * layout.step);
+    memcpy(dense.data + (i * layout.bytes), row, layout.bytes);
+    if (!holds_only(row + layout.bytes, row + layout.step, canaries[where])) return false;
   }
   return true;
 }
 
-static bool check_effects(const job *work, const expectation *wanted, int status, tensor in,
-                          tensor out, placement where) {
-  if ((status == 0) != wanted->accepted) {
-    return fail(work, "returned %d, against what is_supported says", status);
-  }
-  if (!canaries_live(out, where)) return fail(work, "wrote outside the output");
-  if (!canaries_live(in, where) || memcmp(in.data, wanted->input.data, in.size) != 0) {
-    return fail(work, "wrote to the input");
-  }
-  if (wanted->accepted) return check_values(work, wanted, out);
-  return holds_only(out.data, out.data + out.size, canaries[where]) ||
-         fail(work, "refused, but wrote to the output");
+static bool is_unspecified(const job *work, const expectation *wanted, size_t i) {
+  const ref_dtype dtype = work->kernel->pool.dtype;
+  return wanted->least && isnan(ref_load(dtype, wanted->dense[REGION_OUTPUT].data, i)) &&
+         !isnan(ref_load(dtype, wanted->least, i));
 }
 
-/* Copies a dense tensor, padding its rows with canaries if there is a pitch. */
-static tensor spread(const job *work, tensor dense, size_t row, size_t pitch, placement where) {
-  const size_t element = ref_element_size(work->kernel->pool.dtype);
-  const size_t bytes = pitch ? row * element : dense.size;
-  const size_t rows = bytes ? dense.size / bytes : 0;
-  const size_t step = pitch ? pitch * element : bytes;
-  const tensor padded = allocate(rows * step);
-  if (pitch) memset(padded.data, canaries[where], padded.size);
-  for (size_t i = 0; i < rows; i++)
-    memcpy(padded.data + (i * step), dense.data + (i * bytes), bytes);
-  return padded;
+static bool check_values(const job *work, const expectation *wanted, const void *out) {
+  const ref_dtype dtype = work->kernel->pool.dtype;
+  const tensor values = wanted->dense[REGION_OUTPUT];
+  for (size_t i = 0; i < values.size / ref_element_size(dtype); i++) {
+    const float found = ref_load(dtype, out, i);
+    const float expected = ref_load(dtype, values.data, i);
+    const bool is_in_range = wanted->least && ref_load(dtype, wanted->least, i) <= found &&
+                             found <= ref_load(dtype, wanted->most, i);
+    if (is_in_range || value_matches(found, expected, wanted->tolerance)) continue;
+    return fail(work, "out[%lu] is %.9g, should be %.9g", (unsigned long)i, (double)found,
+                (double)expected);
+  }
+  return true;
 }
 
-static bool check_call(const job *work, const trial *attempt, const expectation *dense,
-                       placement where) {
-  const ref_pool *pool = &work->kernel->pool;
-  const size_t in_pitch = dense->accepted ? pool->in_pitch : 0;
-  const size_t out_pitch = dense->accepted ? pool->out_pitch : 0;
-  const tensor input = spread(work, dense->input, dense->input_row, in_pitch, where);
-  const tensor output = spread(work, dense->output, dense->output_row, out_pitch, where);
-  const expectation wanted = {dense->accepted, dense->tolerance, input, output, 0, 0};
-  const tensor in = place(work, REGION_INPUT, wanted.input.size, where);
-  const tensor out = place(work, REGION_OUTPUT, wanted.output.size, where);
-  memcpy(in.data, wanted.input.data, in.size);
-  region_forbid_writes(in.memory);
-  announce(work, attempt, placement_names[where]);
-  const int status = work->kernel->call(in.data, out.data, attempt->shape);
-  const bool correct = check_effects(work, &wanted, status, in, out, where);
-  free(wanted.input.data);
-  free(wanted.output.data);
-  region_destroy(in.memory);
-  region_destroy(out.memory);
+static bool check_indices(const job *work, const expectation *wanted, const void *indices) {
+  const int64_t *found = (const int64_t *)indices;
+  const int64_t *expected = (const int64_t *)(const void *)wanted->dense[REGION_INDICES].data;
+  for (size_t i = 0; i < wanted->dense[REGION_INDICES].size / sizeof *found; i++) {
+    if (found[i] == expected[i] || is_unspecified(work, wanted, i)) continue;
+    return fail(work, "indices[%lu] is %.0f, should be %.0f", (unsigned long)i, (double)found[i],
+                (double)expected[i]);
+  }
+  return true;
+}
+
+static bool check_contents(const job *work, const expectation *wanted, int role, tensor found,
+                           placement where) {
+  if (role != REGION_INPUT && !wanted->accepted) {
+    return holds_only(found.data, found.data + found.size, canaries[where]) ||
+           fail(work, "refused, but %s", trespasses[role].inside);
+  }
+  if (memcmp(found.data, wanted->dense[role].data, found.size) == 0) return true;
+  if (role == REGION_INPUT) return fail(work, "%s", trespasses[role].inside);
+  return (role == REGION_OUTPUT ? check_values : check_indices)(work, wanted, found.data);
+}
+
+static bool check_tensor(const job *work, const expectation *wanted, int role, tensor placed,
+                         placement where) {
+  const tensor found = allocate(wanted->dense[role].size);
+  const bool correct =
+      canaries_live(placed, where) && gather(found, placed, rows_of(work, wanted, role), where)
+          ? check_contents(work, wanted, role, found, where)
+          : fail(work, "%s", trespasses[role].outside);
+  free(found.data);
   return correct;
 }
 
-static void store_all(ref_dtype dtype, const float *values, tensor into) {
-  for (size_t i = 0; i < into.size / ref_element_size(dtype); i++) {
-    ref_store(dtype, into.data, i, values[i]);
+static bool check_call(const job *work, const trial *attempt, const expectation *wanted,
+                       placement where) {
+  tensor placed[REGION_ROLES];
+  memset(placed, 0, sizeof placed);
+  for (int role = 0; role < role_count(work); role++) {
+    const rows layout = rows_of(work, wanted, role);
+    placed[role] = place(work, role, layout.count * layout.step, where);
+    for (size_t i = 0; role == REGION_INPUT && i < layout.count; i++) {
+      memcpy(placed[role].data + (i * layout.step), wanted->dense[role].data + (i * layout.bytes),
+             layout.bytes);
+    }
   }
+  region_forbid_writes(placed[REGION_INPUT].memory);
+  announce(work, attempt, placement_names[where]);
+  const int status =
+      work->kernel->call(placed[REGION_INPUT].data, placed[REGION_OUTPUT].data,
+                         (int64_t *)(void *)placed[REGION_INDICES].data, attempt->shape);
+  bool correct = (status == 0) == wanted->accepted ||
+                 fail(work, "returned %d, against what is_supported says", status);
+  for (int role = 0; role < role_count(work); role++) {
+    correct = correct && check_tensor(work, wanted, role, placed[role], where);
+    region_destroy(placed[role].memory);
+  }
+  return correct;
+}
+
+static void consult_reference(const ref_pool *pool, const trial *attempt, expectation *wanted) {
+  const tensor *dense = wanted->dense;
+  if (ref_is_float(pool->dtype)) {
+    wanted->least = allocate(dense[REGION_OUTPUT].size).data;
+    wanted->most = allocate(dense[REGION_OUTPUT].size).data;
+  }
+  const ref_results results = {dense[REGION_OUTPUT].data, wanted->least, wanted->most,
+                               (int64_t *)(void *)dense[REGION_INDICES].data};
+  pattern_fill(attempt->data, attempt->seed, pool, attempt->shape, dense[REGION_INPUT].data);
+  ref_evaluate(pool, attempt->shape, dense[REGION_INPUT].data, results);
 }
 
 static expectation expect(const job *work, const trial *attempt, bool accepted) {
   const ref_pool *pool = &work->kernel->pool;
-  const size_t element = ref_element_size(pool->dtype);
-  ref_shape result = attempt->shape;
-  const size_t output_size = ref_output_shape(pool, attempt->shape, &result)
-                                 ? ref_element_count(result) * element
-                                 : (size_t)REFUSED_OUTPUT_BYTES;
-  const expectation wanted = {accepted,
-                              attempt->tolerance,
-                              allocate(ref_element_count(attempt->shape) * element),
-                              allocate(output_size),
-                              ref_row_length(pool->layout, attempt->shape),
-                              ref_row_length(pool->layout, result)};
-  if (attempt->recorded_input) {
-    store_all(pool->dtype, attempt->recorded_input, wanted.input);
-    store_all(pool->dtype, attempt->recorded_output, wanted.output);
-  } else if (accepted) {
-    pattern_fill(attempt->data, attempt->seed, pool, attempt->shape, wanted.input.data);
-    ref_run(pool, attempt->shape, wanted.input.data, wanted.output.data);
+  expectation wanted;
+  memset(&wanted, 0, sizeof wanted);
+  wanted.accepted = accepted;
+  wanted.tolerance = attempt->tolerance;
+  ref_shape result = {1, 1, 1, REFUSED_OUTPUTS, 0};
+  if (accepted) ref_output_shape(pool, attempt->shape, &result);
+  for (int role = 0; role < role_count(work); role++) {
+    const ref_shape shape = role == REGION_INPUT ? attempt->shape : result;
+    wanted.dense[role] = allocate(ref_element_count(shape) * element_size(work, role));
+    wanted.row[role] = ref_row_length(pool->layout, shape);
+    if (accepted && attempt->recorded[role]) {
+      memcpy(wanted.dense[role].data, attempt->recorded[role], wanted.dense[role].size);
+    }
   }
+  if (accepted && !attempt->recorded[REGION_INPUT]) consult_reference(pool, attempt, &wanted);
   return wanted;
 }
 
@@ -192,8 +253,9 @@ static bool check_trial(const job *work, const trial *attempt, unsigned long *co
   const bool correct = check_call(work, attempt, &wanted, AT_END) &&
                        check_call(work, attempt, &wanted, AT_START) &&
                        check_call(work, attempt, &wanted, PAST_START);
-  free(wanted.input.data);
-  free(wanted.output.data);
+  for (int role = 0; role < role_count(work); role++) free(wanted.dense[role].data);
+  free(wanted.least);
+  free(wanted.most);
   if (accepted) ++*compared;
   return correct;
 }

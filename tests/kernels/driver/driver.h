@@ -9,6 +9,7 @@
 #define DRIVER_H
 
 #include "kernels/driver/patterns.h"
+#include "kernels/driver/platform.h"
 #include "reference/reference.h"
 
 /* One input for a kernel. */
@@ -16,14 +17,14 @@ typedef struct {
   ref_shape shape;
   pattern data;
   uint32_t seed;
-  const float *recorded_input, *recorded_output; /* If not NULL, replace pattern and reference. */
-  double tolerance;
-  bool may_refuse; /* Even though the shape is valid. */
+  const void *recorded[REGION_ROLES]; /* Tensors that replace pattern and reference, or NULLs. */
+  double tolerance;                   /* Of a recorded output. */
+  bool may_refuse;                    /* Even though the shape is valid. */
 } trial;
 
 typedef struct {
   ref_pool pool;
-  int (*call)(const void *in, void *out, ref_shape shape);
+  int (*call)(const void *in, void *out, int64_t *indices, ref_shape shape);
   int (*is_supported)(ref_shape shape);
   bool can_refuse; /* False for a fixed shape, whose entry function has no status. */
   const trial *trials;

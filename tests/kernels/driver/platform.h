@@ -8,7 +8,7 @@
 /* Both ends of a region suit any tensor's alignment. */
 enum { REGION_ALIGNMENT = 256 };
 
-typedef enum { REGION_INPUT, REGION_OUTPUT } region_role;
+typedef enum { REGION_INPUT, REGION_OUTPUT, REGION_INDICES, REGION_ROLES } region_role;
 
 /* Memory for one tensor. The driver fills what the tensor leaves free with canaries. */
 typedef struct {

@@ -9,13 +9,14 @@ typedef struct {
 
 static volatile mpu_registers *const mpu = (volatile mpu_registers *)0xE000ED90U;
 
-enum { MPU_PROGRAM, MPU_INPUT, MPU_OUTPUT, MPU_ENABLE = 1 };
+/* Each tensor's region has the number of its role. */
+enum { MPU_PROGRAM = REGION_ROLES, MPU_ENABLE = 1 };
 
 #if defined(__ARM_ARCH) && __ARM_ARCH >= 8
 
 /* The MPS3 AN547 board's DDR, SRAM and FPGA SRAM. */
 static const uint32_t program_start = 0x60000000, program_bytes = 0x01000000;
-static const uint32_t input_arena = 0x21000000, output_arena = 0x01000000;
+static const uint32_t arenas[REGION_ROLES] = {0x21000000, 0x01000000, 0x62000000};
 
 static void describe_region(uint32_t start, uint32_t bytes, bool writable) {
   enum { UNCACHED_MEMORY = 0x44, READ_ONLY = 1 << 2, GRANULE = 32 };
@@ -26,9 +27,9 @@ static void describe_region(uint32_t start, uint32_t bytes, bool writable) {
 
 #else
 
-/* The MPS2 AN386 board's PSRAM and two SSRAMs. */
+/* The MPS2 AN386 board's PSRAM and two SSRAMs. The indices are in a mirror of the input's. */
 static const uint32_t program_start = 0x21000000, program_bytes = 0x01000000;
-static const uint32_t input_arena = 0x20000000, output_arena = 0x00200000;
+static const uint32_t arenas[REGION_ROLES] = {0x20000000, 0x00200000, 0x20600000};
 
 static void describe_region(uint32_t start, uint32_t bytes, bool writable) {
   enum { UNCACHED_MEMORY = 1 << 19, READ_WRITE = 3 << 24, READ_ONLY = 6 << 24 };
@@ -47,14 +48,13 @@ static void admit(uint32_t number, uint32_t start, uint32_t bytes, bool writable
 }
 
 region region_create(region_role role, size_t size, bool at_end) {
-  const uint32_t arena = role == REGION_INPUT ? input_arena : output_arena;
-  admit(role == REGION_INPUT ? MPU_INPUT : MPU_OUTPUT, arena, ARENA_BYTES, true);
-  return arena_region(arena, size, at_end);
+  admit(role, arenas[role], ARENA_BYTES, true);
+  return arena_region(arenas[role], size, at_end);
 }
 
 void region_forbid_writes(region memory) {
   (void)memory;
-  admit(MPU_INPUT, input_arena, ARENA_BYTES, false);
+  admit(REGION_INPUT, arenas[REGION_INPUT], ARENA_BYTES, false);
 }
 
 void region_destroy(region memory) { (void)memory; }

@@ -1,4 +1,4 @@
-/* Only the two ends of linear memory trap, so the input goes there and the output has canaries.
+/* Only the two ends of linear memory trap, so the input goes there and the outputs have canaries.
  * Link with --global-base=ARENA_BYTES, which leaves the lowest addresses free. */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE 1 /* For sbrk under -std=c99. */
@@ -16,9 +16,10 @@ static uintptr_t last_arena(void) {
 }
 
 region region_create(region_role role, size_t size, bool at_end) {
-  static unsigned char output_arena[ARENA_BYTES] __attribute__((aligned(REGION_ALIGNMENT)));
+  static unsigned char arenas[REGION_ROLES - REGION_OUTPUT][ARENA_BYTES]
+      __attribute__((aligned(REGION_ALIGNMENT)));
   if (role == REGION_INPUT) return arena_region(at_end ? last_arena() : 0, size, at_end);
-  region memory = arena_region((uintptr_t)output_arena, size + ARENA_MARGIN, false);
+  region memory = arena_region((uintptr_t)arenas[role - REGION_OUTPUT], size + ARENA_MARGIN, false);
   memory.margin_before = ARENA_MARGIN;
   return memory;
 }
