@@ -95,7 +95,7 @@ local function add(storage, compute, group, need)
   ---A larger group takes longer, but shares the work of issuing.
   ---@type RvvSpeller
   local function op(pattern, operations, more)
-    return { fill(pattern, names, more), cost = (operations or 1) * (1 + math.max(1, group)) / 2 }
+    return { fill(pattern, names, more), cost = (operations or 1) * (3 + math.max(1, group)) / 4 }
   end
 
   local ops = {
@@ -182,9 +182,9 @@ return target {
     loads = 1,
     stores = 1,
     operations = 1,
-    instructions = 2,
+    instructions = 1,
     instruction_bytes = 4,
-    port_bytes = 32,
+    port_bytes = 64,
     offset_reach = 0,
   },
   vectors = vectors,
