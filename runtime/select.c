@@ -83,10 +83,10 @@ size_t poolgen_list(const poolgen_table *const *tables, size_t table_count,
 }
 
 void poolgen_run_part(const poolgen_kernel *kernel, const poolgen_problem *problem, const void *in,
-                      void *out, size_t part, size_t parts) {
+                      void *out, int64_t *indices, size_t part, size_t parts) {
   if (kernel->run_part) {
-    kernel->run_part(problem, in, out, part, parts);
+    kernel->run_part(problem, in, out, indices, part, parts);
   } else if (part == 0 && parts > 0) {
-    kernel->run(problem, in, out);
+    kernel->run(problem, in, out, indices);
   }
 }

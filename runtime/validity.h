@@ -1,33 +1,51 @@
 /* When a problem has a result. The runtime asks before any predicate runs, and a file with general
- * kernels carries a copy for theirs. No step overflows a 32-bit ptrdiff_t. */
-#include "poolgen.h"
+ * kernels or a self-test carries a copy. No step overflows a 32-bit ptrdiff_t. */
+#include "include/poolgen.h"
 
 #ifndef POOLGEN_VALIDITY_H
 #define POOLGEN_VALIDITY_H
 
 #define POOLGEN_MAX_WINDOW 16777216 /* Per axis: the dilated window, the stride and each pad. */
 #define POOLGEN_MAX_DILATION 1024
+#define POOLGEN_MAX_SCALE_BITS 64
+#define POOLGEN_MAX_RESCALE_BITS 24
+
+enum { POOLGEN_Z, POOLGEN_Y, POOLGEN_X, POOLGEN_AXES };
 
 typedef struct poolgen_axis {
   ptrdiff_t input, size, stride, dilation, before, after;
+  ptrdiff_t output; /* The bins, until a window's outputs are counted. */
 } poolgen_axis;
 
-static inline poolgen_axis poolgen_axis_of(const poolgen_problem *p, int across) {
-  const poolgen_axis y = {p->h, p->kh, p->sh, p->dh, p->pt, p->pb};
-  const poolgen_axis x = {p->w, p->kw, p->sw, p->dw, p->pl, p->pr};
-  return across ? x : y;
+/* What follows from a problem. */
+typedef struct poolgen_geometry {
+  poolgen_axis axes[POOLGEN_AXES];
+  ptrdiff_t outputs; /* With the padding of the rows. */
+} poolgen_geometry;
+
+/* Returns the first axis that the problem has. Without a depth, that axis is one tap long. */
+static poolgen_axis *poolgen_read_axes(const poolgen_problem *p, poolgen_axis *axes) {
+  const poolgen_axis z = {p->d, p->kd, p->sd, p->dd, p->pf, p->pk, p->bins_d};
+  const poolgen_axis y = {p->h, p->kh, p->sh, p->dh, p->pt, p->pb, p->bins_h};
+  const poolgen_axis x = {p->w, p->kw, p->sw, p->dw, p->pl, p->pr, p->bins_w};
+  poolgen_axis *depth = &axes[POOLGEN_Z];
+  *depth = z;
+  axes[POOLGEN_Y] = y;
+  axes[POOLGEN_X] = x;
+  if (p->d) return depth;
+  depth->input = depth->size = depth->stride = depth->dilation = depth->output = 1;
+  depth->before = depth->after = 0;
+  return &axes[POOLGEN_Y];
 }
 
-static inline int poolgen_within(ptrdiff_t value, ptrdiff_t low, ptrdiff_t high) {
+static int poolgen_within(ptrdiff_t value, ptrdiff_t low, ptrdiff_t high) {
   return value >= low && value <= high;
 }
 
-static inline ptrdiff_t poolgen_extent(const poolgen_axis *a) {
-  return (a->size - 1) * a->dilation + 1;
-}
+static ptrdiff_t poolgen_extent(const poolgen_axis *a) { return (a->size - 1) * a->dilation + 1; }
 
 /* This and the functions like it return NULL, or the broken rule. */
-static inline const char *poolgen_window_fault(const poolgen_axis *a) {
+static const char *poolgen_window_fault(const poolgen_axis *a) {
   if (!poolgen_within(a->input, 1, POOLGEN_MAX_DIMENSION)) return "shape: out of range";
   if (!poolgen_within(a->stride, 1, POOLGEN_MAX_WINDOW)) return "stride: out of range";
   if (!poolgen_within(a->dilation, 1, POOLGEN_MAX_DILATION)) return "dilation: out of range";
@@ -38,9 +56,13 @@ static inline const char *poolgen_window_fault(const poolgen_axis *a) {
   return NULL;
 }
 
-static inline const char *poolgen_axis_fault(const poolgen_axis *a, int ceil_mode,
-                                             ptrdiff_t *outputs) {
-  const char *fault = poolgen_window_fault(a);
+static const char *poolgen_bins_fault(const poolgen_axis *a) {
+  if (!poolgen_within(a->input, 1, POOLGEN_MAX_DIMENSION)) return "shape: out of range";
+  return poolgen_within(a->output, 1, POOLGEN_MAX_WINDOW) ? NULL : "bins: out of range";
+}
+
+static const char *poolgen_axis_fault(poolgen_axis *a, int ceil_mode) {
+  const char *fault = a->output ? "bins: out of range" : poolgen_window_fault(a);
   if (fault) return fault;
   if (!poolgen_within(a->before, 0, POOLGEN_MAX_WINDOW) ||
       !poolgen_within(a->after, 0, POOLGEN_MAX_WINDOW)) {
@@ -48,10 +70,10 @@ static inline const char *poolgen_axis_fault(const poolgen_axis *a, int ceil_mod
   }
   const ptrdiff_t extent = poolgen_extent(a), end = a->before + a->input;
   const ptrdiff_t slack = end + a->after + ceil_mode * (a->stride - 1) - extent;
-  if (slack < 0) return "window-size: the window is larger than the padded input";
+  if (slack < 0) return "window-size: larger than the padded input";
   ptrdiff_t last = slack / a->stride;
   if (ceil_mode && last * a->stride >= end) last--;
-  *outputs = last + 1;
+  a->output = last + 1;
 
   int is_empty = a->before >= extent || last * a->stride >= end;
   /* Dilated taps can step over a short input. Where they fall repeats after `dilation` windows. */
@@ -60,69 +82,159 @@ static inline const char *poolgen_axis_fault(const poolgen_axis *a, int ceil_mod
     if (outside <= 0) break;
     is_empty |= (a->dilation - outside % a->dilation) % a->dilation >= a->input;
   }
-  return is_empty ? "empty-window: a window has no tap inside the input" : NULL;
+  return is_empty ? "empty-window: no tap is inside the input" : NULL;
 }
 
-/* Half of what a pointer can span, so that rules can add the sizes of two tensors. */
-static inline const char *poolgen_tensor_fault(const poolgen_problem *p, ptrdiff_t h, ptrdiff_t w,
-                                               ptrdiff_t pitch, ptrdiff_t *bytes) {
+static int poolgen_is_float(const poolgen_problem *p) { return p->dtype < POOLGEN_I8; }
+
+static ptrdiff_t poolgen_element_bytes(const poolgen_problem *p) {
+  if (p->dtype == POOLGEN_I8 || p->dtype == POOLGEN_U8) return 1;
+  return p->dtype == POOLGEN_F32 ? 4 : 2;
+}
+
+/* A tensor may take half of what a pointer can span, so that rules can add the sizes of two. */
+static const char *poolgen_tensor_fault(const poolgen_problem *p, int is_output,
+                                        poolgen_geometry *g) {
+  const ptrdiff_t pitch = is_output ? p->out_pitch : p->in_pitch;
   const ptrdiff_t inner = p->layout == POOLGEN_NHWC ? p->c : 1;
-  if (!poolgen_within(pitch, 0, POOLGEN_MAX_DIMENSION) || (pitch && w > pitch / inner)) {
+  const ptrdiff_t bytes = is_output && p->indices ? 8 : poolgen_element_bytes(p);
+  ptrdiff_t factors[POOLGEN_AXES + 2];
+  for (int i = 0; i < POOLGEN_AXES; i++)
+    factors[i] = is_output ? g->axes[i].output : g->axes[i].input;
+  if (!poolgen_within(pitch, 0, POOLGEN_MAX_DIMENSION) ||
+      (pitch && factors[POOLGEN_X] > pitch / inner)) {
     return "row-pitch: out of range, or shorter than a row";
   }
-  const ptrdiff_t factors[] = {p->n, h, pitch ? pitch : w, pitch && inner > 1 ? 1 : p->c};
-  *bytes = p->dtype == POOLGEN_F32 ? (ptrdiff_t)sizeof(float) : 1;
+  if (pitch) factors[POOLGEN_X] = pitch;
+  factors[POOLGEN_AXES] = p->n;
+  factors[POOLGEN_AXES + 1] = pitch && inner > 1 ? 1 : p->c;
+  g->outputs = 1;
   for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
-    if (factors[i] > PTRDIFF_MAX / 2 / *bytes) return "size: a tensor is too large to address";
-    *bytes *= factors[i];
+    if (factors[i] > PTRDIFF_MAX / 2 / bytes / g->outputs) return "size: too large to address";
+    g->outputs *= factors[i];
   }
   return NULL;
 }
 
-static inline int poolgen_is_value_of(int dtype, float value) {
-  if (dtype == POOLGEN_F32) return 1;
-  const float lowest = dtype == POOLGEN_I8 ? -128.0f : 0.0f;
-  const float highest = dtype == POOLGEN_I8 ? 127.0f : 255.0f;
-  return value >= lowest && value <= highest && value == (float)(int)value;
+static int32_t poolgen_lowest_code(const poolgen_problem *p) {
+  if (p->dtype == POOLGEN_U8) return 0;
+  return p->dtype == POOLGEN_I8 ? INT8_MIN : INT16_MIN;
 }
 
-static inline const char *poolgen_meaning_fault(const poolgen_problem *p) {
-  if (!poolgen_within(p->op, POOLGEN_OP_MAX, POOLGEN_OP_AVG)) return "op: unknown";
-  if (!poolgen_within(p->dtype, POOLGEN_F32, POOLGEN_U8)) return "dtype: unknown";
-  if (!poolgen_within(p->layout, POOLGEN_NCHW, POOLGEN_NHWC)) return "layout: unknown";
-  if (!poolgen_within(p->ceil_mode, 0, 1)) return "ceil-mode: neither 0 nor 1";
-  if (p->op != POOLGEN_OP_MAX &&
-      !poolgen_within(p->divisor, POOLGEN_DIVISOR_KERNEL, POOLGEN_MAX_DIMENSION)) {
-    return "divisor: out of range";
-  }
-  if (!p->clamped) return NULL;
-  if (p->clamped != 1) return "clamp: `clamped` is neither 0 nor 1";
-  if (p->clamp_low <= p->clamp_high && poolgen_is_value_of(p->dtype, p->clamp_low) &&
-      poolgen_is_value_of(p->dtype, p->clamp_high)) {
-    return NULL;
-  }
-  return "clamp: the bounds must be values of the type, in order";
+static int32_t poolgen_highest_code(const poolgen_problem *p) {
+  return poolgen_lowest_code(p) + (p->dtype == POOLGEN_I16 ? UINT16_MAX : UINT8_MAX);
 }
 
-typedef struct poolgen_output {
-  ptrdiff_t h, w, bytes;
-} poolgen_output;
+static int poolgen_is_code(const poolgen_problem *p, int32_t value) {
+  return poolgen_within(value, poolgen_lowest_code(p), poolgen_highest_code(p));
+}
 
-static inline const char *poolgen_fault(const poolgen_problem *p, poolgen_output *output) {
-  const poolgen_axis y = poolgen_axis_of(p, 0), x = poolgen_axis_of(p, 1);
+/* Floats are judged by their bits, as soft float would double the size of the runtime. */
+typedef union poolgen_float {
+  float value;
+  uint32_t bits;
+} poolgen_float;
+#define POOLGEN_POWER_BITS(exponent) ((int32_t)(127 + (exponent)) * 0x800000)
+
+/* Returns a number that sorts as `value` does: the bits of its magnitude, with its sign. */
+static int32_t poolgen_rank_of(float value) {
+  const poolgen_float x = {value};
+  const int32_t magnitude = (int32_t)(x.bits & 0x7fffffffu);
+  return x.bits >> 31 ? -magnitude : magnitude;
+}
+
+static int poolgen_is_value(const poolgen_problem *p, int32_t rank) {
+  const int32_t size = rank < 0 ? -rank : rank;
+  if (poolgen_is_float(p) || !size) return size <= POOLGEN_POWER_BITS(128);
+  const int32_t digits = (size & 0x7fffff) | 0x800000, fraction = 150 - (size >> 23);
+  if (!poolgen_within(fraction, 0, 23) || digits >> fraction << fraction != digits) return 0;
+  return poolgen_is_code(p, rank < 0 ? -(digits >> fraction) : digits >> fraction);
+}
+
+static const char *poolgen_clamp_fault(const poolgen_problem *p) {
+  const int32_t ranks[] = {poolgen_rank_of(p->clamp_low), poolgen_rank_of(p->clamp_high)};
+  for (int i = 0; i < 2; i++) {
+    if (ranks[0] > ranks[1] || !poolgen_is_value(p, ranks[i])) {
+      return "clamp: not values of the type, in order";
+    }
+  }
+  return NULL;
+}
+
+static const char *poolgen_quantisation_fault(const poolgen_problem *p) {
+  const int32_t one = POOLGEN_POWER_BITS(0), given = poolgen_rank_of(p->scale_in);
+  const int32_t in = given ? given : one, out = poolgen_rank_of(p->scale_out);
+  const int32_t least = POOLGEN_POWER_BITS(-POOLGEN_MAX_SCALE_BITS);
+  const int32_t most = POOLGEN_POWER_BITS(POOLGEN_MAX_SCALE_BITS);
+  const int32_t apart = POOLGEN_POWER_BITS(POOLGEN_MAX_RESCALE_BITS) - one;
+  if (!poolgen_within(in, least, most) ||
+      (out && (!poolgen_within(out, least, most) || !poolgen_within(out - in, -apart, apart)))) {
+    return "scale: out of range";
+  }
+  if (!poolgen_is_code(p, p->zero_in) || !poolgen_is_code(p, p->zero_out) ||
+      (p->zero_out && !out)) {
+    return "zero-point: no code, or without a scale";
+  }
+  if (p->op == POOLGEN_OP_AVG && p->rounding == POOLGEN_ROUND_TFLITE && out &&
+      (out != in || p->zero_out != p->zero_in)) {
+    return "rounding: tflite cannot requantise";
+  }
+  return NULL;
+}
+
+static const char *poolgen_choice_fault(const poolgen_problem *p) {
+  static const struct {
+    unsigned char offset, last;
+    const char *fault;
+  } choices[] = {
+      {offsetof(poolgen_problem, op), POOLGEN_OP_L2, "op: unknown"},
+      {offsetof(poolgen_problem, dtype), POOLGEN_I16, "dtype: unknown"},
+      {offsetof(poolgen_problem, layout), POOLGEN_NHWC, "layout: unknown"},
+      {offsetof(poolgen_problem, ceil_mode), 1, "ceil-mode: neither 0 nor 1"},
+      {offsetof(poolgen_problem, clamped), 1, "clamp: neither 0 nor 1"},
+      {offsetof(poolgen_problem, l2), POOLGEN_L2_SCALED, "l2: unknown"},
+      {offsetof(poolgen_problem, nan), POOLGEN_NAN_SKIP, "nan: unknown"},
+      {offsetof(poolgen_problem, rounding), POOLGEN_ROUND_QDQ, "rounding: unknown"},
+      {offsetof(poolgen_problem, indices), POOLGEN_INDICES_TENSOR_COLMAJOR, "indices: unknown"}};
+  for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
+    const int chosen = *(const int *)(const void *)((const char *)p + choices[i].offset);
+    if (!poolgen_within(chosen, 0, choices[i].last)) return choices[i].fault;
+  }
+  return NULL;
+}
+
+static const char *poolgen_meaning_fault(const poolgen_problem *p) {
+  const char *fault = poolgen_choice_fault(p);
+  if (!fault && p->clamped) fault = poolgen_clamp_fault(p);
+  if (fault) return fault;
+  if (p->op != POOLGEN_OP_MAX) {
+    if (p->indices) return "indices: only a maximum has them";
+    if (!poolgen_within(p->divisor, POOLGEN_DIVISOR_KERNEL, POOLGEN_MAX_DIMENSION)) {
+      return "divisor: out of range";
+    }
+  }
+  if (poolgen_is_float(p)) return NULL;
+  return p->op == POOLGEN_OP_L2 ? "op: L2 takes floats" : poolgen_quantisation_fault(p);
+}
+
+/* Sets `g` if the problem is valid. */
+static inline const char *poolgen_fault(const poolgen_problem *p, poolgen_geometry *g) {
   if (!poolgen_within(p->n, 1, POOLGEN_MAX_DIMENSION) ||
       !poolgen_within(p->c, 1, POOLGEN_MAX_DIMENSION)) {
     return "shape: out of range";
   }
-  ptrdiff_t input_bytes;
   const char *fault = poolgen_meaning_fault(p);
-  if (!fault) fault = poolgen_axis_fault(&y, p->ceil_mode, &output->h);
-  if (!fault) fault = poolgen_axis_fault(&x, p->ceil_mode, &output->w);
-  if (!fault && p->kh > POOLGEN_MAX_DIMENSION / p->kw && (p->kh != p->h || p->kw != p->w)) {
-    fault = "window: too many taps";
+  ptrdiff_t taps_left = POOLGEN_MAX_DIMENSION;
+  int is_global = 1;
+  for (poolgen_axis *a = poolgen_read_axes(p, g->axes); !fault && a < g->axes + POOLGEN_AXES; a++) {
+    fault = p->bins_w ? poolgen_bins_fault(a) : poolgen_axis_fault(a, p->ceil_mode);
+    if (!fault && !p->bins_w) taps_left /= a->size;
+    is_global &= a->size == a->input;
   }
-  if (!fault) fault = poolgen_tensor_fault(p, p->h, p->w, p->in_pitch, &input_bytes);
-  if (!fault) fault = poolgen_tensor_fault(p, output->h, output->w, p->out_pitch, &output->bytes);
+  if (!taps_left && !is_global && !fault) fault = "window: too many taps";
+  for (int is_output = 0; !fault && is_output < 2; is_output++) {
+    fault = poolgen_tensor_fault(p, is_output, g);
+  }
   return fault;
 }
 

@@ -29,7 +29,7 @@ int main(void) {
   const poolgen_table *const tables[] = {&pool_table};
   const poolgen_kernel *kernel = poolgen_select(tables, 1, &problem);
   if (!kernel) return 1;
-  kernel->run(&problem, in[1], out);
+  kernel->run(&problem, in[1], out, NULL);
   printf("by the runtime: %g %g\n", out[0][0], out[0][1]);
   return 0;
 }

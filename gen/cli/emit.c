@@ -7,7 +7,9 @@
 #include "cli/request.h"
 #include "emit/general.h"
 #include "emit/unit.h"
+#include "import/general_for.h"
 #include "import/names.h"
+#include "import/not_yet.h"
 #include "import/pool_flags.h"
 
 /* Shards are files of their own, which take the pools in turn. `whole` then gives only the header,
@@ -80,7 +82,10 @@ static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targ
                          pg_unit_options *options, pg_error *error) {
   *options = (pg_unit_options){.split = flags->value[PG_FLAG_SPLIT] != NULL,
                                .self_test = flags->value[PG_FLAG_SELF_TEST] != NULL,
-                               .general = flags->value[PG_FLAG_GENERAL] != NULL};
+                               .general = flags->value[PG_FLAG_GENERAL] != NULL,
+                               .general_for = flags->value[PG_FLAG_GENERAL_FOR]};
+  if (options->general && !pg_read_kinds(arena, options->general_for, &options->kinds, error))
+    return false;
   options->general_parts = options->general && flags->value[PG_FLAG_PARTS];
   PG_EACH(target, targets) {
     if (!flags->value[PG_FLAG_WRAPPER]) break;
@@ -133,11 +138,13 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   if (options.wrapper && options.wrapper->stand_in) {
     options.wrapper->stand_in->add_general_pools(arena, options.prefix, &for_wrapper);
   }
-  if (options.general) pg_add_general_pools(arena, options.prefix, &for_table);
   PG_EACH(pool, for_wrapper) pool->max_code = options.general_max_code;
-  PG_EACH(pool, for_table) {
-    pool->in_parts = options.general_parts;
-    pool->max_code = options.general_max_code;
+  PG_EACH(kind, options.kinds.kinds) {
+    pg_pool pool = pg_general_pool(arena, options.prefix, PG_ANY_PROBLEM, *kind);
+    pool.in_parts = options.general_parts;
+    pool.max_code = options.general_max_code;
+    if (!pg_is_built(&pool, error)) return false;
+    PG_PUSH(arena, for_table, pool);
   }
   if (!request.pools.count && !options.prefix) {
     return pg_bad_input(

@@ -19,26 +19,84 @@ static const char *shape_text(pg_arena *arena, const pg_geometry *geometry, bool
   return text.data;
 }
 
-static const char *meaning(pg_arena *arena, const pg_pool *pool) {
-  static const char *const divisors[] = {[PG_BY_VALID] = "the number of its taps inside the input",
-                                         [PG_BY_PADDED] =
-                                             "the number of its taps inside the padded input",
-                                         [PG_BY_KERNEL] = "the window's area"};
-  const bool is_float = pg_types[pool->dtype].is_float;
-  pg_text text = pg_text_new(arena);
-  if (pool->op == PG_MAX) {
-    pg_append(&text, "the maximum of each window; padding never counts");
-  } else {
-    pg_appendf(&text, "the sum of each window over %s%s",
-               pool->divisor == PG_BY_NUMBER ? pg_format(arena, "%" PRId64, pool->divisor_number)
-                                             : divisors[pool->divisor],
-               is_float ? "" : ", rounded half away from zero");
+static const char *divisor_text(pg_arena *arena, const pg_pool *pool) {
+  switch (pool->divisor) {
+  case PG_BY_VALID:
+    return pool->adaptive ? "the number of its taps" : "the number of its taps inside the input";
+  case PG_BY_PADDED: return "the number of its taps inside the padded input";
+  case PG_BY_KERNEL: return "the number of all its taps";
+  default: return pg_format(arena, "%" PRId64, pool->divisor_number);
   }
+}
+
+static void append_operation(pg_text *text, const pg_pool *pool) {
+  static const char *const operations[] = {
+      [PG_MAX] = "maximum", [PG_AVG] = "sum", [PG_L2] = "square root of the sum of squares"};
+  pg_appendf(text, "the %s of each %s", operations[pool->op], pool->adaptive ? "bin" : "window");
+  if (pg_divides(pool)) pg_appendf(text, " over %s", divisor_text(text->arena, pool));
+  if (pool->l2 == PG_L2_SCALED) pg_append(text, ", times the number of all its taps");
+  if (pool->l2 != PG_L2_SUM) pg_append(text, " (the root is taken last)");
+  if (pool->op == PG_MAX && !pool->adaptive) pg_append(text, "; padding never counts");
+}
+
+static const char *quantisation_text(pg_arena *arena, pg_quantisation quantisation) {
+  return pg_format(arena, "scale %s and zero point %" PRId64,
+                   pg_float_text(arena, quantisation.scale), quantisation.zero_point);
+}
+
+static void append_rounding(pg_text *text, const pg_pool *pool) {
+  static const char *const roundings[] = {
+      [PG_ROUND_TFLITE] = "rounded half away from zero",
+      [PG_ROUND_SCALED] = "by one f32 multiplication of the exact sum, rounded half to even",
+      [PG_ROUND_TFLITE_MEAN] = "by a 31-bit multiplier, rounded twice as TFLite's MEAN does",
+      [PG_ROUND_ORT] =
+          "summed in order as f32 reals, and rounded half to even with the zero point added",
+      [PG_ROUND_QDQ] =
+          "summed in order as f32 reals, and rounded half to even before the zero point is added"};
+  if (pg_types[pool->dtype].is_float) {
+    if (pool->op != PG_MAX && pool->dtype != PG_F32)
+      pg_append(text, ", computed in f32 and rounded once");
+    return;
+  }
+  if (pool->op == PG_AVG) pg_appendf(text, ", %s", roundings[pool->rounding]);
+  const char *in = quantisation_text(text->arena, pool->quant_in);
+  if (pg_requantises(pool)) {
+    pg_appendf(text, "; requantised from %s to %s", in,
+               quantisation_text(text->arena, pool->quant_out));
+  } else if (pool->quant_in.scale != 1 || pool->quant_in.zero_point) {
+    pg_appendf(text, "; both tensors have %s", in);
+  }
+}
+
+static const char *meaning(pg_arena *arena, const pg_pool *pool) {
+  static const char *const nan_rules[] = {
+      [PG_NAN_ANY] = " A window with a NaN gives an unspecified value.",
+      [PG_NAN_PROPAGATE] = " A window with a NaN gives a NaN.",
+      [PG_NAN_SKIP] = " NaNs are skipped, and the search starts from -FLT_MAX."};
+  static const char *const index_forms[] = {
+      [PG_INDEX_PLANE] = "within its channel, row by row",
+      [PG_INDEX_TENSOR] = "within the input as if its channels came first",
+      [PG_INDEX_TENSOR_COLMAJOR] =
+          "within the input as if its channels came first, each stored column by column"};
+  pg_text text = pg_text_new(arena);
+  append_operation(&text, pool);
+  append_rounding(&text, pool);
   if (pool->clamped) {
     pg_appendf(&text, "; clamped to [%s, %s]", pg_float_text(arena, pool->clamp_low),
                pg_float_text(arena, pool->clamp_high));
   }
-  pg_append(&text, is_float ? ". A window with a NaN gives an unspecified value." : ".");
+  pg_append(&text, ".");
+  if (pool->adaptive) {
+    pg_append(
+        &text,
+        " Along I inputs, bin o of O runs from floor(o * I / O) up to ceil((o + 1) * I / O).");
+  }
+  if (pg_types[pool->dtype].is_float) pg_append(&text, nan_rules[pool->nan]);
+  if (pool->indices) {
+    pg_appendf(&text,
+               " `indices` is laid out like `out`, and counts the place of the first maximum %s.",
+               index_forms[pool->indices]);
+  }
   return text.data;
 }
 
@@ -50,8 +108,8 @@ void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
   pg_appendf(&shapes, "%s %s, %s -> %s", pg_upper_case(arena, pg_layout_names[pool->layout]),
              pg_type_names[pool->dtype], shape_text(arena, geometry, false),
              shape_text(arena, geometry, true));
-  for (int i = 0; i < PG_AXES; i++) {
-    const pg_symbol *output = geometry->axis[i].output->symbol;
+  for (int i = 0; i < pool->rank; i++) {
+    const pg_symbol *output = geometry->axis[pg_axis_at(pool, i)].output->symbol;
     if (!output || !output->definition) continue;
     pg_appendf(&shapes, ", %s = %s", output->hint, pg_expr_text(arena, output->definition));
   }
@@ -61,6 +119,8 @@ void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
                " elements, of which the padding may be read but never changes",
                pool->row_pitch[0], pool->row_pitch[1]);
   }
+  if (pool->dtype == PG_F16 || pool->dtype == PG_BF16)
+    pg_append(&shapes, ". Elements are bit patterns");
   pg_append(&shapes, ". The tensors must not overlap.");
   if (!pg_pool_is_fixed(pool)) {
     pg_append(&shapes, " Returns 0, or 1 with the output untouched if the shape is not supported.");

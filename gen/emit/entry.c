@@ -1,7 +1,7 @@
 #include "emit/entry.h"
 
-#include "emit/predicates.h"
 #include "emit/printer.h"
+#include "emit/settings.h"
 
 static const char *without_comma(const char *list) { return *list ? list + 2 : "void"; }
 
@@ -9,9 +9,10 @@ static const char *without_comma(const char *list) { return *list ? list + 2 : "
 static void print_entry_signature(pg_text *out, const pg_pool *pool, bool of_part,
                                   const char *end) {
   const char *element = pg_types[pool->dtype].c_name;
-  pg_append_code(out, 0, "%s %s%s(const %s *in, %s *out%s%s)%s",
+  pg_append_code(out, 0, "%s %s%s(const %s *in, %s *out%s%s%s)%s",
                  pg_pool_is_fixed(pool) ? "void" : "int", pool->name, of_part ? "_part" : "",
-                 element, element, pg_open_dimensions(out->arena, pool, "size_t "),
+                 element, element, pg_indices_text(out->arena, pool, "int64_t *"),
+                 pg_open_dimensions(out->arena, pool, "size_t "),
                  of_part ? ", size_t part, size_t parts" : "", end);
 }
 
@@ -56,15 +57,19 @@ static const char *choice_text(pg_arena *arena, const pg_pool *pool) {
 static void print_open_call(pg_text *out, const pg_pool *pool, bool of_part) {
   pg_appendf(out, "  poolgen_problem problem;\n  const poolgen_kernel *kernel = %s;\n",
              choice_text(out->arena, pool));
-  pg_appendf(out, "  if (!kernel) return 1;\n  kernel->%s;\n  return 0;\n",
-             of_part ? "run_part(&problem, in, out, part, parts)" : "run(&problem, in, out)");
+  pg_append(out, "  if (!kernel) return 1;\n");
+  pg_appendf(out, "  kernel->run%s(&problem, in, out, %s%s);\n  return 0;\n",
+             of_part ? "_part" : "", pool->indices ? "indices" : "NULL",
+             of_part ? ", part, parts" : "");
 }
 
 static void print_fixed_call(pg_text *out, const pg_table *table, bool of_part) {
   const pg_pool *pool = table->geometry->pool;
-  const char *call = of_part          ? "_run_part(NULL, in, out, part, parts)"
-                     : pool->in_parts ? "(in, out, 0, 1)"
-                                      : "(in, out)";
+  const char *call =
+      of_part ? pg_format(out->arena, "_run_part(NULL, in, out, %s, part, parts)",
+                          pool->indices ? "indices" : "NULL")
+              : pg_format(out->arena, "(in, out%s%s)", pg_indices_text(out->arena, pool, ""),
+                          pool->in_parts ? ", 0, 1" : "");
   const bool picks = table->rows.count > 1;
   PG_EACH(row, table->rows) {
     if (row->tests_cpu) {

@@ -1,5 +1,7 @@
 #include "emit/general.h"
 
+#include <string.h>
+
 #include "base/embedded.h"
 #include "base/limits.h"
 #include "emit/printer.h"
@@ -11,40 +13,58 @@ _Static_assert(POOLGEN_MAX_WINDOW == PG_MAX_WINDOW && POOLGEN_MAX_DILATION == PG
                    POOLGEN_MAX_DIMENSION == PG_MAX_DIVISOR,
                "the runtime has other limits");
 
+_Static_assert(POOLGEN_MAX_SCALE_BITS == PG_MAX_SCALE_BITS &&
+                   POOLGEN_MAX_RESCALE_BITS == PG_MAX_RESCALE_BITS,
+               "the runtime takes other scales");
+
 const char *pg_general_label(pg_arena *arena, const pg_pool *pool) {
-  if (pool->generality == PG_ANY_WINDOW) return pg_format(arena, "any_%s", pg_op_names[pool->op]);
-  return pg_format(arena, "general_%s_%s_%s", pg_op_names[pool->op], pg_type_names[pool->dtype],
-                   pg_layout_names[pool->layout]);
+  const char *op = pg_op_names[pool->op], *type = pg_type_names[pool->dtype];
+  if (pool->generality == PG_ANY_WINDOW) return pg_format(arena, "any_%s_%s", op, type);
+  return pg_format(arena, "general_%s_%s_%s%s%s", op, type, pg_layout_names[pool->layout],
+                   pool->nan ? "_" : "", pool->nan ? pg_nan_names[pool->nan] : "");
 }
 
-pg_pool pg_general_pool(pg_arena *arena, const char *prefix, pg_generality generality, pg_op op,
-                        pg_type dtype, pg_layout layout) {
+pg_pool pg_general_pool(pg_arena *arena, const char *prefix, pg_generality generality,
+                        pg_kind kind) {
   pg_pool pool = pg_default_pool(2);
-  pool.op = op;
-  pool.dtype = dtype;
-  pool.layout = layout;
+  pool.op = kind.op;
+  pool.dtype = kind.dtype;
+  pool.layout = kind.layout;
+  pool.nan = kind.nan;
   pool.generality = generality;
   pool.name = pg_format(arena, "%s_%s", prefix, pg_general_label(arena, &pool));
   return pool;
 }
 
-void pg_add_general_pools(pg_arena *arena, const char *prefix, pg_pools *pools) {
-  static const pg_type types[] = {PG_F32, PG_I8, PG_U8};
-  for (pg_op op = 0; op <= PG_AVG; op++) {
-    for (size_t i = 0; i < PG_COUNT(types); i++) {
-      for (pg_layout layout = 0; pg_layout_names[layout]; layout++) {
-        PG_PUSH(arena, *pools,
-                pg_general_pool(arena, prefix, PG_ANY_PROBLEM, op, types[i], layout));
-      }
-    }
-  }
+/* Unless `out` has it already. */
+static void print_part(pg_text *out, const char *path, const char *guard) {
+  const char *start = pg_format(out->arena, "#ifndef %s\n", guard);
+  if (!strstr(out->data, start))
+    pg_appendf(out, "\n%s", pg_embedded_part(out->arena, path, start, NULL));
+}
+
+static void print_validity(pg_text *out) {
+  print_part(out, "runtime/validity.h", "POOLGEN_VALIDITY_H");
+}
+
+void pg_print_plain_output(pg_text *out) {
+  print_validity(out);
+  print_part(out, "runtime/plain/elements.h", "POOLGEN_PLAIN_ELEMENTS_H");
+  print_part(out, "runtime/plain/output.h", "POOLGEN_PLAIN_OUTPUT_H");
+}
+
+const char pg_plain_row[] = "  {\"general_plain\", poolgen_plain_is_supported, NULL, "
+                            "poolgen_plain_run, poolgen_plain_run_part},\n";
+
+void pg_print_plain_kernel(pg_text *out) {
+  pg_append(out, "\n/* The kernel for any valid problem: scalar code, one output at a time. */");
+  pg_print_plain_output(out);
+  print_part(out, "runtime/plain/kernel.h", "POOLGEN_PLAIN_KERNEL_H");
 }
 
 void pg_print_general_preamble(pg_text *out, pg_generality generality) {
   if (generality == PG_ANY_PROBLEM) {
-    pg_appendf(
-        out, "\n%s",
-        pg_embedded_part(out->arena, "runtime/validity.h", "#ifndef POOLGEN_VALIDITY_H", NULL));
+    print_validity(out);
     return;
   }
   pg_appendf(out,
@@ -62,11 +82,13 @@ void pg_print_general_preamble(pg_text *out, pg_generality generality) {
 void pg_describe_general(pg_text *out, const pg_pool *pool) {
   pg_append_wrapped(
       out, " * ", " *   ",
-      pg_format(out->arena, "%s: %s pooling of %s %s, with %s left to run time.", pool->name,
+      pg_format(out->arena, "%s: 2-D %s pooling of %s %s%s, with %s left to run time.", pool->name,
                 pg_op_names[pool->op], pg_upper_case(out->arena, pg_layout_names[pool->layout]),
                 pg_type_names[pool->dtype],
-                pool->generality == PG_ANY_WINDOW ? "shapes, window, stride, padding and clamp"
-                                                  : "the rest of the problem"));
+                pool->nan ? pg_format(out->arena, " with --nan %s", pg_nan_names[pool->nan]) : "",
+                pool->generality == PG_ANY_WINDOW
+                    ? "shapes, window, stride, padding and clamp"
+                    : "shape, window, padding, pitch, divisor and clamp"));
 }
 
 static const pg_expr *all_of(pg_arena *arena, pg_conditions conditions) {

@@ -1,15 +1,18 @@
-/* General kernels: those that fix only an op, a type and a layout. */
+/* General kernels: those that fix only a kind of pool, and the plain one that fixes nothing. */
 #ifndef PG_GENERAL_H
 #define PG_GENERAL_H
 
 #include "emit/table.h"
+#include "spec/kinds.h"
 
 /* Returns a general pool of the file whose general kernels are named after `prefix`. */
-pg_pool pg_general_pool(pg_arena *arena, const char *prefix, pg_generality generality, pg_op op,
-                        pg_type dtype, pg_layout layout);
+pg_pool pg_general_pool(pg_arena *arena, const char *prefix, pg_generality generality,
+                        pg_kind kind);
 
-/* Appends one of PG_ANY_PROBLEM for each op, type and layout. */
-void pg_add_general_pools(pg_arena *arena, const char *prefix, pg_pools *pools);
+/* Append the functions that compute one output of any problem, and the kernel made of them. */
+void pg_print_plain_output(pg_text *out);
+void pg_print_plain_kernel(pg_text *out);
+extern const char pg_plain_row[];
 
 /* Returns "general_max_f32_nchw". */
 const char *pg_general_label(pg_arena *arena, const pg_pool *pool);

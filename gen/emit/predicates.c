@@ -1,65 +1,12 @@
 #include "emit/predicates.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "emit/call_text.h"
 #include "emit/printer.h"
+#include "emit/settings.h"
 #include "spec/expr_print.h"
 
 static const char predicate_parameters[] = "const poolgen_problem *p, const char **why";
-
-static void set_word(pg_arena *arena, pg_settings *list, const char *field, const char *prefix,
-                     const char *word) {
-  const char *text = pg_format(arena, "POOLGEN_%s%s", prefix, pg_upper_case(arena, word));
-  PG_PUSH(arena, *list, ((pg_setting){field, field, text, NULL}));
-}
-
-pg_settings pg_settings_of(pg_arena *arena, const pg_geometry *geometry) {
-  static const char *const sizes[][2] = {{"shape", "n"},
-                                         {"shape", "c"},
-                                         {"shape", "h"},
-                                         {"shape", "w"},
-                                         {"window", "kh"},
-                                         {"window", "kw"},
-                                         {"stride", "sh"},
-                                         {"stride", "sw"},
-                                         {"dilation", "dh"},
-                                         {"dilation", "dw"},
-                                         {"padding", "pt"},
-                                         {"padding", "pl"},
-                                         {"padding", "pb"},
-                                         {"padding", "pr"},
-                                         {"row-pitch", "in_pitch"},
-                                         {"row-pitch", "out_pitch"}};
-  const pg_pool *pool = geometry->pool;
-  pg_settings list = {0};
-  set_word(arena, &list, "op", "OP_", pg_op_names[pool->op]);
-  set_word(arena, &list, "dtype", "", pg_type_names[pool->dtype]);
-  set_word(arena, &list, "layout", "", pg_layout_names[pool->layout]);
-  if (pool->generality) return list;
-  for (size_t i = 0; i < PG_COUNT(sizes); i++) {
-    if (i <= PG_W && pool->shape[i] == PG_OPEN) continue;
-    const pg_expr *value = pg_field_of(geometry, sizes[i][1]);
-    PG_PUSH(arena, list,
-            ((pg_setting){sizes[i][0], sizes[i][1], pg_expr_text(arena, value), value}));
-  }
-  PG_PUSH(arena, list, ((pg_setting){"ceil-mode", "ceil_mode", pool->ceil ? "1" : "0", NULL}));
-  if (pool->divisor == PG_BY_NUMBER) {
-    const char *number = pg_format(arena, "%" PRId64, pool->divisor_number);
-    PG_PUSH(arena, list, ((pg_setting){"divisor", "divisor", number, NULL}));
-  } else if (pool->op != PG_MAX) {
-    set_word(arena, &list, "divisor", "DIVISOR_", pg_divisor_names[pool->divisor]);
-  }
-  PG_PUSH(arena, list, ((pg_setting){"clamp", "clamped", pool->clamped ? "1" : "0", NULL}));
-  if (pool->clamped) {
-    const char *low = pg_number_text(arena, PG_F32, pool->clamp_low);
-    const char *high = pg_number_text(arena, PG_F32, pool->clamp_high);
-    PG_PUSH(arena, list, ((pg_setting){"clamp", "clamp_low", low, NULL}));
-    PG_PUSH(arena, list, ((pg_setting){"clamp", "clamp_high", high, NULL}));
-  }
-  return list;
-}
 
 static void print_refusal(pg_text *out, const char *broken, const char *id, const char *why) {
   const char *reason = pg_c_string(out->arena, pg_format(out->arena, "%s: %s", id, why));
@@ -83,9 +30,9 @@ static void print_settings_tests(pg_sizes *sizes, pg_settings list) {
     for (; i < list.count && strcmp(list.items[i].id, id) == 0; i++) {
       const pg_setting *s = &list.items[i];
       pg_each_symbol(s->value, pg_declare_size, sizes);
-      pg_append_item(&differs, " || ", pg_format(arena, "p->%s != %s", s->field, s->text));
+      if (*s->differs) pg_append_item(&differs, " || ", s->differs);
     }
-    print_refusal(sizes->out, differs.data, id, "not as generated");
+    if (differs.length) print_refusal(sizes->out, differs.data, id, "not as generated");
   }
 }
 
@@ -103,8 +50,8 @@ static void print_shared_predicate(pg_text *out, const pg_table *table, pg_setti
   pg_sizes sizes = {out, table->geometry, "p->", {0}};
   print_settings_tests(&sizes, list);
   if (pool->generality) {
-    pg_append(out, "  poolgen_output output = {0, 0, 0};\n"
-                   "  const char *fault = poolgen_fault(p, &output);\n"
+    pg_append(out, "  poolgen_geometry geometry;\n"
+                   "  const char *fault = poolgen_fault(p, &geometry);\n"
                    "  if (fault) return poolgen_refuse(why, fault);\n");
   }
   print_conditions(&sizes, table->geometry->validity);

@@ -27,14 +27,21 @@ const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char 
   return text.data;
 }
 
+const char *pg_indices_text(pg_arena *arena, const pg_pool *pool, const char *type) {
+  return pool->indices ? pg_format(arena, ", %sindices", type) : "";
+}
+
 const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool) {
-  if (pool->generality == PG_SPECIFIC) return pg_open_dimensions(arena, pool, "ptrdiff_t ");
-  return pool->generality == PG_ANY_WINDOW ? ", const poolgen_window *p"
-                                           : ", const poolgen_problem *p";
+  if (pool->generality == PG_ANY_WINDOW) return ", const poolgen_window *p";
+  if (pool->generality == PG_ANY_PROBLEM) return ", const poolgen_problem *p";
+  return pg_format(arena, "%s%s", pg_indices_text(arena, pool, "int64_t *__restrict "),
+                   pg_open_dimensions(arena, pool, "ptrdiff_t "));
 }
 
 const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool) {
-  return pool->generality ? ", p" : pg_open_dimensions(arena, pool, "p->");
+  if (pool->generality) return ", p";
+  return pg_format(arena, "%s%s", pg_indices_text(arena, pool, ""),
+                   pg_open_dimensions(arena, pool, "p->"));
 }
 
 /* A problem without a clamp gets the widest one. */

@@ -13,7 +13,10 @@ void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geome
  * `before`, which may also be empty or "p->". */
 const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char *before);
 
-/* Return what a kernel takes after its tensors, and the same from a poolgen_problem `p`. */
+/* Returns ", TYPEindices" if the pool has indices, and else nothing. */
+const char *pg_indices_text(pg_arena *arena, const pg_pool *pool, const char *type);
+
+/* Return what a kernel takes after `out`, and the same from a poolgen_problem `p`. */
 const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool);
 const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool);
 

@@ -3,8 +3,9 @@
 #include <inttypes.h>
 
 #include "base/embedded.h"
-#include "emit/call_text.h"
+#include "emit/general.h"
 #include "emit/printer.h"
+#include "emit/settings.h"
 #include "emit/split_entry.h"
 #include "emit/trials.h"
 
@@ -20,28 +21,6 @@ typedef struct {
 
 pg_self_test pg_self_test_new(pg_arena *arena, int64_t alignment) {
   return (pg_self_test){pg_text_new(arena), pg_text_new(arena), .alignment = alignment};
-}
-
-/* In the order of poolgen_problem, as C++ has no designators before C++20. */
-static void print_problem(pg_text *out, const pg_geometry *geometry) {
-  static const char *const sizes[] = {"n",  "c",  "h",  "w",  "kh", "kw", "sh",       "sw",
-                                      "dh", "dw", "pt", "pl", "pb", "pr", "in_pitch", "out_pitch"};
-  pg_arena *arena = out->arena;
-  const pg_pool *pool = geometry->pool;
-  pg_text numbers = pg_text_new(arena);
-  for (size_t i = 0; i < PG_COUNT(sizes); i++) {
-    pg_appendf(&numbers, "%" PRId64 ", ", pg_field_of(geometry, sizes[i])->value);
-  }
-  const char *divisor = pool->divisor == PG_BY_NUMBER
-                            ? pg_format(arena, "%" PRId64, pool->divisor_number)
-                            : pg_format(arena, "POOLGEN_DIVISOR_%s",
-                                        pg_upper_case(arena, pg_divisor_names[pool->divisor]));
-  pg_append_code(out, 1, "{POOLGEN_OP_%s, POOLGEN_%s, POOLGEN_%s, %d, %d, %s%s, %s, %s},",
-                 pg_upper_case(arena, pg_op_names[pool->op]),
-                 pg_upper_case(arena, pg_type_names[pool->dtype]),
-                 pg_upper_case(arena, pg_layout_names[pool->layout]), pool->ceil, pool->clamped,
-                 numbers.data, divisor, pg_number_text(arena, PG_F32, pool->clamp_low),
-                 pg_number_text(arena, PG_F32, pool->clamp_high));
 }
 
 static bool make_room(pg_self_test *test, pg_arena *scratch, const checked_pool *checked,
@@ -69,7 +48,8 @@ static bool add(pg_self_test *test, pg_arena *scratch, const checked_pool *check
              *entry = pg_format(scratch, "%s_try", name);
   pg_text code = pg_text_new(scratch);
   pg_appendf(&code, "\nstatic const poolgen_problem %s[] = {\n", problems);
-  PG_EACH(trial, checked->trials) print_problem(&code, *trial);
+  PG_EACH(trial, checked->trials)
+    pg_append_code(&code, 1, "%s,", pg_problem_initialiser(scratch, *trial));
   pg_append(&code, "};\n");
   if (checked->entry) {
     /* No pool can have the parameter's name. */
@@ -92,8 +72,9 @@ static const char *entry_call(pg_arena *arena, const pg_pool *pool, const char *
   const char *element = pg_types[pool->dtype].c_name;
   pg_text body = pg_text_new(arena);
   pg_append_code(&body, 1,
-                 "%s%s((const %s *)(void *)poolgen_t->in, (%s *)(void *)poolgen_t->out%s);",
-                 has_status ? "return " : "", pool->name, element, element, more_arguments);
+                 "%s%s((const %s *)(void *)poolgen_t->in, (%s *)(void *)poolgen_t->out%s%s);",
+                 has_status ? "return " : "", pool->name, element, element,
+                 pool->indices ? ", poolgen_indices_of(poolgen_t)" : "", more_arguments);
   if (!has_status) pg_append(&body, "  return 0;\n");
   return body.data;
 }
@@ -102,11 +83,12 @@ static const char *window_call(pg_arena *arena, const pg_pool *pool) {
   return pg_format(
       arena,
       "  const poolgen_problem *p = poolgen_t->p;\n"
-      "  const poolgen_window window = {p->n, p->h, p->w, p->c, poolgen_t->oh, poolgen_t->ow,\n"
+      "  const poolgen_window window = {p->n, p->h, p->w, p->c,\n"
+      "      poolgen_t->g.axes[POOLGEN_Y].output, poolgen_t->g.axes[POOLGEN_X].output,\n"
       "      p->kh, p->kw, p->sh, p->sw, p->pt, p->pl,\n"
       "      poolgen_min(p->kh, p->h) * poolgen_min(p->kw, p->w),\n"
-      "      (ptrdiff_t)(p->clamped ? (double)p->clamp_low : poolgen_lowest(p)),\n"
-      "      (ptrdiff_t)(p->clamped ? (double)p->clamp_high : poolgen_highest(p))};\n%s",
+      "      (ptrdiff_t)(p->clamped ? p->clamp_low : poolgen_lowest(p)),\n"
+      "      (ptrdiff_t)(p->clamped ? p->clamp_high : poolgen_highest(p))};\n%s",
       entry_call(arena, pool, ", &window", false));
 }
 
@@ -144,7 +126,9 @@ void pg_describe_self_test(pg_text *out, const pg_self_test *test) {
 }
 
 void pg_print_self_test(pg_text *out, const pg_self_test *test) {
-  pg_appendf(out, "\n/* The self-test. */\n%s%s",
+  pg_append(out, "\n/* The self-test, after its reference. */");
+  pg_print_plain_output(out);
+  pg_appendf(out, "\n%s%s",
              pg_embedded_part(out->arena, "runtime/self_test/checker.h",
                               "#ifndef POOLGEN_SELF_TEST_H", NULL),
              test->definitions.data);

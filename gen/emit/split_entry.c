@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "emit/printer.h"
 #include "spec/expr_print.h"
 
 static const char *const tensor_names[PG_TENSORS] = {"in", "out"};
@@ -25,8 +26,8 @@ static const char *scratch_macro(pg_arena *arena, const pg_split *split) {
 
 static void print_signature(pg_text *out, const pg_pool *pool, const char *end) {
   const char *element = pg_types[pool->dtype].c_name;
-  pg_append_code(out, 0, "void %s(const %s *in, %s *out, void *scratch)%s", pool->name, element,
-                 element, end);
+  pg_append_code(out, 0, "void %s(const %s *in, %s *out%s, void *scratch)%s", pool->name, element,
+                 element, pg_indices_text(out->arena, pool, "int64_t *"), end);
 }
 
 int64_t pg_scratch_bytes(const pg_split *split, int64_t alignment) {
@@ -58,23 +59,34 @@ static void print_copier(pg_text *out, const pg_pool *pool) {
                  "      }\n    }\n  }\n}\n");
 }
 
-/* Staged slices hold one image, so their boxes have three dimensions. */
+/* Copies the last three dimensions of a box. A staged slice holds one image, so only at rank 3 can
+ * there be another, which gets a loop. */
 static void print_copy(pg_text *out, int depth, const pg_split *split, const pg_slices *slices,
                        int tensor, const char *place) {
-  int64_t size[3] = {1, 1, 1}, stride[3] = {0};
-  const int skipped = pg_dimension_count(split->whole) - 3;
-  for (int i = skipped ? 0 : 1; i < 3; i++) {
-    const pg_dimension d = pg_dimension_at(split->whole, i + skipped);
-    size[i] = slices->boxes[tensor].size[d];
-    stride[i] = split->stride[tensor][d];
+  enum { LAYERS, OUTER, MIDDLE, INNER, LEVELS };
+  int64_t size[LEVELS] = {1, 1, 1, 1}, stride[LEVELS] = {0};
+  const int dimensions = pg_dimension_count(split->whole);
+  for (int position = 1; position < dimensions; position++) {
+    const pg_dimension d = pg_dimension_at(split->whole, position);
+    size[position + LEVELS - dimensions] = slices->boxes[tensor].size[d];
+    stride[position + LEVELS - dimensions] = split->stride[tensor][d];
+  }
+  const char *slice = pg_format(out->arena, "slice_%s", tensor_names[tensor]);
+  const bool loops = size[LAYERS] > 1;
+  if (loops) {
+    pg_append_code(out, depth, "for (ptrdiff_t z = 0; z < %" PRId64 "; z++) {", size[LAYERS]);
+    place = pg_format(out->arena, "%s + z * %" PRId64, place, stride[LAYERS]);
+    slice =
+        pg_format(out->arena, "%s + z * %" PRId64, slice, size[OUTER] * size[MIDDLE] * size[INNER]);
   }
   const char *whole =
-      pg_format(out->arena, "%s, %" PRId64 ", %" PRId64, place, stride[0], stride[1]);
-  const char *staged = pg_format(out->arena, "slice_%s, %" PRId64 ", %" PRId64,
-                                 tensor_names[tensor], size[1] * size[2], size[2]);
-  pg_append_code(out, depth, "%s_copy(%s, %s, %" PRId64 ", %" PRId64 ", %" PRId64 ");",
+      pg_format(out->arena, "%s, %" PRId64 ", %" PRId64, place, stride[OUTER], stride[MIDDLE]);
+  const char *staged = pg_format(out->arena, "%s, %" PRId64 ", %" PRId64, slice,
+                                 size[MIDDLE] * size[INNER], size[INNER]);
+  pg_append_code(out, depth + loops, "%s_copy(%s, %s, %" PRId64 ", %" PRId64 ", %" PRId64 ");",
                  split->whole->name, tensor == PG_INPUT ? staged : whole,
-                 tensor == PG_INPUT ? whole : staged, size[0], size[1], size[2]);
+                 tensor == PG_INPUT ? whole : staged, size[OUTER], size[MIDDLE], size[INNER]);
+  if (loops) pg_append_code(out, depth, "}");
 }
 
 static void print_group(pg_text *out, const pg_split *split, const pg_slices *slices) {
@@ -103,6 +115,9 @@ static void print_group(pg_text *out, const pg_split *split, const pg_slices *sl
     print_copy(out, depth, split, slices, PG_INPUT, in);
     pg_append_code(out, depth, "%s(slice_in, slice_out);", slices->pool.name);
     print_copy(out, depth, split, slices, PG_OUTPUT, result);
+  } else if (split->whole->indices) {
+    pg_append_code(out, depth, "%s(%s, %s, %s);", slices->pool.name, in, result,
+                   pg_offset_text(arena, "indices", offset[PG_OUTPUT]));
   } else {
     pg_append_code(out, depth, "%s(%s, %s);", slices->pool.name, in, result);
   }

@@ -49,12 +49,19 @@ static void print_estimate(pg_text *out, const pg_table *table, const pg_row *ro
   pg_append(out, "}\n");
 }
 
+static void print_unused(pg_text *out, const pg_pool *pool) {
+  if (pg_pool_is_fixed(pool)) pg_append(out, "  (void)p;\n");
+  if (!pool->indices) pg_append(out, "  (void)indices;\n");
+}
+
 static void print_runner(pg_text *out, const pg_pool *pool, const char *name) {
   const char *element = pg_types[pool->dtype].c_name;
   pg_append(out, "\n");
-  pg_append_code(out, 0,
-                 "static void %s_run(const poolgen_problem *p, const void *in, void *out) {", name);
-  if (pg_pool_is_fixed(pool)) pg_append(out, "  (void)p;\n");
+  pg_append_code(
+      out, 0,
+      "static void %s_run(const poolgen_problem *p, const void *in, void *out, int64_t *indices) {",
+      name);
+  print_unused(out, pool);
   const char *call = pg_format(out->arena, "%s((const %s *)in, (%s *)out%s", name, element, element,
                                pg_kernel_arguments(out->arena, pool));
   pg_append_code(out, 1, "%s%s);", call, pool->in_parts ? ", 0, 1" : "");
@@ -64,9 +71,9 @@ static void print_runner(pg_text *out, const pg_pool *pool, const char *name) {
   pg_append(out, "\n");
   pg_append_code(out, 0,
                  "static void %s_run_part(const poolgen_problem *p, const void *in, void *out, "
-                 "size_t part, size_t parts) {",
+                 "int64_t *indices, size_t part, size_t parts) {",
                  name);
-  if (pg_pool_is_fixed(pool)) pg_append(out, "  (void)p;\n");
+  print_unused(out, pool);
   pg_append(out, "  if (parts > POOLGEN_MAX_DIMENSION) parts = POOLGEN_MAX_DIMENSION;\n"
                  "  if (part >= parts) return;\n");
   pg_append_code(out, 1, "%s, (ptrdiff_t)part, (ptrdiff_t)parts);", call);
@@ -93,12 +100,14 @@ _Static_assert(PG_OPEN == 0, "a table's size is 0 where it is open");
 
 void pg_define_table(pg_text *out, const pg_pool *pool, const char *rows) {
   const char *name = pool->name;
+  const bool has_window = !pool->global && !pool->adaptive && !pool->generality;
   pg_appendf(out, "\nstatic const poolgen_kernel %s_kernels[] = {\n%s};\n", name, rows);
   pg_append_code(out, 0,
                  "const poolgen_table %s_table = POOLGEN_SIZED_TABLE(%s_kernels, %" PRId64
                  ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ");",
                  name, name, pool->shape[PG_C], pool->shape[PG_H], pool->shape[PG_W],
-                 pool->window[0].size, pool->window[1].size);
+                 has_window ? pool->window[PG_Y].size : 0,
+                 has_window ? pool->window[PG_X].size : 0);
 }
 
 const pg_expr *pg_work_of(pg_arena *arena, const pg_geometry *geometry) {

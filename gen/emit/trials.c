@@ -14,8 +14,12 @@ typedef struct {
 typedef PG_LIST(shape) shapes;
 
 int64_t pg_tensor_bytes(const pg_geometry *geometry) {
-  return pg_evaluate(pg_field_of(geometry, "input_bytes")) +
-         pg_evaluate(pg_field_of(geometry, "output_bytes"));
+  const pg_pool *pool = geometry->pool;
+  const int64_t output = pg_evaluate(pg_field_of(geometry, "output_bytes"));
+  const int64_t bytes = pg_evaluate(pg_field_of(geometry, "input_bytes")) + output;
+  /* Indices take room for their alignment, too. */
+  const int64_t indices = pool->indices ? output / pg_types[pool->dtype].bytes + 2 : 0;
+  return indices > PG_MAX_DIMENSION ? INT64_MAX / 2 : bytes + indices * (int64_t)sizeof(int64_t);
 }
 
 static void add_trial(pg_arena *arena, pg_pool fixed, pg_trials *trials) {
@@ -79,7 +83,9 @@ static shapes shapes_for(pg_arena *arena, const pg_table *table, const pg_row *r
         !all_hold(row->target_conditions) || !all_hold(row->kernel->verdict.conditions)) {
       continue;
     }
-    guess.has_interior = has_interior(&geometry->axis[0]) && has_interior(&geometry->axis[1]);
+    guess.has_interior = true;
+    for (int axis = 0; axis < PG_AXES; axis++)
+      guess.has_interior &= has_interior(&geometry->axis[axis]);
     guess.bytes = pg_tensor_bytes(geometry);
     PG_PUSH(arena, accepted, guess);
   }
@@ -165,6 +171,7 @@ static void add_general_trials(pg_arena *arena, const pg_pool *general, pg_trial
     pool.quant_in = pool.quant_out = general->quant_in;
     pool.op = general->op;
     pool.dtype = general->dtype;
+    pool.nan = general->nan;
     pool.layout = general->layout;
     pool.padding = PG_PAD_EXPLICIT;
     if (general->generality >= problems[i].least) add_trial(arena, pool, trials);

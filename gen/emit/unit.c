@@ -177,19 +177,33 @@ bool pg_unit_add_general(pg_unit *unit, pg_arena *scratch, const pg_table *table
   return finish_table(unit, scratch, table, error);
 }
 
-static bool add_general_table(pg_unit *unit, pg_error *error) {
-  const char *name = pg_format(unit->arena, "%s_general", unit->options.prefix);
+/* Adds NAME_`label`_table. */
+static bool add_general_table(pg_unit *unit, const char *label, const char *rows, pg_error *error) {
+  const char *name = pg_format(unit->arena, "%s_%s", unit->options.prefix, label);
   declare_general_table(unit, name);
-  pg_define_table(&unit->code, &(pg_pool){.name = name}, unit->general_rows.data);
+  pg_define_table(&unit->code, &(pg_pool){.name = name}, rows);
   const char *names[] = {pg_format(unit->arena, "%s_table", name),
                          pg_format(unit->arena, "%s_kernels", name)};
   return claim_names(unit, (pg_strings){names, PG_COUNT(names)}, 0, error);
 }
 
+static bool add_plain_kernel(pg_unit *unit, pg_error *error) {
+  if (pg_last_target(unit->targets)->rules.count) {
+    pg_append(&unit->descriptions, " * Left out, the plain kernel for all other problems: it "
+                                   "cannot check the target's rules.\n");
+    return true;
+  }
+  pg_print_plain_kernel(&unit->code);
+  pg_append(&unit->general_rows, pg_plain_row);
+  return add_general_table(unit, "general_plain", pg_plain_row, error);
+}
+
 bool pg_unit_finish(pg_unit *unit, pg_error *error) {
   const pg_wrapper *wrapper = unit->options.wrapper;
   if (unit->options.self_test) pg_describe_self_test(&unit->descriptions, &unit->self_test);
-  if (unit->options.general && !add_general_table(unit, error)) return false;
+  if (unit->options.kinds.has_rest && !add_plain_kernel(unit, error)) return false;
+  if (unit->options.general && !add_general_table(unit, "general", unit->general_rows.data, error))
+    return false;
   if (!wrapper || !wrapper->stand_in) return true;
   pg_wrapping wrapping = {pg_text_new(unit->arena), pg_text_new(unit->arena), {0}};
   wrapper->stand_in->finish(unit->options.prefix, unit->listed, &wrapping);
@@ -202,7 +216,11 @@ static const char *run_flags(const pg_unit *unit) {
   pg_appendf(&text, "--target %s", pg_shell_word(unit->arena, list.data));
   if (unit->options.split) pg_append(&text, " --split");
   if (unit->options.self_test) pg_append(&text, " --self-test");
-  if (unit->options.general) pg_append(&text, " --general");
+  if (unit->options.general_for) {
+    pg_appendf(&text, " --general-for %s", unit->options.general_for);
+  } else if (unit->options.general) {
+    pg_append(&text, " --general");
+  }
   if (unit->options.general_parts && (unit->is_list || !unit->commands.length))
     pg_append(&text, " --parts");
   if (unit->options.wrapper) pg_appendf(&text, " --wrapper %s", unit->options.wrapper->name);

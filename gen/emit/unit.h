@@ -7,14 +7,17 @@
 #include "emit/self_test.h"
 #include "emit/table.h"
 #include "emit/wrapper.h"
+#include "spec/kinds.h"
 #include "spec/target_list.h"
 
 typedef struct {
   bool split, self_test;
   const pg_wrapper *wrapper;   /* May be NULL. */
   bool general, general_parts; /* The file has a table for any problem. */
-  const char *prefix;          /* Of general kernels, which a wrapper may have too; else NULL. */
-  int64_t general_max_code;    /* For those of each op, type and layout; or 0. */
+  const char *general_for;     /* The words that chose its kinds, or NULL. */
+  pg_kinds kinds;
+  const char *prefix;       /* Of general kernels, which a wrapper may have too; else NULL. */
+  int64_t general_max_code; /* For those of each op, type and layout; or 0. */
 } pg_unit_options;
 
 typedef struct {

@@ -14,6 +14,10 @@ static const char parameters[] = "const int8_t *in, int8_t *out, const poolgen_w
 
 static const pg_rule rules[] = {
     {"dtype", NULL, "dtype == i8", "its functions take --dtype i8"},
+    {"rank", NULL, "rank <= 2 && !adaptive", "its windows slide, in two dimensions"},
+    {"indices", NULL, "indices == none", "its maxima have no indices"},
+    {"rounding", NULL, "rounding == tflite && !requantises",
+     "it takes no scales, and rounds as --rounding tflite does"},
     {"layout", NULL, "layout == nhwc", "its tensors have --layout nhwc"},
     {"dilation", NULL, "(dh == 1 || kh == 1) && (dw == 1 || kw == 1)",
      "its windows are not dilated"},
@@ -24,7 +28,7 @@ static const pg_rule rules[] = {
 };
 
 static pg_pool fallback(pg_arena *arena, const char *prefix, pg_op op) {
-  return pg_general_pool(arena, prefix, PG_ANY_WINDOW, op, PG_I8, PG_NHWC);
+  return pg_general_pool(arena, prefix, PG_ANY_WINDOW, (pg_kind){op, PG_I8, PG_NHWC, PG_NAN_ANY});
 }
 
 static void add_fallbacks(pg_arena *arena, const char *prefix, pg_pools *pools) {

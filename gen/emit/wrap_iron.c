@@ -4,13 +4,26 @@
 #include "emit/printer.h"
 #include "emit/wrapper.h"
 
-static const char *array_type(pg_arena *arena, const pg_geometry *piece, const char *bytes_field) {
+static const char *array_type(pg_arena *arena, const pg_geometry *piece, const char *bytes_field,
+                              pg_type type) {
+  /* bfloat16 is that of ml_dtypes. */
   static const char *const numpy_names[] = {
-      [PG_F32] = "float32", [PG_I8] = "int8", [PG_U8] = "uint8"};
-  const pg_type dtype = piece->pool->dtype;
-  return pg_format(arena, "np.ndarray[(%" PRId64 ",), np.dtype[np.%s]]",
-                   pg_field_of(piece, bytes_field)->value / pg_types[dtype].bytes,
-                   numpy_names[dtype]);
+      [PG_F32] = "np.float32", [PG_F16] = "np.float16", [PG_BF16] = "bfloat16", [PG_I8] = "np.int8",
+      [PG_U8] = "np.uint8",    [PG_I16] = "np.int16",   [PG_I64] = "np.int64"};
+  return pg_format(arena, "np.ndarray[(%" PRId64 ",), np.dtype[%s]]",
+                   pg_field_of(piece, bytes_field)->value / pg_types[piece->pool->dtype].bytes,
+                   numpy_names[type]);
+}
+
+static void describe_arguments(pg_text *out, const pg_geometry *piece) {
+  static const char next[] = ",\n *                           ";
+  const pg_pool *pool = piece->pool;
+  pg_appendf(out, "\n/* For IRON, with arg_types=[%s%s%s",
+             array_type(out->arena, piece, "input_bytes", pool->dtype), next,
+             array_type(out->arena, piece, "output_bytes", pool->dtype));
+  if (pool->indices)
+    pg_appendf(out, "%s%s", next, array_type(out->arena, piece, "output_bytes", PG_I64));
+  pg_append(out, "]. */\n");
 }
 
 static void wrap_piece(const pg_geometry *piece, pg_wrapping *out) {
@@ -20,13 +33,12 @@ static void wrap_piece(const pg_geometry *piece, pg_wrapping *out) {
   const char *element = pg_types[pool->dtype].c_name;
   const char *name = pg_format(arena, "%s_iron", pool->name);
   PG_PUSH(arena, out->names, name);
-  const char *signature =
-      pg_format(arena, "void %s(%s *%s_in, %s *%s_out%s)", name, element, pool->name, element,
-                pool->name, pg_open_dimensions(arena, pool, "int32_t size_"));
+  const char *signature = pg_format(
+      arena, "void %s(%s *%s_in, %s *%s_out%s%s)", name, element, pool->name, element, pool->name,
+      pg_indices_text(arena, pool, pg_format(arena, "int64_t *%s_", pool->name)),
+      pg_open_dimensions(arena, pool, "int32_t size_"));
   if (pg_pool_is_fixed(pool)) {
-    pg_appendf(declarations,
-               "\n/* For IRON, with arg_types=[%s,\n *                           %s]. */\n",
-               array_type(arena, piece, "input_bytes"), array_type(arena, piece, "output_bytes"));
+    describe_arguments(declarations, piece);
   } else {
     pg_append(declarations,
               "\n/* For IRON. A shape that is not supported leaves the output untouched. */\n");
@@ -36,8 +48,9 @@ static void wrap_piece(const pg_geometry *piece, pg_wrapping *out) {
 
   pg_append(&out->definitions, "\n");
   pg_append_code(&out->definitions, 0, "%s {", signature);
-  pg_append_code(&out->definitions, 1, "%s%s(%s_in, %s_out%s);",
+  pg_append_code(&out->definitions, 1, "%s%s(%s_in, %s_out%s%s);",
                  pg_pool_is_fixed(pool) ? "" : "(void)", pool->name, pool->name, pool->name,
+                 pg_indices_text(arena, pool, pg_format(arena, "%s_", pool->name)),
                  pg_open_dimensions(arena, pool, "(size_t)size_"));
   pg_append(&out->definitions, "}\n");
 }

@@ -34,9 +34,13 @@ const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, const pg_ta
 
 bool pg_check_wrapped(pg_arena *arena, const pg_wrapper *wrapper, const pg_wrapped *pool,
                       pg_error *error) {
-  if (wrapper->needs_fixed_shape && !pg_pool_is_fixed(pool->whole)) {
+  if (wrapper->has_two_ports && !pg_pool_is_fixed(pool->whole)) {
     return pg_bad_input(error, "--wrapper %s needs a fixed --shape, not %s", wrapper->name,
                         pg_shape_text(arena, pool->whole));
+  }
+  if (wrapper->has_two_ports && pool->whole->indices) {
+    return pg_bad_input(error, "--wrapper %s has no port for --indices; --wrapper iron takes them",
+                        wrapper->name);
   }
   if (!wrapper->stand_in) return true;
   if (pool->split) {

@@ -30,7 +30,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  bool needs_fixed_shape;
+  bool has_two_ports; /* Of fixed sizes. */
   void (*print)(const pg_wrapped *pool, pg_wrapping *out);
   const pg_stand_in *stand_in; /* May be NULL. */
 } pg_wrapper;

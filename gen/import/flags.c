@@ -48,6 +48,8 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
                         0},
     [PG_FLAG_SPLIT] = {"split", NULL, "emit a pool that is too big for the target in pieces", 0},
     [PG_FLAG_GENERAL] = {"general", NULL, "also emit a table of kernels for any problem", 0},
+    [PG_FLAG_GENERAL_FOR] = {"general-for", "KINDS",
+                             "the same for some ops, types or layouts: max,i8,nhwc", 0},
     [PG_FLAG_WRAPPER] = {"wrapper", "FLOW",
                          "also emit for cmsis-nn, iron, adf-buffer or adf-window", 0},
     [PG_FLAG_SELF_TEST] = {"self-test", NULL, "add a main that checks the kernels where they run",
@@ -110,6 +112,7 @@ bool pg_parse_flags(pg_arena *arena, int count, char *const *words, pg_flags *fl
     if (flag < 0) return refuse_flag(arena, word, error);
     flags->value[flag] = optarg ? optarg : "";
   }
+  if (flags->value[PG_FLAG_GENERAL_FOR]) flags->value[PG_FLAG_GENERAL] = "";
   while (optind < count) PG_PUSH(arena, flags->operands, words[optind++]);
   return true;
 }

@@ -352,8 +352,7 @@ static bool read_choices(const reader *r) {
       !read_choice(r, PG_FLAG_INDICES, pg_indices_names, &indices)) {
     return false;
   }
-  const bool is_float = pg_types[dtype].is_float;
-  if (op == PG_L2 && !is_float) {
+  if (op == PG_L2 && !pg_types[dtype].is_float) {
     return refuse(r, PG_FLAG_OP,
                   "no framework defines a quantised L2; give --dtype f32, f16 or bf16");
   }
@@ -367,8 +366,7 @@ static bool read_choices(const reader *r) {
   pool->unroll = (pg_unroll)unroll;
   pool->indices = (pg_indices)indices;
   if (op == PG_L2) pool->l2 = (pg_l2_form)l2;
-  if (is_float)
-    pool->nan = op != PG_MAX && nan == PG_NAN_SKIP ? PG_NAN_PROPAGATE : (pg_nan_rule)nan;
+  pool->nan = pg_effective_nan_rule(pool->op, pool->dtype, (pg_nan_rule)nan);
   return true;
 }
 

@@ -95,8 +95,9 @@ static pg_split *split_into(pg_arena *arena, const slicer *s, const int64_t *siz
 
   pg_split *split = PG_NEW(arena, pg_split);
   split->whole = pool;
-  split->staged =
-      size[PG_W] < s->outputs[PG_W] || (pool->layout == PG_NHWC && size[PG_C] < s->outputs[PG_C]);
+  split->staged = size[PG_W] < s->outputs[PG_W] ||
+                  (pool->layout == PG_NHWC && size[PG_C] < s->outputs[PG_C]) ||
+                  (size[PG_H] < s->outputs[PG_H] && pool->shape[PG_D] > 1);
   set_strides(split, PG_INPUT, pool->shape, pg_field_of(s->geometry, "in_row")->value);
   set_strides(split, PG_OUTPUT, s->outputs, pg_field_of(s->geometry, "out_row")->value);
   for (size_t group = 0; group < groups; group++) {
@@ -149,6 +150,25 @@ static bool shrink(const slicer *s, pg_dimension d, int64_t unit, int64_t *size)
   return best > 0;
 }
 
+/* Dimensions are cut in this order, as far as a slice is still a pool of the same kind. */
+static const pg_dimension cutting_order[PG_DIMENSIONS] = {PG_N, PG_C, PG_D, PG_H, PG_W};
+
+/* Returns how many of them may be cut. If not all, sets `why`. */
+static int cuttable_dimensions(const pg_pool *pool, const char **why) {
+  if (pool->indices > PG_INDEX_PLANE) {
+    *why = "its indices count from the start of the tensor, so it cannot be cut into slices";
+    return 0;
+  }
+  if (pool->indices) {
+    *why = "its indices count within a plane, so only images, and channels in NCHW, can be cut "
+           "into slices";
+    return pool->layout == PG_NHWC ? 1 : 2;
+  }
+  if (!pool->adaptive) return PG_DIMENSIONS;
+  *why = "its bins depend on the whole plane, so only images and channels can be cut into slices";
+  return 2;
+}
+
 const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
                                 const pg_target *target, const char **why_not) {
   const pg_pool *pool = geometry->pool;
@@ -160,15 +180,20 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
                     target,
                     {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[PG_Y].output->value,
                      geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value}};
+  const int cuttable = cuttable_dimensions(pool, why_not);
   /* Pieces that are whole vectors along the lanes come first, as they get vector kernels. */
   const pg_dimension along_lanes = pool->layout == PG_NHWC ? PG_C : PG_W;
   for (int64_t lanes = pg_widest_vector(target, pool->dtype); lanes >= 1; lanes /= 2) {
     int64_t size[PG_DIMENSIONS];
     memcpy(size, s.outputs, sizeof size);
-    for (pg_dimension d = 0; d < PG_DIMENSIONS; d++) {
-      if (shrink(&s, d, d == along_lanes ? lanes : 1, size)) return split_into(arena, &s, size);
+    for (int i = 0; i < cuttable; i++) {
+      const pg_dimension d = cutting_order[i];
+      if (!shrink(&s, d, d == along_lanes ? lanes : 1, size)) continue;
+      *why_not = NULL;
+      return split_into(arena, &s, size);
     }
   }
+  if (cuttable < PG_DIMENSIONS) return NULL;
   *why_not = pg_format(
       arena, "no way to cut it into whole windows helps, with up to %d slices of up to %d shapes",
       PG_MAX_SLICES, PG_MAX_SLICE_SHAPES);

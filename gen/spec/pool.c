@@ -67,6 +67,11 @@ bool pg_requantises(const pg_pool *pool) {
          pool->quant_in.zero_point != pool->quant_out.zero_point;
 }
 
+pg_nan_rule pg_effective_nan_rule(pg_op op, pg_type dtype, pg_nan_rule asked) {
+  if (!pg_types[dtype].is_float) return PG_NAN_ANY;
+  return op != PG_MAX && asked == PG_NAN_SKIP ? PG_NAN_PROPAGATE : asked;
+}
+
 bool pg_divides(const pg_pool *pool) {
   return pool->op == PG_AVG || (pool->op == PG_L2 && pool->l2 != PG_L2_SUM);
 }

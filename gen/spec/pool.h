@@ -137,6 +137,9 @@ bool pg_has_axis(const pg_pool *pool, int axis);
 bool pg_pool_is_fixed(const pg_pool *pool);
 bool pg_requantises(const pg_pool *pool);
 
+/* Integers have no NaN, and only a maximum can skip one. */
+pg_nan_rule pg_effective_nan_rule(pg_op op, pg_type dtype, pg_nan_rule asked);
+
 /* Whether its result depends on the divisor. */
 bool pg_divides(const pg_pool *pool);
 

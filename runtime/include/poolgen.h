@@ -11,28 +11,59 @@
 
 #define POOLGEN_MAX_DIMENSION 1073741824
 
-enum { POOLGEN_OP_MAX, POOLGEN_OP_AVG };
-enum { POOLGEN_F32, POOLGEN_I8, POOLGEN_U8 };
+enum { POOLGEN_OP_MAX, POOLGEN_OP_AVG, POOLGEN_OP_L2 };
+enum { POOLGEN_F32, POOLGEN_F16, POOLGEN_BF16, POOLGEN_I8, POOLGEN_U8, POOLGEN_I16 };
 enum { POOLGEN_NCHW, POOLGEN_NHWC };
 enum { POOLGEN_DIVISOR_VALID = 0, POOLGEN_DIVISOR_PADDED = -1, POOLGEN_DIVISOR_KERNEL = -2 };
+enum { POOLGEN_L2_SUM, POOLGEN_L2_MEAN, POOLGEN_L2_SCALED };
+enum { POOLGEN_NAN_ANY, POOLGEN_NAN_PROPAGATE, POOLGEN_NAN_SKIP };
+enum {
+  POOLGEN_ROUND_DEFAULT,
+  POOLGEN_ROUND_TFLITE,
+  POOLGEN_ROUND_SCALED,
+  POOLGEN_ROUND_TFLITE_MEAN,
+  POOLGEN_ROUND_ORT,
+  POOLGEN_ROUND_QDQ
+};
+enum {
+  POOLGEN_INDICES_NONE,
+  POOLGEN_INDICES_PLANE,
+  POOLGEN_INDICES_TENSOR,
+  POOLGEN_INDICES_TENSOR_COLMAJOR
+};
 
+/* From `pt` on, 0 is the default. A 1-D problem is a 2-D one of one row. */
 typedef struct poolgen_problem {
   int op, dtype, layout, ceil_mode, clamped;
   ptrdiff_t n, c, h, w;             /* The input. */
   ptrdiff_t kh, kw, sh, sw, dh, dw; /* Window, stride and dilation. */
   ptrdiff_t pt, pl, pb, pr;         /* Padding: top, left, bottom, right. */
   ptrdiff_t in_pitch, out_pitch;    /* The elements per padded row; 0 if rows are dense. */
-  ptrdiff_t divisor;                /* Of an average: a POOLGEN_DIVISOR_ rule, or a number. */
+  ptrdiff_t divisor;                /* A POOLGEN_DIVISOR_ rule, or a number. */
   float clamp_low, clamp_high;      /* Read only if `clamped`. */
+  ptrdiff_t d, kd, sd, dd, pf, pk;  /* Depth, with front and back pads. Read only if `d` is set. */
+  ptrdiff_t bins_d, bins_h, bins_w; /* An adaptive output, in place of windows and pads. */
+  int l2, nan, rounding, indices;
+  float scale_in, scale_out; /* 0 stands for 1, and for the input's scale and zero point. */
+  int32_t zero_in, zero_out;
 } poolgen_problem;
 
-/* `is_supported`, `estimate` and `run_part` may be NULL. */
+/* What a problem's defaults come to. */
+#define POOLGEN_SCALE_IN(p) ((p)->scale_in != 0 ? (p)->scale_in : 1.0f)
+#define POOLGEN_REQUANTISES(p)                                                                     \
+  ((p)->scale_out != 0 && ((p)->scale_out != POOLGEN_SCALE_IN(p) || (p)->zero_out != (p)->zero_in))
+#define POOLGEN_ROUNDING(p)                                                                        \
+  ((p)->rounding ? (p)->rounding : POOLGEN_ROUND_TFLITE + POOLGEN_REQUANTISES(p))
+
+/* `is_supported`, `estimate` and `run_part` may be NULL. So may `indices`, if the problem has none.
+ */
 typedef struct poolgen_kernel {
   const char *name;
   int (*is_supported)(const poolgen_problem *, const char **why); /* Sets *why if it refuses. */
   uint64_t (*estimate)(const poolgen_problem *);                  /* In cycles; not measured. */
-  void (*run)(const poolgen_problem *, const void *in, void *out);
-  void (*run_part)(const poolgen_problem *, const void *in, void *out, size_t part, size_t parts);
+  void (*run)(const poolgen_problem *, const void *in, void *out, int64_t *indices);
+  void (*run_part)(const poolgen_problem *, const void *in, void *out, int64_t *indices,
+                   size_t part, size_t parts);
 } poolgen_kernel;
 
 typedef struct poolgen_table {
@@ -66,8 +97,8 @@ extern "C" {
 #define poolgen_run_part POOLGEN_VERSIONED(poolgen_run_part)
 
 typedef struct poolgen_shape {
-  ptrdiff_t n, c, h, w;
-  size_t bytes; /* With the padding of its rows. */
+  ptrdiff_t n, c, d, h, w;   /* `d` is 0 below 3-D. */
+  size_t bytes, index_bytes; /* With the padding of the rows. */
 } poolgen_shape;
 
 /* Returns 1 and sets `output` if `problem` is valid. Else returns 0 and sets *why, unless `why` is
@@ -75,7 +106,7 @@ typedef struct poolgen_shape {
 int poolgen_output_shape(const poolgen_problem *problem, poolgen_shape *output, const char **why);
 
 /* Sets the pads as `--pad same` does, or `same-lower` if `lower`. Returns 0, with nothing changed,
- * if the input size, window, stride or dilation is out of range. */
+ * if the problem is adaptive, or its size, window, stride or dilation is out of range. */
 int poolgen_pad_same(poolgen_problem *problem, int lower);
 
 /* Returns the kernel with the lowest estimate that supports `problem`; NULL if there is none, or
@@ -105,7 +136,7 @@ size_t poolgen_list(const poolgen_table *const *tables, size_t table_count,
 /* Computes one of `parts` parts of a problem that `kernel` supports. The parts write no common
  * byte, so they may run at once, in any order. Without `run_part`, part 0 does all the work. */
 void poolgen_run_part(const poolgen_kernel *kernel, const poolgen_problem *problem, const void *in,
-                      void *out, size_t part, size_t parts);
+                      void *out, int64_t *indices, size_t part, size_t parts);
 
 #ifdef __cplusplus
 }

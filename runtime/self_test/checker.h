@@ -1,5 +1,5 @@
 /* What --self-test copies into a generated file, from the guard on. Valid C99 and C++. */
-#include "../include/poolgen.h"
+#include "../plain/output.h"
 
 #ifndef POOLGEN_SELF_TEST_H
 #define POOLGEN_SELF_TEST_H
@@ -18,8 +18,9 @@
 /* One call. */
 typedef struct poolgen_trial {
   const poolgen_problem *p;
-  ptrdiff_t oh, ow;
-  unsigned char *in, *out, *scratch;
+  poolgen_geometry g;
+  unsigned char *in, *out;
+  unsigned char *scratch; /* Or the indices: no pool needs both. */
   size_t in_bytes, out_bytes, scratch_bytes;
   int pattern;
   size_t parts; /* 0 for one whole call. */
@@ -73,17 +74,18 @@ static void poolgen_say_value(const char *before, double value) {
 
 /* --- Data --- */
 
-enum { POOLGEN_NOISE, POOLGEN_HIGHEST, POOLGEN_LOWEST, POOLGEN_SPIKES, POOLGEN_PATTERNS };
+enum { POOLGEN_NOISE, POOLGEN_HIGHEST, POOLGEN_LOWEST, POOLGEN_SPIKES, POOLGEN_NANS };
 
 static void poolgen_say_failure(const poolgen_trial *t, const char *what) {
-  static const char *const patterns[] = {"noise", "the highest value", "the lowest value",
-                                         "spikes"};
+  static const char *const patterns[] = {"noise", "the highest value", "the lowest value", "spikes",
+                                         "NaNs"};
   const poolgen_problem *p = t->p;
-  const int nhwc = p->layout == POOLGEN_NHWC;
   poolgen_say_integer("FAILED on ", p->n);
-  poolgen_say_integer("x", nhwc ? p->h : p->c);
-  poolgen_say_integer("x", nhwc ? p->w : p->h);
-  poolgen_say_integer("x", nhwc ? p->c : p->w);
+  if (p->layout == POOLGEN_NCHW) poolgen_say_integer("x", p->c);
+  if (p->d) poolgen_say_integer("x", p->d);
+  poolgen_say_integer("x", p->h);
+  poolgen_say_integer("x", p->w);
+  if (p->layout == POOLGEN_NHWC) poolgen_say_integer("x", p->c);
   poolgen_say(" of ");
   poolgen_say(patterns[t->pattern]);
   if (t->parts) poolgen_say(", in parts");
@@ -91,96 +93,44 @@ static void poolgen_say_failure(const poolgen_trial *t, const char *what) {
   poolgen_say(what);
 }
 
-static size_t poolgen_element_bytes(const poolgen_problem *p) {
-  return p->dtype == POOLGEN_F32 ? sizeof(float) : 1;
-}
-
-static double poolgen_element(const poolgen_problem *p, const void *tensor, ptrdiff_t i) {
-  if (p->dtype == POOLGEN_F32) return (double)((const float *)tensor)[i];
-  return p->dtype == POOLGEN_I8 ? ((const int8_t *)tensor)[i] : ((const uint8_t *)tensor)[i];
+/* Returns the nearest value that a tensor can hold. */
+static float poolgen_representable(const poolgen_problem *p, float value) {
+  if (p->dtype != POOLGEN_F16 && p->dtype != POOLGEN_BF16) return value;
+  const uint32_t half = poolgen_narrowed(p, value);
+  return p->dtype == POOLGEN_F16 ? poolgen_from_f16(half) : poolgen_float_of(half << 16);
 }
 
 /* Floats stay finite, and so do their sums. */
-static double poolgen_highest(const poolgen_problem *p) {
-  if (p->dtype != POOLGEN_F32) return p->dtype == POOLGEN_I8 ? INT8_MAX : UINT8_MAX;
-  return (double)(p->op == POOLGEN_OP_MAX ? 3.40282347e38F : 1e28F);
+static float poolgen_highest(const poolgen_problem *p) {
+  if (!poolgen_is_float(p)) return (float)poolgen_highest_code(p);
+  if (p->dtype == POOLGEN_F16) return 65504.0F;
+  if (p->op != POOLGEN_OP_MAX) return p->op == POOLGEN_OP_AVG ? 1e28F : 1e14F;
+  return p->dtype == POOLGEN_F32 ? 3.40282347e38F : 3.38953139e38F;
 }
 
-static double poolgen_lowest(const poolgen_problem *p) {
-  if (p->dtype != POOLGEN_F32) return p->dtype == POOLGEN_I8 ? INT8_MIN : 0;
-  return -poolgen_highest(p);
+static float poolgen_lowest(const poolgen_problem *p) {
+  return poolgen_is_float(p) ? -poolgen_highest(p) : (float)poolgen_lowest_code(p);
 }
 
-/* Spikes are about one to a window, so that every tap of a large maximum matters somewhere. */
-static double poolgen_datum(const poolgen_trial *t, ptrdiff_t i) {
+/* Spikes and NaNs are about one to a window, so that every tap of a large one matters somewhere. */
+static float poolgen_datum(const poolgen_trial *t, ptrdiff_t i) {
   const poolgen_problem *p = t->p;
-  uint32_t noise = (uint32_t)i + 1;
+  uint32_t noise = (uint32_t)i + 1, taps = 1;
   for (int turn = 0; turn < 3; turn++) noise = (noise ^ noise >> 15) * 2654435761U;
-  const int is_spike = (noise >> 4) % (uint32_t)(p->kh * p->kw + 1) == 0;
+  for (const poolgen_axis *a = t->g.axes; a < t->g.axes + POOLGEN_AXES; a++)
+    taps *= (uint32_t)(p->bins_w ? (a->input - 1) / a->output + 1 : a->size);
+  const int is_spike = (noise >> 4) % (taps + 1) == 0;
   if (t->pattern == POOLGEN_HIGHEST) return poolgen_highest(p);
   if (t->pattern == POOLGEN_LOWEST || (t->pattern == POOLGEN_SPIKES && !is_spike))
     return poolgen_lowest(p);
-  if (p->dtype == POOLGEN_F32) return (double)(noise >> 12) / 4096 - 128;
-  return poolgen_lowest(p) + (double)(noise >> 24);
+  if (t->pattern == POOLGEN_NANS && is_spike) return poolgen_float_of(0x7fc00000U);
+  if (poolgen_is_float(p)) return (float)(noise >> 12) / 4096 - 128;
+  return poolgen_lowest(p) + (float)(noise >> (p->dtype == POOLGEN_I16 ? 16 : 24));
 }
 
 /* It changes with the pattern, so that an output that is never written cannot pass every time. */
 static unsigned char poolgen_canary(const poolgen_trial *t) {
   return (unsigned char)(0x5A + 0x31 * t->pattern);
-}
-
-/* --- The reference --- */
-
-static ptrdiff_t poolgen_outputs(ptrdiff_t size, ptrdiff_t k, ptrdiff_t s, ptrdiff_t d,
-                                 ptrdiff_t before, ptrdiff_t after, int ceil_mode) {
-  const ptrdiff_t room = size + before + after - ((k - 1) * d + 1);
-  const ptrdiff_t last = (ceil_mode ? room + s - 1 : room) / s;
-  return ceil_mode && last * s >= size + before ? last : last + 1;
-}
-
-/* Where an element lies in a tensor of `h` rows of `w` pixels. */
-static ptrdiff_t poolgen_place(const poolgen_problem *p, ptrdiff_t h, ptrdiff_t w, ptrdiff_t pitch,
-                               ptrdiff_t n, ptrdiff_t c, ptrdiff_t y, ptrdiff_t x) {
-  if (p->layout == POOLGEN_NHWC) return (n * h + y) * (pitch ? pitch : w * p->c) + x * p->c + c;
-  return ((n * p->c + c) * h + y) * (pitch ? pitch : w) + x;
-}
-
-static double poolgen_limited(double value, double low, double high) {
-  if (value < low) return low;
-  return value > high ? high : value;
-}
-
-/* Returns one output before the clamp, and sets how far a right answer may be from it. */
-static double poolgen_expected(const poolgen_trial *t, ptrdiff_t n, ptrdiff_t c, ptrdiff_t oy,
-                               ptrdiff_t ox, double *tolerance) {
-  const poolgen_problem *p = t->p;
-  double largest = poolgen_lowest(p), sum = 0, magnitudes = 0;
-  int64_t inside = 0, padded = 0;
-  for (ptrdiff_t ky = 0; ky < p->kh; ky++) {
-    for (ptrdiff_t kx = 0; kx < p->kw; kx++) {
-      const ptrdiff_t y = oy * p->sh - p->pt + ky * p->dh, x = ox * p->sw - p->pl + kx * p->dw;
-      padded += y < p->h + p->pb && x < p->w + p->pr;
-      if (y < 0 || y >= p->h || x < 0 || x >= p->w) continue;
-      const double tap =
-          poolgen_element(p, t->in, poolgen_place(p, p->h, p->w, p->in_pitch, n, c, y, x));
-      if (tap > largest) largest = tap;
-      sum += tap;
-      magnitudes += poolgen_magnitude(tap);
-      inside++;
-    }
-  }
-  *tolerance = 0;
-  if (p->op == POOLGEN_OP_MAX || !inside) return largest;
-  int64_t divisor = p->divisor;
-  if (p->divisor == POOLGEN_DIVISOR_VALID) divisor = inside;
-  if (p->divisor == POOLGEN_DIVISOR_PADDED) divisor = padded;
-  if (p->divisor == POOLGEN_DIVISOR_KERNEL) divisor = (int64_t)p->kh * p->kw;
-  if (p->dtype == POOLGEN_F32) {
-    *tolerance = (double)(inside + 1) * magnitudes / (double)divisor / (1L << 23);
-    return sum / (double)divisor;
-  }
-  const int64_t mean = ((int64_t)sum + (sum > 0 ? divisor : -divisor) / 2) / divisor;
-  return poolgen_limited((double)mean, poolgen_lowest(p), poolgen_highest(p));
 }
 
 /* --- One trial --- */
@@ -193,25 +143,26 @@ static unsigned char *poolgen_after_canary(unsigned char *from, size_t unit) {
 
 static void poolgen_prepare(poolgen_trial *t, size_t scratch_bytes, poolgen_workspace memory) {
   const poolgen_problem *p = t->p;
-  const size_t element = poolgen_element_bytes(p), unit = poolgen_unit(memory.alignment, element);
-  t->oh = poolgen_outputs(p->h, p->kh, p->sh, p->dh, p->pt, p->pb, p->ceil_mode);
-  t->ow = poolgen_outputs(p->w, p->kw, p->sw, p->dw, p->pl, p->pr, p->ceil_mode);
-  const ptrdiff_t inputs = poolgen_place(p, p->h, p->w, p->in_pitch, p->n, 0, 0, 0);
+  const size_t element = (size_t)poolgen_element_bytes(p);
+  const size_t unit = poolgen_unit(memory.alignment, element);
+  poolgen_place end = poolgen_output_place(p, &t->g, 0);
+  end.n = p->n;
+  const ptrdiff_t inputs = poolgen_offset(p, &t->g, 0, &end);
   t->in_bytes = element * (size_t)inputs;
-  t->out_bytes = element * (size_t)poolgen_place(p, t->oh, t->ow, p->out_pitch, p->n, 0, 0, 0);
-  t->scratch_bytes = scratch_bytes;
+  t->out_bytes = element * (size_t)t->g.outputs;
+  t->scratch_bytes = p->indices ? sizeof(int64_t) * (size_t)t->g.outputs : scratch_bytes;
   t->in = poolgen_after_canary(memory.bytes, unit);
   t->out = poolgen_after_canary(t->in + t->in_bytes, unit);
-  t->scratch = poolgen_after_canary(t->out + t->out_bytes, unit);
-  for (unsigned char *at = memory.bytes; at < t->scratch + scratch_bytes + POOLGEN_CANARY_BYTES;
+  t->scratch = poolgen_after_canary(t->out + t->out_bytes,
+                                    p->indices ? poolgen_unit(unit, sizeof(int64_t)) : unit);
+  for (unsigned char *at = memory.bytes; at < t->scratch + t->scratch_bytes + POOLGEN_CANARY_BYTES;
        at++)
     *at = poolgen_canary(t);
-  for (ptrdiff_t i = 0; i < inputs; i++) {
-    if (p->dtype == POOLGEN_F32)
-      ((float *)(void *)t->in)[i] = (float)poolgen_datum(t, i);
-    else
-      t->in[i] = (unsigned char)(int)poolgen_datum(t, i);
-  }
+  for (ptrdiff_t i = 0; i < inputs; i++) poolgen_store(p, t->in, i, poolgen_datum(t, i));
+}
+
+static int64_t *poolgen_indices_of(const poolgen_trial *t) {
+  return t->p->indices ? (int64_t *)(void *)t->scratch : NULL;
 }
 
 /* Whether `count` bytes from byte `first` of a tensor are still canaries. */
@@ -227,8 +178,26 @@ static int poolgen_is_untouched(const poolgen_trial *t, const char *name,
   return 1;
 }
 
+static int poolgen_kept_row_padding(const poolgen_trial *t, const char *name,
+                                    const unsigned char *tensor, ptrdiff_t element) {
+  const ptrdiff_t pitch = t->p->out_pitch;
+  const ptrdiff_t row = t->g.axes[POOLGEN_X].output * (t->p->layout == POOLGEN_NHWC ? t->p->c : 1);
+  for (ptrdiff_t at = 0; pitch && at < t->g.outputs; at += pitch) {
+    if (!poolgen_is_untouched(t, name, tensor, (at + row) * element, (pitch - row) * element))
+      return 0;
+  }
+  return 1;
+}
+
+/* A NaN lies only between NaNs. */
+static int poolgen_is_between(float value, float low, float high) {
+  return value == value ? value >= low && value <= high : low != low && high != high;
+}
+
 static int poolgen_kept_within_bounds(const poolgen_trial *t) {
-  static const char *const names[] = {" of the output", " of the input", " of the scratch"};
+  const poolgen_problem *p = t->p;
+  const char *const names[] = {" of the output", " of the input",
+                               p->indices ? " of the indices" : " of the scratch"};
   const unsigned char *const tensors[] = {t->out, t->in, t->scratch};
   const size_t bytes[] = {t->out_bytes, t->in_bytes, t->scratch_bytes};
   for (int i = 0; i < 3; i++) {
@@ -236,14 +205,12 @@ static int poolgen_kept_within_bounds(const poolgen_trial *t) {
         !poolgen_is_untouched(t, names[i], tensors[i], -POOLGEN_CANARY_BYTES, POOLGEN_CANARY_BYTES))
       return 0;
   }
-  const ptrdiff_t element = (ptrdiff_t)poolgen_element_bytes(t->p),
-                  pitch = t->p->out_pitch * element;
-  const ptrdiff_t row = poolgen_place(t->p, t->oh, t->ow, 0, 0, 0, 1, 0) * element;
-  for (ptrdiff_t at = 0; pitch && at < (ptrdiff_t)t->out_bytes; at += pitch) {
-    if (!poolgen_is_untouched(t, names[0], t->out, at + row, pitch - row)) return 0;
-  }
-  for (ptrdiff_t i = 0; i < (ptrdiff_t)t->in_bytes / element; i++) {
-    if (poolgen_magnitude(poolgen_element(t->p, t->in, i) - poolgen_datum(t, i)) <= 0) continue;
+  if (!poolgen_kept_row_padding(t, names[0], t->out, poolgen_element_bytes(p)) ||
+      (p->indices && !poolgen_kept_row_padding(t, names[2], t->scratch, sizeof(int64_t))))
+    return 0;
+  for (ptrdiff_t i = 0; i < (ptrdiff_t)t->in_bytes / poolgen_element_bytes(p); i++) {
+    const float datum = poolgen_representable(p, poolgen_datum(t, i));
+    if (poolgen_is_between(poolgen_load(p, t->in, i), datum, datum)) continue;
     poolgen_say_failure(t, "the input changed");
     poolgen_say_integer(" at element ", i);
     return 0;
@@ -251,26 +218,51 @@ static int poolgen_kept_within_bounds(const poolgen_trial *t) {
   return 1;
 }
 
+/* How far apart two right results may be, as each may have summed floats in any order. */
+static float poolgen_tolerance(const poolgen_problem *p, const poolgen_tally *expected) {
+  enum { FINAL_ROUNDINGS = 8 };
+  const float relative = (float)(expected->taps + FINAL_ROUNDINGS) / (float)(1L << 23);
+  if (p->op == POOLGEN_OP_MAX) return 0;
+  return relative * (p->op == POOLGEN_OP_L2 ? expected->value
+                                            : expected->magnitudes / (float)expected->divisor);
+}
+
+static float poolgen_finished(const poolgen_problem *p, float value) {
+  return poolgen_representable(p, poolgen_clamped(p, value));
+}
+
+static void poolgen_say_place(const poolgen_trial *t, const char *tensor, const poolgen_place *at) {
+  poolgen_say_failure(t, tensor);
+  poolgen_say_integer(" element ", poolgen_offset(t->p, &t->g, 1, at));
+  poolgen_say_integer(" (n ", at->n);
+  poolgen_say_integer(", c ", at->c);
+  if (t->p->d) poolgen_say_integer(", z ", at->along[POOLGEN_Z]);
+  poolgen_say_integer(", y ", at->along[POOLGEN_Y]);
+  poolgen_say_integer(", x ", at->along[POOLGEN_X]);
+}
+
 static int poolgen_is_right(const poolgen_trial *t) {
   const poolgen_problem *p = t->p;
-  for (ptrdiff_t i = 0; i < p->n * p->c * t->oh * t->ow; i++) {
-    const ptrdiff_t x = i % t->ow, y = i / t->ow % t->oh, plane = i / t->ow / t->oh;
-    const ptrdiff_t n = plane / p->c, c = plane % p->c;
-    const ptrdiff_t at = poolgen_place(p, t->oh, t->ow, p->out_pitch, n, c, y, x);
-    const double found = poolgen_element(p, t->out, at);
-    double tolerance, expected = poolgen_expected(t, n, c, y, x, &tolerance);
-    if (p->clamped)
-      expected = poolgen_limited(expected, (double)p->clamp_low, (double)p->clamp_high);
-    if (found >= expected - tolerance && found <= expected + tolerance) continue;
-    poolgen_say_failure(t, "output");
-    poolgen_say_integer(" element ", at);
-    poolgen_say_integer(" (n ", n);
-    poolgen_say_integer(", c ", c);
-    poolgen_say_integer(", y ", y);
-    poolgen_say_integer(", x ", x);
-    poolgen_say_value(") is ", found);
-    poolgen_say_value(", not ", expected);
-    return 0;
+  for (ptrdiff_t i = 0; i < poolgen_output_count(p, &t->g); i++) {
+    const poolgen_place place = poolgen_output_place(p, &t->g, i);
+    const ptrdiff_t at = poolgen_offset(p, &t->g, 1, &place);
+    poolgen_tally expected;
+    poolgen_pool_one(p, &t->g, t->in, &place, &expected);
+    const float found = poolgen_load(p, t->out, at), tolerance = poolgen_tolerance(p, &expected);
+    if (!poolgen_is_between(found, poolgen_finished(p, expected.value - tolerance),
+                            poolgen_finished(p, expected.value + tolerance))) {
+      poolgen_say_place(t, "output", &place);
+      poolgen_say_value(") is ", (double)found);
+      poolgen_say_value(", not ", (double)poolgen_finished(p, expected.value));
+      return 0;
+    }
+    const int64_t *indices = poolgen_indices_of(t);
+    if (indices && indices[at] != poolgen_index(p, &t->g, &expected.best)) {
+      poolgen_say_place(t, "index", &place);
+      poolgen_say_integer(") is ", indices[at]);
+      poolgen_say_integer(", not ", poolgen_index(p, &t->g, &expected.best));
+      return 0;
+    }
   }
   return 1;
 }
@@ -282,9 +274,9 @@ static int poolgen_call(const poolgen_checked_pool *checked, const poolgen_kerne
     poolgen_say_failure(t, "the shape was refused");
     return 0;
   }
-  if (!t->parts) kernel->run(t->p, t->in, t->out);
+  if (!t->parts) kernel->run(t->p, t->in, t->out, poolgen_indices_of(t));
   for (size_t part = 0; part < t->parts; part++)
-    kernel->run_part(t->p, t->in, t->out, part, t->parts);
+    kernel->run_part(t->p, t->in, t->out, poolgen_indices_of(t), part, t->parts);
   return 1;
 }
 
@@ -306,7 +298,13 @@ static int poolgen_check(const poolgen_checked_pool *checked, const poolgen_kern
     t.p = &checked->problems[i];
     if (kernel && !kernel->is_supported(t.p, &why)) continue;
     shapes++;
-    for (t.pattern = 0; t.pattern < POOLGEN_PATTERNS; t.pattern++) {
+    const char *fault = poolgen_fault(t.p, &t.g);
+    if (fault) {
+      poolgen_say("FAILED: ");
+      poolgen_say(fault);
+      return POOLGEN_FAILED;
+    }
+    for (t.pattern = 0; t.pattern <= (t.p->nan ? POOLGEN_NANS : POOLGEN_SPIKES); t.pattern++) {
       for (t.parts = 0; t.parts <= (kernel && kernel->run_part ? 3U : 0U); t.parts += 3) {
         poolgen_prepare(&t, checked->scratch_bytes, memory);
         if (!poolgen_call(checked, kernel, &t) || !poolgen_kept_within_bounds(&t) ||

@@ -98,7 +98,7 @@ Test(self_test, checks_a_split_pool_and_its_slices) {
 Test(self_test, checks_general_kernels) {
   const char *report =
       expect_every_kernel_to_pass(&toolchain_scalar, "--general --wrapper cmsis-nn");
-  cr_expect(contains(report, "pool_any_avg: ok") &&
+  cr_expect(contains(report, "pool_any_avg_i8: ok") &&
                 contains(report, "pool_general_max_f32_nchw, kernel "),
             "%s", report);
 }

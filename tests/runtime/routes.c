@@ -50,7 +50,8 @@ const char *open_problem_initialiser(const ref_pool *pool) {
   const poolgen_problem p = open_problem_of(pool).problem;
   return format(
       "{{%d, %d, %d, %d, %d, 0, 0, 0, 0, %td, %td, %td, %td, %td, %td, %td, %td, %td, %td,"
-      " %td, %td, %td, %.8ef, %.8ef}, %d, (ref_padding)%d}",
+      " %td, %td, %td, %.8ef, %.8ef, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, %d, "
+      "(ref_padding)%d}",
       p.op, p.dtype, p.layout, p.ceil_mode, p.clamped, p.kh, p.kw, p.sh, p.sw, p.dh, p.dw, p.pt,
       p.pl, p.pb, p.pr, p.in_pitch, p.out_pitch, p.divisor, p.clamp_low, p.clamp_high, pool->global,
       pool->padding);

@@ -65,7 +65,7 @@ static void expect_rule(const poolgen_problem *p, const char *rule, const char *
 }
 
 Test(problems, out_of_range_are_refused_by_name) {
-  EXPECT_RULE("op", p.op = 2);
+  EXPECT_RULE("op", p.op = 3);
   EXPECT_RULE("dtype", p.dtype = -1);
   EXPECT_RULE("layout", p.layout = 2);
   EXPECT_RULE("ceil-mode", p.ceil_mode = 2);

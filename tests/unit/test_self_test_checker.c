@@ -99,13 +99,14 @@ static int always(const poolgen_problem *p, const char **why) {
   return 1;
 }
 
-static void run_whole(const poolgen_problem *p, const void *in, void *out) {
+static void run_whole(const poolgen_problem *p, const void *in, void *out, int64_t *indices) {
+  (void)indices;
   faulty_entry(&(poolgen_trial){.p = p, .in = (unsigned char *)in, .out = out});
 }
 
-static void run_no_part(const poolgen_problem *p, const void *in, void *out, size_t part,
-                        size_t parts) {
-  (void)p, (void)in, (void)out, (void)part, (void)parts;
+static void run_no_part(const poolgen_problem *p, const void *in, void *out, int64_t *indices,
+                        size_t part, size_t parts) {
+  (void)p, (void)in, (void)out, (void)indices, (void)part, (void)parts;
 }
 
 Test(checker, runs_a_kernel_in_parts_too) {

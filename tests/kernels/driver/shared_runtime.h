@@ -22,7 +22,7 @@ static int select_and_run(const void *call, size_t part, size_t parts) {
     return 1;
   }
   const poolgen_kernel *kernel = poolgen_select(tables, 2, &problem);
-  if (kernel) poolgen_run_part(kernel, &problem, in, out, part, parts);
+  if (kernel) poolgen_run_part(kernel, &problem, in, out, NULL, part, parts);
   return !kernel;
 }
 

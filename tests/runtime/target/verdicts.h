@@ -40,7 +40,8 @@ static void print_verdict(const poolgen_table *table, const poolgen_problem *p, 
     puts(accepts ? "0" : "2");
     return;
   }
-  static const char *const ops[] = {"max", "avg"}, *const types[] = {"f32", "i8", "u8"};
+  static const char *const ops[] = {"max", "avg"}, *const types[] = {"f32", "f16", "bf16",
+                                                                     "i8",  "u8",  "i16"};
   char filter[32];
   snprintf(filter, sizeof filter, "%s_%s_%s", ops[p->op], types[p->dtype],
            p->layout ? "nhwc" : "nchw");

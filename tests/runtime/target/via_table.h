@@ -25,7 +25,7 @@ static int route_supports(route way, poolgen_problem p) { return kernel_on(way, 
 
 static int route_call(route way, poolgen_problem p, const void *in, void *out) {
   const poolgen_kernel *kernel = kernel_on(way, &p);
-  if (kernel) kernel->run(&p, in, out);
+  if (kernel) kernel->run(&p, in, out, NULL);
   return !kernel;
 }
 

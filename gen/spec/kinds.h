@@ -1,0 +1,19 @@
+/* The kinds of pool for which a file has general kernels. */
+#ifndef PG_KINDS_H
+#define PG_KINDS_H
+
+#include "spec/pool.h"
+
+typedef struct {
+  pg_op op;
+  pg_type dtype;
+  pg_layout layout;
+  pg_nan_rule nan;
+} pg_kind;
+
+typedef struct {
+  PG_LIST(pg_kind) kinds;
+  bool has_rest; /* Whether the plain kernel takes every other problem. */
+} pg_kinds;
+
+#endif
