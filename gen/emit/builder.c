@@ -33,6 +33,11 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   kernel->vector = vector;
   kernel->input = tensor(b, "in", "input_bytes", false);
   kernel->output = tensor(b, "out", "output_bytes", true);
+  if (geometry->pool->indices) {
+    kernel->indices = new_span(b, "indices", (pg_pointer){.element = PG_I64, .writable = true},
+                               kernel->output->span_size);
+    kernel->indices->symbol->name = "indices";
+  }
   return b;
 }
 
@@ -174,7 +179,7 @@ static const pg_expr *length_of(pg_builder *b, const pg_call *call) {
 static pg_value *define(pg_builder *b, pg_call call, const char *hint) {
   pg_value *value = PG_NEW(b->arena, pg_value);
   const bool is_total = call.operation == PG_TOTAL_MAX || call.operation == PG_TOTAL_ADD;
-  const pg_vector *vector = pg_result_vector(call.vector, call.operation);
+  const pg_vector *vector = call.c ? call.c->vector : pg_result_vector(call.vector, call.operation);
   value->vector = vector ? vector : call.vector; /* Without one, the kernel is refused. */
   value->length = is_total ? pg_constant(b->arena, 1) : length_of(b, &call);
   if (value->vector->lanes != call.vector->lanes) value->length = value->vector->count;

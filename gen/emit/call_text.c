@@ -43,6 +43,9 @@ static const char *placeholder_text(pg_arena *arena, const pg_call *call, char l
   switch (letter) {
   case 'a': return call->a->symbol.name;
   case 'b': return call->b->symbol.name;
+  case 'c': return call->c->symbol.name;
+  case 'd': return call->d->symbol.name;
+  case 't': return (bare ? pg_expr_text : pg_operand_text)(arena, call->step);
   case 'n': return (bare ? pg_expr_text : pg_operand_text)(arena, call->n);
   case 'l': return (bare ? pg_expr_text : pg_operand_text)(arena, call->length);
   case 'k': return pg_format(arena, "%" PRId64, call->stride);
@@ -53,6 +56,7 @@ static const char *placeholder_text(pg_arena *arena, const pg_call *call, char l
                      pg_expr_text(arena, call->index));
   case 'v':
     if (!call->scalar) return call->literal;
+    if (!call->literal) return (bare ? pg_expr_text : pg_operand_text)(arena, call->scalar);
     return pg_format(arena, "%s%s", call->literal, pg_operand_text(arena, call->scalar));
   default: return address_text(arena, call, letter - 'p', bare);
   }

@@ -54,7 +54,8 @@ static double count_spills(pg_block block, int64_t registers) {
   }
   PG_EACH(item, block) {
     const pg_statement *statement = *item;
-    pg_value *const operands[] = {statement->call.a, statement->call.b};
+    pg_value *const operands[] = {statement->call.a, statement->call.b, statement->call.c,
+                                  statement->call.d};
     for (size_t i = 0; i < PG_COUNT(operands); i++) {
       if (operands[i] && !operands[i]->is_constant && --operands[i]->symbol.sample == 0)
         live -= operands[i]->vector->registers;
@@ -150,7 +151,9 @@ pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
   pg_cost cost = estimate_body(kernel->body, NULL, target);
   const double elements = (double)pg_evaluate(kernel->input->span_size) +
                           (double)pg_evaluate(kernel->output->span_size);
-  const double bytes = elements * (double)pg_types[kernel->input->element].bytes;
+  const double indices = kernel->indices ? (double)pg_evaluate(kernel->indices->span_size) : 0;
+  const double bytes =
+      elements * (double)pg_types[kernel->input->element].bytes + indices * sizeof(int64_t);
   if (target->limits.cache_bytes && bytes > (double)target->limits.cache_bytes) {
     const double penalty = 1 + cost.awkward_accesses / fmax(1, cost.loads + cost.stores);
     const double streaming = penalty * bytes / STREAM_BYTES_PER_CYCLE;

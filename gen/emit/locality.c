@@ -40,7 +40,8 @@ static void collect(pg_block block, footprint *touched) {
     pg_follow_sample(statement);
     const bool skipped = statement->kind == PG_BRANCH && !pg_evaluate(statement->first);
     collect(skipped ? statement->otherwise : statement->body, touched);
-    if (!call->index || call->pointer->in_buffer) continue;
+    /* Indices go the same way as the output. */
+    if (!call->index || call->pointer->in_buffer || call->operation == PG_STORE_INDICES) continue;
     const int64_t start = address(call->pointer, call->index);
     const int64_t elements = call->vector->lanes * (call->stride ? call->stride : 1);
     const extent bytes = {start, start + elements * pg_types[call->vector->storage].bytes};

@@ -12,10 +12,12 @@ void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void 
   const pg_call *call = &statement->call;
   const pg_expr *const expressions[] = {statement->first, statement->limit, statement->step,
                                         call->n,          call->length,     call->index,
-                                        call->scalar};
+                                        call->scalar,     call->step};
   for (size_t i = 0; i < PG_COUNT(expressions); i++) pg_each_symbol(expressions[i], visit, context);
-  if (call->a) visit(&call->a->symbol, context);
-  if (call->b) visit(&call->b->symbol, context);
+  pg_value *const operands[] = {call->a, call->b, call->c, call->d};
+  for (size_t i = 0; i < PG_COUNT(operands); i++) {
+    if (operands[i]) visit(&operands[i]->symbol, context);
+  }
   if (call->pointer && statement->kind != PG_LET_BUFFER) visit(call->pointer->symbol, context);
   if (call->pointer && call->vector && call->vector->ways > 1) {
     pg_each_symbol(call->pointer->way_step, visit, context);

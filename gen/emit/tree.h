@@ -29,8 +29,9 @@ typedef struct pg_call {
   pg_operation operation;
   const pg_vector *vector;
   const pg_spelling *spelling; /* NULL for a plain copy of `a`. */
-  pg_value *a, *b;
+  pg_value *a, *b, *c, *d;
   const pg_expr *n;
+  const pg_expr *step;   /* $t */
   const pg_expr *length; /* $l; NULL if the pattern has none. */
   int64_t stride, phase; /* $k and $j */
   const pg_pointer *pointer;
@@ -69,7 +70,7 @@ typedef struct {
   const char *name;
   const char *description; /* How it walks the tensor, and what it unrolls. */
   const pg_vector *vector;
-  const pg_pointer *input, *output;
+  const pg_pointer *input, *output, *indices;
   pg_block body;
   pg_verdict verdict;
   bool has_loops;

@@ -164,4 +164,7 @@ void pg_push_builder(lua_State *lua) {
   lua_setfield(lua, -2, "input");
   pg_push_handle(lua, kernel->output, "Pointer");
   lua_setfield(lua, -2, "output");
+  if (!kernel->indices) return;
+  pg_push_handle(lua, kernel->indices, "Pointer");
+  lua_setfield(lua, -2, "indices");
 }

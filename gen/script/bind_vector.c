@@ -67,6 +67,22 @@ static int store(lua_State *lua) {
   return 0;
 }
 
+static int store_indices(lua_State *lua) {
+  const pg_vector *vector = pg_check_vector(lua, 1);
+  const pg_place place = check_place(lua, vector, 5);
+  luaL_argcheck(lua, place.pointer->element == PG_I64, 2, "not among the indices");
+  const pg_call call = {PG_STORE_INDICES,
+                        vector,
+                        .a = check_value(lua, 4, vector),
+                        .n = place.count,
+                        .step = pg_check_index(lua, 7),
+                        .pointer = place.pointer,
+                        .index = place.index,
+                        .scalar = pg_check_index(lua, 6)};
+  pg_emit(pg_builder_of(lua), call, NULL);
+  return 0;
+}
+
 static int splat(lua_State *lua) {
   pg_builder *b = pg_builder_of(lua);
   const pg_vector *vector = pg_check_vector(lua, 1);
@@ -133,11 +149,38 @@ static int operate(lua_State *lua) {
   return push_value(lua, pg_emit(pg_builder_of(lua), call, hint));
 }
 
+/* Its upvalue is the operation. */
+static int choose(lua_State *lua) {
+  const pg_operation operation = (pg_operation)lua_tointeger(lua, lua_upvalueindex(1));
+  const pg_vector *vector = pg_check_vector(lua, 1);
+  const pg_value *taken = pg_check_handle(lua, 4, "Value");
+  const pg_vector *chosen = taken->vector == vector->offsets ? vector->offsets : vector;
+  const pg_call call = {operation,
+                        vector,
+                        .a = check_value(lua, 2, vector),
+                        .b = check_value(lua, 3, vector),
+                        .c = check_value(lua, 4, chosen),
+                        .d = check_value(lua, 5, chosen)};
+  return push_value(lua, pg_emit(pg_builder_of(lua), call, pg_check_hint(lua, 6, NULL)));
+}
+
+static void define_operation(lua_State *lua, pg_operation operation, lua_CFunction function) {
+  lua_pushinteger(lua, operation);
+  lua_pushcclosure(lua, function, 1);
+  lua_setfield(lua, -2, pg_operations[operation].name);
+}
+
 void pg_open_vectors(lua_State *lua) {
-  static const luaL_Reg methods[] = {
-      {"load", load},       {"load_every", load_every}, {"has", has},
-      {"store", store},     {"splat", splat},           {"divide", divide},
-      {"permute", permute}, {"add_groups", add_groups}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"load", load},
+                                     {"load_every", load_every},
+                                     {"has", has},
+                                     {"store", store},
+                                     {"store_indices", store_indices},
+                                     {"splat", splat},
+                                     {"divide", divide},
+                                     {"permute", permute},
+                                     {"add_groups", add_groups},
+                                     {NULL, NULL}};
   static const pg_operation plain[] = {
       PG_LANE_MAX,      PG_LANE_MIN,     PG_ADD,         PG_MUL,           PG_FIRST,
       PG_SLIDE,         PG_EVEN,         PG_ODD,         PG_FOLD_LOW,      PG_FOLD_HIGH,
@@ -145,11 +188,9 @@ void pg_open_vectors(lua_State *lua) {
       PG_KEEP_AT_LEAST, PG_KEEP_AT_MOST, PG_MUL_UNFUSED, PG_SQRT,          PG_TO_FLOAT,
       PG_TO_INTEGER};
   pg_define_methods(lua, "Vector", methods);
-  for (size_t i = 0; i < PG_COUNT(plain); i++) {
-    lua_pushinteger(lua, plain[i]);
-    lua_pushcclosure(lua, operate, 1);
-    lua_setfield(lua, -2, pg_operations[plain[i]].name);
-  }
+  for (size_t i = 0; i < PG_COUNT(plain); i++) define_operation(lua, plain[i], operate);
+  define_operation(lua, PG_IF_GREATER, choose);
+  define_operation(lua, PG_IF_GREATER_OR_NAN, choose);
 }
 
 static void set_relative(lua_State *lua, const char *key, const pg_vector *relative) {
@@ -171,5 +212,6 @@ void pg_push_vector(lua_State *lua, const pg_vector *vector) {
   lua_pushboolean(lua, vector->masks_tails);
   lua_setfield(lua, -2, "masks");
   set_relative(lua, "narrow", vector->narrow);
+  set_relative(lua, "offsets", vector->offsets);
   set_relative(lua, "floats", vector->floats);
 }

@@ -189,10 +189,11 @@ static void read_length(const pg_schema *s, pg_vector *vector) {
 }
 
 static void read_vector(const pg_schema *item, void *context) {
-  static const char *const keys[] = {
-      "name",       "storage",  "compute", "lanes",     "ways",        "align",    "c_type",
-      "order_type", "narrow",   "rules",   "ops",       "store_align", "prologue", "epilogue",
-      "tail",       "scalable", "bytes",   "registers", "wide",        "floats",   NULL};
+  static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",    "ways",
+                                     "align",    "c_type",      "order_type", "narrow",   "rules",
+                                     "ops",      "store_align", "prologue",   "epilogue", "tail",
+                                     "scalable", "bytes",       "registers",  "wide",     "floats",
+                                     "offsets",  NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -242,6 +243,17 @@ static void read_wide(const pg_schema *item, void *context) {
   }
 }
 
+static void read_offsets(const pg_schema *item, void *context) {
+  const pg_target *target = context;
+  pg_vector *vector = (pg_vector *)find_vector(target, pg_read_identifier(item, "name"));
+  const pg_schema s = pg_near(item, vector->name);
+  const char *name = pg_read_string(&s, "offsets", false);
+  if (!name) return;
+  vector->offsets = find_vector(target, name);
+  if (!vector->offsets || vector->lanes_text || !is_as_long(vector->offsets, vector, 1))
+    pg_mistake(&s, "offsets", "'%s' must be a vector of the same fixed length", name);
+}
+
 /* Each scalable vector in a kernel needs a name of its own for its count. */
 static void rename_wide_counts(pg_arena *arena, pg_vector *vector) {
   if (!vector->wide || !vector->lanes_text) return;
@@ -259,5 +271,6 @@ void pg_read_vectors(const pg_schema *s, pg_target *target) {
   pg_read_table(s, "helpers", read_helpers, target);
   pg_read_list(s, "vectors", read_vector, target);
   pg_read_list(s, "vectors", read_wide, target);
+  pg_read_list(s, "vectors", read_offsets, target);
   PG_EACH(vector, target->vectors) rename_wide_counts(s->arena, vector);
 }

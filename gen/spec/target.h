@@ -12,6 +12,7 @@ typedef enum {
   PG_UNZIP,
   PG_STORE,
   PG_STORE_PART,
+  PG_STORE_INDICES,
   PG_RELOAD,
   PG_SPILL,
   PG_SPLAT,
@@ -22,6 +23,8 @@ typedef enum {
   PG_MAX_SKIP,
   PG_KEEP_AT_LEAST,
   PG_KEEP_AT_MOST,
+  PG_IF_GREATER,
+  PG_IF_GREATER_OR_NAN,
   PG_ADD,
   PG_MUL,
   PG_MUL_UNFUSED,
@@ -78,11 +81,12 @@ typedef struct pg_vector {
   int64_t align, store_align;      /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
   const char *c_type;
-  const char *order_type;         /* Of what `order` makes. */
-  const struct pg_vector *narrow; /* What `add_groups` takes. */
-  const struct pg_vector *bytes;  /* What `widen` and `add_wide` take. */
-  const struct pg_vector *wide;   /* What `wide_even` and `wide_odd` make. */
-  const struct pg_vector *floats; /* What `to_float` makes. */
+  const char *order_type;          /* Of what `order` makes. */
+  const struct pg_vector *narrow;  /* What `add_groups` takes. */
+  const struct pg_vector *bytes;   /* What `widen` and `add_wide` take. */
+  const struct pg_vector *wide;    /* What `wide_even` and `wide_odd` make. */
+  const struct pg_vector *floats;  /* What `to_float` makes. */
+  const struct pg_vector *offsets; /* What holds a tap's offset, if not the vector itself. */
   pg_rules rules;
   PG_LIST(pg_spelling) spellings[PG_OPERATION_COUNT];
 } pg_vector;

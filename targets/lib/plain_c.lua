@@ -6,6 +6,7 @@ local types = require("targets.lib.spell").types
 local function floats(ops, storage)
   ops.max_skip = ops.max
   ops.max_propagate = { "$a > $b || $a != $a ? $a : $b", cost = 3 }
+  ops.if_greater_or_nan = { "$a > $b || $a != $a ? $c : $d", cost = 3 }
   ops.at_least, ops.at_most = "$b > $a ? $b : $a", "$b < $a ? $b : $a"
   ops.mul_unfused = { "@plain_unfused($a * $b)", cost = 3 }
   ops.div = { "$a / $b", cost = 6 }
@@ -39,10 +40,12 @@ local function scalar(storage, compute)
     splat = "$v",
     max = "$a > $b ? $a : $b",
     min = "$a < $b ? $a : $b",
+    if_greater = "$a > $b ? $c : $d",
     add = "$a + $b",
     mul = "$a * $b",
   }
   if compute == "f32" then floats(ops, storage) end
+  if compute == "i64" then ops.store_indices = "$e = $v + $a" end
   if is_sum then sums(ops, storage, c_type) end
   return {
     name = storage ~= compute and storage .. compute or storage,
@@ -51,6 +54,7 @@ local function scalar(storage, compute)
     lanes = 1,
     c_type = c_type,
     floats = is_sum and "f32" or nil,
+    offsets = "i8i64",
     ops = ops,
   }
 end

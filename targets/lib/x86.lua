@@ -1,6 +1,7 @@
 -- What SSE, AVX2 and AVX-512 have in common: the shapes of their registers.
 local arithmetic = require "targets.lib.x86_arithmetic"
 local bytes_helpers = require "targets.lib.x86_bytes"
+local indices = require "targets.lib.x86_indices"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
@@ -60,6 +61,7 @@ function x86.describe_common(k)
   k.sized = k.is_float and "ps" or "epi" .. k.lane_bits
   arithmetic(k)
   memory.whole(k)
+  indices(k)
 end
 
 ---Spells everything, for a register of 128 or 256 bits and without masks.

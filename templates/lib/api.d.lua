@@ -125,6 +125,7 @@ function wide_quotient(a, b) end
 ---@class Builder
 ---@field input Pointer
 ---@field output Pointer
+---@field indices? Pointer Laid out like the output.
 ---@field when fun(b: Builder, condition: Condition, body: fun(), otherwise?: fun())
 ---@field section fun(b: Builder, comment: string?, body: fun())
 ---@field let fun(b: Builder, name: string, value: Index): Index
@@ -181,6 +182,7 @@ function Builder:buffer(name, v, lanes) end
 
 ---@alias Unary fun(v: Vector, a: Value, name?: string): Value
 ---@alias Binary fun(v: Vector, a: Value, b: Value, name?: string): Value
+---@alias Choice fun(v: Vector, a: Value, b: Value, c: Value, d: Value, name: string): Value
 ---@alias Counted fun(v: Vector, a: Value, b: Value, n: Index, name?: string): Value
 
 ---docs/targets.md defines the operations. Using one that the vector lacks drops the candidate.
@@ -196,6 +198,9 @@ function Builder:buffer(name, v, lanes) end
 ---@field shift_in Counted
 ---@field narrow? Vector What `add_groups` takes.
 ---@field floats? Vector What `to_float` gives and `round` takes.
+---@field offsets? Vector What a Choice takes as a tap's offset, if not the vector itself.
+---@field if_greater Choice
+---@field if_greater_or_nan Choice
 ---@field to_float Unary
 ---@field round Unary
 ---@field sqrt Unary
@@ -247,6 +252,15 @@ function Vector:load_every(from, index, count, stride, phase, name) end
 ---@param spare? integer
 function Vector:store(to, index, value, count, spare) end
 
+---Stores `base` + i * `step` + lane i of `offsets`.
+---@param to Pointer
+---@param index Index
+---@param offsets Value
+---@param count Index
+---@param base Index
+---@param step Index
+function Vector:store_indices(to, index, offsets, count, base, step) end
+
 ---@alias Divisor Index|integer[]|Value One for all lanes, or one for each.
 
 ---A reducer, bound to a pool and a vector.
@@ -297,6 +311,7 @@ function Vector:store(to, index, value, count, spare) end
 ---@field bytes? string
 ---@field wide? string
 ---@field floats? string
+---@field offsets? string
 ---@field scalable? string
 ---@field tail? "overlap"|"mask"
 ---@field registers? integer

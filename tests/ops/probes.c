@@ -95,8 +95,9 @@ static const pg_vector *vector_at(const pg_vector *vector, location where) {
 static void declare_operand(const writer *w, pg_text *body, const pg_vector *vector, location where,
                             const char *name, const char *constness) {
   const char *address = format("x->%s", name);
-  if (where == TENSOR || where == BUFFER) {
-    const char *type = pg_types[where == TENSOR ? vector->storage : vector->compute].c_name;
+  if (where >= TENSOR && where <= INDICES) {
+    const pg_type stored = where == TENSOR ? vector->storage : PG_I64;
+    const char *type = pg_types[where == BUFFER ? vector->compute : stored].c_name;
     pg_appendf(body, "  %s%s *p = (%s *)%s;\n", constness, type, type, address);
     return;
   }
@@ -134,6 +135,10 @@ static void write_case(const writer *w, pg_text *body, const pg_vector *vector,
                   .spelling = one.spelling,
                   .a = value_named(w, "a"),
                   .b = value_named(w, "b"),
+                  .c = value_named(w, "c"),
+                  .d = value_named(w, "d"),
+                  .scalar = named(w, "x->base"),
+                  .step = named(w, "x->step"),
                   .n = one.n ? pg_constant(w->arena, one.n) : named(w, "x->n"),
                   .length = named(w, "x->wanted_lanes"),
                   .stride = one.stride,
@@ -157,6 +162,10 @@ static const char *probe_body(const writer *w, const pg_vector *vector, const me
   if (vector->prologue) pg_appendf(&body, "  %s\n", vector->prologue);
   declare_operand(w, &body, vector, means->a, "a", "const ");
   declare_operand(w, &body, vector, means->b, "b", "const ");
+  if (means->counts == CHOICES) {
+    declare_operand(w, &body, vector, VECTOR, "c", "const ");
+    declare_operand(w, &body, vector, VECTOR, "d", "const ");
+  }
   declare_operand(w, &body, vector, means->result, "result", "");
   const pg_vector *result = vector_at(vector, means->result);
   if (result) pg_appendf(&body, "  %s result;\n", result->c_type);

@@ -5,6 +5,7 @@
 
 static int largest_constant(const pg_vector *vector, counting counts) {
   switch (counts) {
+  case COUNTS: return (int)vector->lanes;
   case PARTS:
   case OFFSETS: return (int)vector->lanes - 1;
   case SHIFTS: return LARGEST_SHIFT - (pg_types[vector->compute].bytes < 4);
@@ -45,7 +46,7 @@ use_list uses_of(pg_arena *arena, const pg_vector *vector, pg_operation operatio
                   vector->name, pg_operations[operation].name);
   }
   const pg_spelling *any = pg_find_spelling(vector, operation, PG_ANY_IMMEDIATE);
-  const bool at_run_time = any && (counts == PARTS || counts == UNCOUNTED);
+  const bool at_run_time = any && counts <= PARTS;
   if (at_run_time) PG_PUSH(arena, uses, ((use){any, 0, 1, 0}));
   for (int n = 1; n <= largest; n++) {
     const pg_spelling *spelling = pg_find_spelling(vector, operation, n);

@@ -33,10 +33,10 @@ typedef struct {
   ptrdiff_t count, step;
 } holder;
 
-static unsigned char registers[3][REGISTER_BYTES] __attribute__((aligned(REGION_ALIGNMENT)));
-static double a_values[MOST_ELEMENTS], b_values[MOST_LANES];
+static unsigned char registers[5][REGISTER_BYTES] __attribute__((aligned(REGION_ALIGNMENT)));
+static double a_values[MOST_ELEMENTS], b_values[MOST_LANES], choices[2][MOST_LANES];
 
-static bool is_memory(location where) { return where == TENSOR || where == BUFFER; }
+static bool is_memory(location where) { return where >= TENSOR && where <= INDICES; }
 
 static bool widens(const probed_vector *vector) {
   return vector->compute.bytes > vector->storage.bytes;
@@ -78,6 +78,10 @@ static holder in_memory(const bench *b, location where, ptrdiff_t count, ptrdiff
   if (where == BUFFER) {
     h.type = vector->compute;
     h.step = span;
+  }
+  if (where == INDICES) {
+    const lane_type index = {-0x1p50, 0x1p50, sizeof(int64_t), 0};
+    h.type = index;
   }
   if (b->at_end) {
     h.bytes = b->memory.start + b->memory.size - b->memory.margin_after -
@@ -126,7 +130,8 @@ static void start_failure(const bench *b, const probe *use, ptrdiff_t n) {
 
 static bool compare(const bench *b, const probe *use, const meaning *means, operands x,
                     const holder *result, ptrdiff_t count) {
-  for (ptrdiff_t way = 0; way < b->vector->ways; way++, x.a += x.a_lanes, x.b += x.a_lanes) {
+  for (ptrdiff_t way = 0; way < b->vector->ways;
+       way++, x.a += x.a_lanes, x.b += x.a_lanes, x.c += x.a_lanes, x.d += x.a_lanes) {
     for (ptrdiff_t i = 0; i < count && i < result->count; i++) {
       const double found = read_lane(result->type, element(result, way, i));
       double expected = means->lane(&x, i);
@@ -159,10 +164,27 @@ static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff
   const bool stores = is_memory(means->result);
   const holder result = stores ? in_memory(b, means->result, wanted, vector->store_align)
                                : in_register(b, means->result, 2);
-  const operands x = {a_values,   b_values, result.type, b->lanes,
-                      left.count, n,        use->stride, use->phase};
+  /* Beyond 32 bits where pointers are; or a base before the tensor, as padding gives. */
+  const ptrdiff_t large = sizeof large > 4 ? PTRDIFF_MAX >> 24 : PTRDIFF_MAX >> 12;
+  const operands x = {a_values,
+                      b_values,
+                      result.type,
+                      b->lanes,
+                      left.count,
+                      n,
+                      use->stride,
+                      use->phase,
+                      choices[0],
+                      choices[1],
+                      b->at_end ? large : -3,
+                      b->at_end ? large / 3 : 0};
 
-  draw_all(b, &left, stores ? result.type : left.type, a_values);
+  for (int i = 0; i < 2 && means->counts == CHOICES; i++) {
+    const holder choice = in_register(b, VECTOR, 3 + i);
+    draw_all(b, &choice, choice.type, choices[i]);
+    write_all(b, &choice, choices[i]);
+  }
+  draw_all(b, &left, stores && means->result != INDICES ? result.type : left.type, a_values);
   draw_all(b, &right, right.type, b_values);
   for (ptrdiff_t i = 0; means->draw && i < b->all_lanes; i++) {
     lane_pair drawn = {a_values[i], b_values[i]};
@@ -177,9 +199,17 @@ static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff
     memset(around.start, CANARY, around.size);
   }
 
-  const probe_arguments arguments = {
-      left.bytes, right.bytes, result.bytes, stores ? result.step : left.step,
-      n,          wanted,      use->choice};
+  const probe_arguments arguments = {left.bytes,
+                                     right.bytes,
+                                     result.bytes,
+                                     stores ? result.step : left.step,
+                                     n,
+                                     wanted,
+                                     use->choice,
+                                     registers[3],
+                                     registers[4],
+                                     x.base,
+                                     x.step};
   use->call(&arguments);
   if (!compare(b, use, means, x, &result, means->checked == FIRST_LANE ? 1 : wanted)) return false;
   if (!stores || canaries_live(b, &result)) return true;
@@ -190,7 +220,7 @@ static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff
 
 static bool check_use(bench *b, const probe *use, const meaning *means) {
   const bool is_strided = means->counts == GATHERS || means->counts == GROUPS;
-  if (!is_strided && (use->n || means->counts != PARTS)) {
+  if (!is_strided && (use->n || (means->counts != PARTS && means->counts != COUNTS))) {
     for (ptrdiff_t tried = 0; tried <= means->samples; tried += 2 * b->all_lanes) {
       if (!check_once(b, use, means, use->n)) return false;
     }
@@ -201,9 +231,9 @@ static bool check_use(bench *b, const probe *use, const meaning *means) {
   for (ptrdiff_t n = b->lanes - 1; n > 0; n -= step) {
     if (!check_once(b, use, means, n)) return false;
   }
-  if (!is_strided && !b->vector->masks_tails) return true;
+  if (means->counts == PARTS && !b->vector->masks_tails) return true;
   return check_once(b, use, means, b->lanes) &&
-         (means->result == TENSOR || !b->vector->masks_tails || check_once(b, use, means, 0));
+         (is_memory(means->result) || !b->vector->masks_tails || check_once(b, use, means, 0));
 }
 
 static const probe *find_probe(const probed_vector *vector, const char *operation, int n) {
@@ -227,8 +257,12 @@ static bool fold(const bench *b, int stage, const double *left, const double *ri
   write_all(b, &other, right);
   for (int half = 0; half < 2; half++) {
     if (!halves[half]) return false;
-    const probe_arguments arguments = {a.bytes, other.bytes, result.bytes,        0,
-                                       stage,   b->lanes,    halves[half]->choice};
+    const probe_arguments arguments = {.a = a.bytes,
+                                       .b = other.bytes,
+                                       .result = result.bytes,
+                                       .n = stage,
+                                       .wanted_lanes = b->lanes,
+                                       .choice = halves[half]->choice};
     halves[half]->call(&arguments);
     for (ptrdiff_t i = 0; i < b->all_lanes; i++) {
       const double lane = read_lane(result.type, element(&result, 0, i));
@@ -268,8 +302,11 @@ static void widen_one(const bench *b, const probe *widening, ptrdiff_t lane) {
   memset(registers[0], 0, (size_t)(b->all_lanes * storage.bytes));
   memset(registers[2], 0, REGISTER_BYTES);
   if (lane >= 0) write_lane(storage, registers[0] + (lane * storage.bytes), 1);
-  const probe_arguments arguments = {registers[0],    NULL, registers[2], b->lanes, 0, b->lanes,
-                                     widening->choice};
+  const probe_arguments arguments = {.a = registers[0],
+                                     .result = registers[2],
+                                     .way_step = b->lanes,
+                                     .wanted_lanes = b->lanes,
+                                     .choice = widening->choice};
   widening->call(&arguments);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
   ptrdiff_t way_step; /* In a tensor or a buffer. */
   ptrdiff_t n, wanted_lanes;
   int choice;
+  void *c, *d;
+  ptrdiff_t base, step;
 } probe_arguments;
 
 /* One use of one operation. */

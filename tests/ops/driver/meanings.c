@@ -46,6 +46,19 @@ static void draw_nans(rng *source, const operands *x, lane_pair *drawn) {
   if (one_in(source, 4)) drawn->b = NAN;
 }
 
+static void draw_ties(rng *source, const operands *x, lane_pair *drawn) {
+  if (one_in(source, 4)) drawn->a = drawn->b == 0 && x->type.fraction_bits ? -drawn->b : drawn->b;
+  if (x->type.fraction_bits) draw_nans(source, x, drawn);
+}
+
+/* `x->type` is that of the indices, so the lane's own range shows in what was drawn. */
+static void draw_offset(rng *source, const operands *x, lane_pair *drawn) {
+  (void)source;
+  (void)x;
+  const double size = floor(drawn->a < 0 ? -drawn->a / 2 : drawn->a);
+  drawn->a = drawn->b = size < 0x1p24 ? size : 0x1p24 - 1;
+}
+
 static void draw_square(rng *source, const operands *x, lane_pair *drawn) {
   drawn->a = one_in(source, 2)
                  ? fabs(drawn->a)
@@ -159,6 +172,18 @@ static double odd(const operands *x, ptrdiff_t i) { return joined(x, (2 * i) + 1
 static double pair_max(const operands *x, ptrdiff_t i) { return larger(even(x, i), odd(x, i)); }
 static double pair_add(const operands *x, ptrdiff_t i) { return even(x, i) + odd(x, i); }
 
+static double if_greater(const operands *x, ptrdiff_t i) {
+  return x->a[i] > x->b[i] ? x->c[i] : x->d[i];
+}
+
+static double if_greater_or_nan(const operands *x, ptrdiff_t i) {
+  return isnan(x->a[i]) ? x->c[i] : if_greater(x, i);
+}
+
+static double index_of(const operands *x, ptrdiff_t i) {
+  return (double)(x->base + (i * x->step)) + x->a[i];
+}
+
 static double splat(const operands *x, ptrdiff_t i) {
   (void)i;
   return sample_value(x->type, x->n);
@@ -215,6 +240,7 @@ static const meaning meanings[] = {
     {"unzip", TENSOR, NOWHERE, VECTOR, GROUPS, FIRST_N_LANES, 0, NULL, spaced},
     {"store", VECTOR, NOWHERE, TENSOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
     {"store_part", VECTOR, NOWHERE, TENSOR, PARTS, FIRST_N_LANES, 0, NULL, copy},
+    {"store_indices", VECTOR, NOWHERE, INDICES, COUNTS, FIRST_N_LANES, 0, draw_offset, index_of},
     {"reload", BUFFER, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
     {"spill", VECTOR, NOWHERE, BUFFER, UNCOUNTED, ALL_LANES, 0, NULL, copy},
     {"splat", SAMPLE_VALUE, NOWHERE, VECTOR, SAMPLES, WANTED_LANES, 0, NULL, splat},
@@ -225,6 +251,9 @@ static const meaning meanings[] = {
     {"max_skip", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 256, draw_nan_first, max},
     {"at_least", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_nan_first, at_least},
     {"at_most", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_nan_first, at_most},
+    {"if_greater", VECTOR, VECTOR, VECTOR, CHOICES, WANTED_LANES, 256, draw_ties, if_greater},
+    {"if_greater_or_nan", VECTOR, VECTOR, VECTOR, CHOICES, WANTED_LANES, 256, draw_ties,
+     if_greater_or_nan},
     {"add", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_addends, add},
     {"mul", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_factors, mul},
     {"mul_unfused", VECTOR, VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_factors, mul},

@@ -17,6 +17,7 @@ typedef enum {
   FLOAT_VECTOR,  /* `floats`. */
   TENSOR,
   BUFFER,
+  INDICES,
   SAMPLE_VALUE, /* The next three are constants in the code, made from `n`. */
   SAMPLE_LANES,
   SAMPLE_ORDER
@@ -25,6 +26,8 @@ typedef enum {
 /* What tells one use of an operation from another. */
 typedef enum {
   UNCOUNTED,
+  CHOICES, /* Uncounted, with two more vectors `c` and `d`. */
+  COUNTS,  /* As PARTS, and also a whole vector. */
   PARTS,   /* `n` lanes, which may be known only at run time. */
   GATHERS, /* The same, `stride` apart. */
   GROUPS,  /* The same, at `phase` in groups that may all be read. */
@@ -54,6 +57,8 @@ typedef struct {
   lane_type type; /* Of the result. */
   ptrdiff_t lanes, a_lanes;
   ptrdiff_t n, stride, phase;
+  const double *c, *d;
+  ptrdiff_t base, step; /* Of indices. */
 } operands;
 
 typedef struct {

@@ -1,0 +1,72 @@
+-- x86 operations that keep track of where a maximum was found.
+local simd = require "targets.lib.simd"
+
+---@param k Kind
+local function choices(k)
+  if not k.is_float then
+    local pattern = k.bits == 512
+        and "{mm}mask_blend_{sized}({mm}cmpgt_{sized}_mask($a, $b), $d, $c)"
+      or "{mm}blendv_epi8($d, $c, {mm}cmpgt_{sized}($a, $b))"
+    return simd.spell(k, { if_greater = { pattern, cost = 2 } })
+  end
+  local greater, is_nan = "_mm_cmpgt_ps($a, $b)", "_mm_cmpunord_ps($a, $a)"
+  local either, blend = k.mm .. "or_ps(%s, %s)", "{mm}blendv_ps($d, $c, %s)"
+  if k.bits > 128 then
+    local compare = k.bits == 512 and "{mm}cmp_ps_mask" or "{mm}cmp_ps"
+    greater, is_nan = compare .. "($a, $b, _CMP_GT_OQ)", compare .. "($a, $a, _CMP_UNORD_Q)"
+  end
+  if k.bits == 512 then
+    either, blend = "_kor_mask16(%s, %s)", "{mm}mask_blend_ps(%s, $d, $c)"
+  end
+  simd.spell(k, {
+    if_greater = { blend:format(greater), cost = 2 },
+    if_greater_or_nan = { blend:format(either:format(greater, is_nan)), cost = 3 },
+  })
+end
+
+---Returns a function that stores `base` + i * `step` + `a`[i], for up to `n` lanes of 64 bits.
+---@param k Kind
+---@return string
+local function store_sums(k)
+  local lanes = k.bits // 64
+  local function multiple(i) return (lanes - 1 - i) .. " * step" end
+  local names = { each = lanes, steps = simd.list(lanes, multiple), x = lanes < 8 and "x" or "" }
+  names.store = ({
+    [128] = [[if (n >= 2) _mm_storeu_si128((__m128i *)p, a);
+  if (n == 1) _mm_storel_epi64((__m128i *)p, a);]],
+    [256] = [[const __m128i low = _mm256_castsi256_si128(a);
+  if (n >= 4) _mm256_storeu_si256((__m256i *)p, a);
+  if (n == 2 || n == 3) _mm_storeu_si128((__m128i *)p, low);
+  if (n == 1) _mm_storel_epi64((__m128i *)p, low);
+  if (n == 3) _mm_storel_epi64((__m128i *)(p + 2), _mm256_extracti128_si256(a, 1));]],
+    [512] = "_mm512_mask_storeu_epi64(p, (__mmask8)(n < 8 ? (1 << n) - 1 : 0xff), a);",
+  })[k.bits]
+  return simd.helper(k, "store_sums{bits}", names) [[
+static inline void {self}(int64_t *p, {int} a, ptrdiff_t n, int64_t base, int64_t step) {
+  a = {mm}add_epi64(a, {mm}set_epi64{x}({steps}));
+  a = {mm}add_epi64(a, {mm}set1_epi64{x}(base));
+  {store}
+}]]
+end
+
+---@param k Kind
+local function stores(k)
+  local names = { sums = store_sums(k), each = k.bits // 64 }
+  names.low, names.high = fill(k.low, { a = "a" }), fill(k.high, { a = "a" })
+  local store = simd.helper(k, "store_indices{bits}", names) [[
+static inline void {self}(int64_t *p, {int} a, ptrdiff_t n, int64_t base, int64_t step) {
+  {sums}(p, {mm}cvtepu32_epi64({low}), n, base, step);
+  if (n <= {each}) return;
+  a = {mm}cvtepu32_epi64({high});
+  {sums}(p + {each}, a, n - {each}, base + {each} * step, step);
+}]]
+  local offsets = k.is_float and "{mm}cvttps_epi32($a)" or "$a"
+  simd.spell(k, { store_indices = { store .. "($p, " .. offsets .. ", $n, $v, $t)", cost = 9 } })
+end
+
+---@param k Kind
+return function(k)
+  if k.ways > 1 or k.lane_bytes ~= 4 then return end
+  choices(k)
+  stores(k)
+end
