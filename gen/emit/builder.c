@@ -51,6 +51,11 @@ void pg_refuse(pg_builder *b, const char *id, const char *why) {
   if (!pg_is_refused(b)) pg_assume(b, id, pg_constant(b->arena, 0), why);
 }
 
+void pg_refuse_operation(pg_builder *b, const pg_vector *vector, const char *operation) {
+  pg_refuse(b, "operation",
+            pg_format(b->arena, "the vector %s lacks '%s'", vector->name, operation));
+}
+
 void pg_assume(pg_builder *b, const char *id, const pg_expr *need, const char *why) {
   pg_require(b->arena, (pg_condition){id, why, need}, &b->kernel->verdict);
 }
@@ -196,9 +201,7 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
   const int64_t n = call.n && pg_is_known(call.n) ? call.n->value : PG_ANY_IMMEDIATE;
   call.spelling = pg_find_spelling(call.vector, call.operation, call.stride ? call.stride : n);
   if (!call.spelling) {
-    pg_refuse(b, "operation",
-              pg_format(b->arena, "the vector %s lacks '%s'", call.vector->name,
-                        pg_operations[call.operation].name));
+    pg_refuse_operation(b, call.vector, pg_operations[call.operation].name);
   } else {
     if (strstr(call.spelling->pattern, "$l")) call.length = length_of(b, &call);
     const double accesses =
@@ -213,11 +216,24 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
   return NULL;
 }
 
+pg_value *pg_apply(pg_builder *b, pg_operation operation, pg_value *a, pg_value *other,
+                   const char *hint) {
+  return pg_emit(b, (pg_call){operation, a->vector, .a = a, .b = other}, hint);
+}
+
+pg_value *pg_mul_round(pg_builder *b, pg_value *a, pg_value *multiplier, int shift,
+                       const char *hint) {
+  const pg_expr *n = pg_constant(b->arena, shift);
+  return pg_emit(b, (pg_call){PG_MUL_ROUND, a->vector, .a = a, .b = multiplier, .n = n}, hint);
+}
+
 pg_value *pg_emit_constant(pg_builder *b, pg_call call, const char *hint) {
   PG_EACH(earlier, b->constants) {
     const pg_call *made = &(*earlier)->call;
     if (made->vector == call.vector && made->operation == call.operation &&
-        strcmp(made->literal, call.literal) == 0) {
+        strcmp(made->literal, call.literal) == 0 &&
+        (!call.scalar || (pg_same(made->scalar, call.scalar) &&
+                          strcmp(made->literal_end, call.literal_end) == 0))) {
       return (*earlier)->value;
     }
   }

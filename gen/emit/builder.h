@@ -26,6 +26,7 @@ void pg_finish_kernel(pg_builder *b);
 
 static inline bool pg_is_refused(const pg_builder *b) { return b->kernel->verdict.broken.count; }
 void pg_refuse(pg_builder *b, const char *id, const char *why);
+void pg_refuse_operation(pg_builder *b, const pg_vector *vector, const char *operation);
 
 /* Makes the kernel depend on `need`. */
 void pg_assume(pg_builder *b, const char *id, const pg_expr *need, const char *why);
@@ -65,6 +66,12 @@ const pg_pointer *pg_buffer(pg_builder *b, const pg_vector *vector, const char *
 
 /* Spells and appends `call`. Returns its result, or NULL for a store. */
 pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint);
+
+/* The same, on the vector of `a`. `other` is NULL if the operation has one operand. */
+pg_value *pg_apply(pg_builder *b, pg_operation operation, pg_value *a, pg_value *other,
+                   const char *hint);
+pg_value *pg_mul_round(pg_builder *b, pg_value *a, pg_value *multiplier, int shift,
+                       const char *hint);
 
 /* The same for a call that reads nothing. It is made once, at the top of the kernel. */
 pg_value *pg_emit_constant(pg_builder *b, pg_call call, const char *hint);

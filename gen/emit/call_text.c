@@ -57,7 +57,8 @@ static const char *placeholder_text(pg_arena *arena, const pg_call *call, char l
   case 'v':
     if (!call->scalar) return call->literal;
     if (!call->literal) return (bare ? pg_expr_text : pg_operand_text)(arena, call->scalar);
-    return pg_format(arena, "%s%s", call->literal, pg_operand_text(arena, call->scalar));
+    return pg_format(arena, "%s%s%s", call->literal, pg_operand_text(arena, call->scalar),
+                     call->literal_end);
   default: return address_text(arena, call, letter - 'p', bare);
   }
 }

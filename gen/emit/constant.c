@@ -1,6 +1,7 @@
 #include "emit/constant.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "emit/call_text.h"
@@ -11,13 +12,32 @@ pg_value *pg_splat(pg_builder *b, const pg_vector *vector, double number, const 
 }
 
 pg_value *pg_splat_index(pg_builder *b, const pg_vector *vector, const pg_expr *index,
-                         bool reciprocal, const char *hint) {
-  if (pg_is_known(index)) {
-    return pg_splat(b, vector, reciprocal ? 1 / (double)index->value : (double)index->value, hint);
-  }
-  const char *cast =
-      pg_format(b->arena, "%s(%s)", reciprocal ? "1.0f / " : "", pg_types[vector->compute].c_name);
-  return pg_emit(b, (pg_call){PG_SPLAT, vector, .literal = cast, .scalar = index}, hint);
+                         const char *hint) {
+  if (pg_is_known(index)) return pg_splat(b, vector, (double)index->value, hint);
+  const pg_type type = pg_types[vector->compute].is_float ? PG_F32 : vector->compute;
+  return pg_splat_formula(b, vector, pg_format(b->arena, "(%s)", pg_types[type].c_name), index, "",
+                          hint);
+}
+
+typedef struct {
+  const pg_geometry *geometry;
+  bool varies;
+} dependence;
+
+static void note_dependence(pg_symbol *symbol, void *context) {
+  dependence *d = context;
+  bool is_fixed = symbol->definition != NULL;
+  PG_EACH(argument, d->geometry->arguments) is_fixed |= *argument == symbol;
+  d->varies |= !is_fixed;
+}
+
+pg_value *pg_splat_formula(pg_builder *b, const pg_vector *vector, const char *start,
+                           const pg_expr *index, const char *end, const char *hint) {
+  const pg_call call = {PG_SPLAT, vector, .literal = start, .scalar = index, .literal_end = end};
+  /* Compilers move the rest out of loops themselves. */
+  dependence d = {b->geometry, !strchr(start, '@')};
+  pg_each_symbol(index, note_dependence, &d);
+  return (d.varies ? pg_emit : pg_emit_constant)(b, call, hint);
 }
 
 pg_value *pg_literal(pg_builder *b, const pg_vector *vector, const double *numbers,

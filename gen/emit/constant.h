@@ -7,9 +7,13 @@
 /* Every lane is `number`, limited to the range of an integer vector. */
 pg_value *pg_splat(pg_builder *b, const pg_vector *vector, double number, const char *hint);
 
-/* Every lane is `index`, or its reciprocal. */
 pg_value *pg_splat_index(pg_builder *b, const pg_vector *vector, const pg_expr *index,
-                         bool reciprocal, const char *hint);
+                         const char *hint);
+
+/* Every lane is the C expression that has `index` between `start` and `end`. One that calls a
+ * helper is made once, at the top of the kernel, if the kernel's arguments decide it. */
+pg_value *pg_splat_formula(pg_builder *b, const pg_vector *vector, const char *start,
+                           const pg_expr *index, const char *end, const char *hint);
 
 /* Lane i of each way is `numbers[i]`. */
 pg_value *pg_literal(pg_builder *b, const pg_vector *vector, const double *numbers,

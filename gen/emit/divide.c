@@ -1,111 +1,144 @@
 #include "emit/divide.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "base/limits.h"
 #include "emit/constant.h"
 
-enum { MULTIPLIER_LIMIT = 1 << 15, LARGEST_SHIFT = 30 };
+enum { Q15 = 15, Q31 = 31 };
 
 static int64_t rounded_quotient(int64_t x, int64_t divisor) {
   return (x + (x > 0 ? divisor / 2 : -(divisor / 2))) / divisor;
 }
 
-static int64_t rounded_product(int64_t x, int64_t multiplier, int shift) {
+int64_t pg_rounded_product(int64_t x, int64_t multiplier, int shift) {
   const int64_t unit = INT64_C(1) << shift;
   const int64_t scaled = x * multiplier + unit / 2;
   return scaled / unit - (scaled % unit < 0);
 }
 
-/* Both functions only ever rise, so they agree everywhere if they agree at the two ends of each
- * run of equal quotients. */
+/* Both functions only ever rise, so they agree on a run of equal quotients if they do at its ends.
+ * On either side of zero those ends are evenly spaced, so the error there is linear in the
+ * quotient, and the first and the last whole run bound all that lie between. */
 static bool is_exact(int64_t divisor, int64_t multiplier, int shift, int64_t low, int64_t high) {
-  for (int64_t x = low; x <= high;) {
-    const int64_t quotient = rounded_quotient(x, divisor);
-    int64_t end = quotient * divisor + (quotient < 0 ? divisor / 2 : (divisor - 1) / 2);
-    if (end > high) end = high;
-    if (rounded_product(x, multiplier, shift) != quotient ||
-        rounded_product(end, multiplier, shift) != quotient) {
+  const int64_t first = rounded_quotient(low, divisor), last = rounded_quotient(high, divisor);
+  const int64_t quotients[] = {first, first + 1, -1, 0, 1, last - 1, last};
+  for (size_t i = 0; i < PG_COUNT(quotients); i++) {
+    const int64_t q = quotients[i];
+    if (q < first || q > last) continue;
+    const int64_t start = q == first ? low : q * divisor - (q > 0 ? divisor : divisor - 1) / 2;
+    const int64_t end = q == last ? high : q * divisor + (q < 0 ? divisor : divisor - 1) / 2;
+    if (pg_rounded_product(start, multiplier, shift) != q ||
+        pg_rounded_product(end, multiplier, shift) != q) {
       return false;
     }
-    x = end + 1;
   }
   return true;
 }
 
 int64_t pg_exact_multiplier(int64_t divisor, int shift, int64_t low, int64_t high) {
+  if (low < INT32_MIN || high > INT32_MAX) return 0;
+  const int64_t limit = INT64_C(1) << (shift == Q31 ? Q31 : Q15);
   /* One just above the reciprocal pushes ties of either sign outwards. */
   const int64_t below = (INT64_C(1) << shift) / divisor;
   for (int64_t multiplier = below + 1; multiplier >= below && multiplier > 0; multiplier--) {
-    if (multiplier < MULTIPLIER_LIMIT && is_exact(divisor, multiplier, shift, low, high)) {
-      return multiplier;
-    }
+    if (multiplier < limit && is_exact(divisor, multiplier, shift, low, high)) return multiplier;
   }
   return 0;
 }
 
+/* The product is x / divisor times (1 + excess), give or take one rounding. That must carry a tie
+ * outwards, and nothing else as far as one. Only an even divisor has ties. */
+float pg_exact_reciprocal(int64_t divisor, int64_t low, int64_t high) {
+  const double d = (double)divisor, rounding = FLT_EPSILON / 2 * (1 + 1e-6);
+  const bool has_ties = divisor % 2 == 0;
+  float reciprocal = (float)(1 / d);
+  while (has_ties && reciprocal * d - 1 <= rounding) reciprocal = nextafterf(reciprocal, 1);
+  const double error = fmax(-(double)low, (double)high) * (fabs(reciprocal * d - 1) + rounding);
+  const bool is_whole = low >= -(1 << FLT_MANT_DIG) && high <= 1 << FLT_MANT_DIG;
+  return is_whole && error < (has_ties ? 1 : 0.5) ? reciprocal : 0;
+}
+
+/* A shift of 0 asks for reciprocals. */
 static bool find_multipliers(const pg_builder *b, const pg_vector *vector, const int64_t *divisors,
                              int shift, double *multipliers) {
+  const pg_pool *pool = b->geometry->pool;
   const pg_type_facts *element = &pg_types[vector->storage];
   const int64_t most_taps = pg_field_of(b->geometry, "taps")->high;
+  const int64_t zero = pool->quant_in.zero_point;
   for (int64_t i = 0; i < vector->lanes; i++) {
+    const int64_t divisor = divisors[i];
+    if (i && divisor == divisors[i - 1]) {
+      multipliers[i] = multipliers[i - 1];
+      continue;
+    }
     /* Only a divisor that the user chose can be less than the number of taps. */
-    const int64_t taps = b->geometry->pool->divisor == PG_BY_NUMBER ? most_taps : divisors[i];
-    if (taps > MULTIPLIER_LIMIT) return false;
-    multipliers[i] = i && divisors[i] == divisors[i - 1]
-                         ? multipliers[i - 1]
-                         : (double)pg_exact_multiplier(divisors[i], shift, taps * element->lowest,
-                                                       taps * element->highest);
+    const int64_t taps = pool->divisor == PG_BY_NUMBER ? most_taps : divisor;
+    if (taps > INT32_MAX) return false;
+    const int64_t low = taps * (element->lowest - zero) + divisor * zero;
+    const int64_t high = taps * (element->highest - zero) + divisor * zero;
+    multipliers[i] = shift ? (double)pg_exact_multiplier(divisor, shift, low, high)
+                           : pg_exact_reciprocal(divisor, low, high);
     if (multipliers[i] == 0) return false;
   }
   return true;
 }
 
-/* Returns 0 if no shift has exact multipliers. */
+static double cost_of(const pg_vector *vector, pg_operation operation, int64_t immediate) {
+  const pg_spelling *spelling = vector ? pg_find_spelling(vector, operation, immediate) : NULL;
+  return spelling ? spelling->cost : HUGE_VAL;
+}
+
+static double cost_of_multiplying(const pg_vector *vector, int shift) {
+  if (shift == Q31 && pg_types[vector->compute].bytes < pg_types[PG_I32].bytes) return HUGE_VAL;
+  if (shift) return cost_of(vector, PG_MUL_ROUND, shift);
+  return cost_of(vector, PG_TO_FLOAT, PG_ANY_IMMEDIATE) +
+         cost_of(vector->floats, PG_MUL, PG_ANY_IMMEDIATE) +
+         cost_of(vector, PG_TO_INTEGER, PG_ANY_IMMEDIATE);
+}
+
+/* Returns -1 if no shift has exact multipliers that beat dividing. */
 static int cheapest_shift(const pg_builder *b, const pg_vector *vector, const int64_t *divisors) {
-  double multipliers[PG_MAX_LANES], least_cost = HUGE_VAL;
-  int best = 0;
-  for (int shift = 1; shift <= LARGEST_SHIFT; shift++) {
-    const pg_spelling *spelling = pg_find_spelling(vector, PG_MUL_ROUND, shift);
-    if (spelling && spelling->cost < least_cost &&
-        find_multipliers(b, vector, divisors, shift, multipliers)) {
+  double multipliers[PG_MAX_LANES], least_cost = cost_of(vector, PG_DIV, PG_ANY_IMMEDIATE);
+  int best = -1;
+  for (int shift = 0; shift <= Q31; shift++) {
+    const double cost = cost_of_multiplying(vector, shift);
+    if (cost < least_cost && find_multipliers(b, vector, divisors, shift, multipliers)) {
       best = shift;
-      least_cost = spelling->cost;
+      least_cost = cost;
     }
   }
   return best;
 }
 
-static pg_value *apply(pg_builder *b, pg_operation operation, pg_value *sum, pg_value *operand,
-                       const pg_expr *n) {
-  return pg_emit(b, (pg_call){operation, sum->vector, .a = sum, .b = operand, .n = n}, "mean");
-}
-
-pg_value *pg_divide_lanes(pg_builder *b, pg_value *sum, const int64_t *divisors) {
+static pg_value *divide_lanes(pg_builder *b, pg_value *sum, const int64_t *divisors) {
   const pg_vector *vector = sum->vector;
   double numbers[PG_MAX_LANES];
+  bool is_one = true;
+  for (int64_t i = 0; i < vector->lanes; i++) is_one &= divisors[i] == 1;
+  if (is_one) return sum;
   if (pg_types[vector->compute].is_float) {
     for (int64_t i = 0; i < vector->lanes; i++) numbers[i] = 1 / (double)divisors[i];
-    return apply(b, PG_MUL, sum, pg_literal(b, vector, numbers, "scale"), NULL);
+    return pg_apply(b, PG_MUL, sum, pg_literal(b, vector, numbers, "scale"), "mean");
   }
   const int shift = cheapest_shift(b, vector, divisors);
-  if (shift && find_multipliers(b, vector, divisors, shift, numbers)) {
-    pg_value *scale = pg_literal(b, vector, numbers, "scale");
-    return apply(b, PG_MUL_ROUND, sum, scale, pg_constant(b->arena, shift));
+  if (shift < 0 || !find_multipliers(b, vector, divisors, shift, numbers)) {
+    for (int64_t i = 0; i < vector->lanes; i++) numbers[i] = (double)divisors[i];
+    return pg_apply(b, PG_DIV, sum, pg_literal(b, vector, numbers, "divisor"), "mean");
   }
-  for (int64_t i = 0; i < vector->lanes; i++) numbers[i] = (double)divisors[i];
-  return apply(b, PG_DIV, sum, pg_literal(b, vector, numbers, "divisor"), NULL);
+  if (shift) return pg_mul_round(b, sum, pg_literal(b, vector, numbers, "scale"), shift, "mean");
+  pg_value *real = pg_apply(b, PG_TO_FLOAT, sum, NULL, "real");
+  real = pg_apply(b, PG_MUL, real, pg_literal(b, vector->floats, numbers, "scale"), "scaled");
+  return pg_emit(b, (pg_call){PG_TO_INTEGER, vector, .a = real}, "mean");
 }
 
-pg_value *pg_divide(pg_builder *b, pg_value *sum, const pg_expr *divisor) {
-  if (pg_is(divisor, 1)) return sum;
-  if (pg_is_known(divisor)) {
-    int64_t divisors[PG_MAX_LANES];
-    for (int64_t i = 0; i < sum->vector->lanes; i++) divisors[i] = divisor->value;
-    return pg_divide_lanes(b, sum, divisors);
-  }
-  const bool is_float = pg_types[sum->vector->compute].is_float;
-  pg_value *operand =
-      pg_splat_index(b, sum->vector, divisor, is_float, is_float ? "scale" : "divisor");
-  return apply(b, is_float ? PG_MUL : PG_DIV, sum, operand, NULL);
+pg_value *pg_divide(pg_builder *b, pg_value *sum, pg_divisors divisors) {
+  const pg_vector *vector = sum->vector;
+  if (divisors.lanes) return divide_lanes(b, sum, divisors.lanes);
+  if (divisors.value) return pg_apply(b, PG_DIV, sum, divisors.value, "mean");
+  if (!pg_types[vector->compute].is_float)
+    return pg_apply(b, PG_DIV, sum, pg_splat_index(b, vector, divisors.all, "divisor"), "mean");
+  pg_value *scale = pg_splat_formula(b, vector, "1.0f / (float)", divisors.all, "", "scale");
+  return pg_apply(b, PG_MUL, sum, scale, "mean");
 }

@@ -4,13 +4,21 @@
 
 #include "emit/builder.h"
 
-pg_value *pg_divide(pg_builder *b, pg_value *sum, const pg_expr *divisor);
+/* What to divide by. One member is set. */
+typedef struct {
+  const int64_t *lanes; /* Known, for each lane. */
+  const pg_expr *all;   /* The same in every lane, but known only at run time. */
+  pg_value *value;
+} pg_divisors;
 
-/* With one divisor for each lane. */
-pg_value *pg_divide_lanes(pg_builder *b, pg_value *sum, const int64_t *divisors);
+pg_value *pg_divide(pg_builder *b, pg_value *sum, pg_divisors divisors);
 
-/* Returns an m below 2^15 for which floor(x * m / 2^shift + 1/2) is exactly x / divisor, rounded,
- * for every x from `low` to `high`; or 0 if there is none. `low` is at most 0. */
+/* Each returns an m that turns every x from `low` to `high` into exactly x / divisor, rounded; or 0
+ * if it finds none. The first is for `mul_round`, and the second for rounding the f32 x * m. */
 int64_t pg_exact_multiplier(int64_t divisor, int shift, int64_t low, int64_t high);
+float pg_exact_reciprocal(int64_t divisor, int64_t low, int64_t high);
+
+/* What `mul_round` computes. */
+int64_t pg_rounded_product(int64_t x, int64_t multiplier, int shift);
 
 #endif

@@ -36,9 +36,10 @@ typedef struct pg_call {
   int64_t stride, phase; /* $k and $j */
   const pg_pointer *pointer;
   const pg_expr *index;
-  const char *literal;    /* $v, or with `scalar` the cast before it. */
-  const pg_expr *scalar;  /* $v at run time. */
-  const char *byte_order; /* $y */
+  const char *literal;     /* $v, or with `scalar` the C before it. */
+  const char *literal_end; /* The C after it. */
+  const pg_expr *scalar;   /* $v at run time. */
+  const char *byte_order;  /* $y */
 } pg_call;
 
 typedef struct pg_statement pg_statement;

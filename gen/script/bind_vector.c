@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "emit/access.h"
 #include "emit/constant.h"
-#include "emit/divide.h"
+#include "emit/rescale.h"
 #include "script/bindings.h"
 
 const pg_vector *pg_check_vector(lua_State *lua, int at) {
@@ -88,25 +88,49 @@ static int splat(lua_State *lua) {
   const pg_vector *vector = pg_check_vector(lua, 1);
   const char *hint = pg_check_hint(lua, 3, NULL);
   if (lua_isnumber(lua, 2)) return push_value(lua, pg_splat(b, vector, lua_tonumber(lua, 2), hint));
-  return push_value(lua, pg_splat_index(b, vector, pg_check_index(lua, 2), false, hint));
+  if (!lua_istable(lua, 2))
+    return push_value(lua, pg_splat_index(b, vector, pg_check_index(lua, 2), hint));
+  int64_t lanes[PG_MAX_LANES];
+  double numbers[PG_MAX_LANES];
+  check_lanes(lua, 2, vector, INT64_MIN, INT64_MAX, lanes);
+  for (int64_t i = 0; i < vector->lanes; i++) numbers[i] = (double)lanes[i];
+  return push_value(lua, pg_literal(b, vector, numbers, hint));
 }
 
-static int divide(lua_State *lua) {
+typedef pg_value *division(pg_builder *b, pg_value *sum, pg_divisors divisors);
+
+static int divide_with(lua_State *lua, division *method) {
   pg_builder *b = pg_builder_of(lua);
   const pg_vector *vector = pg_check_vector(lua, 1);
-  pg_value *sum = check_value(lua, 2, vector);
+  int64_t lanes[PG_MAX_LANES];
+  pg_divisors divisors = {0};
   if (luaL_testudata(lua, 3, "Value")) {
-    const pg_call call = {PG_DIV, vector, .a = sum, .b = check_value(lua, 3, vector)};
-    return push_value(lua, pg_emit(b, call, "mean"));
+    divisors.value = check_value(lua, 3, vector);
+  } else if (lua_istable(lua, 3)) {
+    check_lanes(lua, 3, vector, 1, INT64_MAX, lanes);
+    divisors.lanes = lanes;
+  } else {
+    const pg_expr *all = pg_check_index(lua, 3);
+    luaL_argcheck(lua, all->high > 0, 3, "must be positive");
+    for (int64_t i = 0; i < vector->lanes; i++) lanes[i] = all->value;
+    divisors = pg_is_known(all) ? (pg_divisors){.lanes = lanes} : (pg_divisors){.all = all};
   }
-  if (!lua_istable(lua, 3)) {
-    const pg_expr *divisor = pg_check_index(lua, 3);
-    luaL_argcheck(lua, divisor->high > 0, 3, "must be positive");
-    return push_value(lua, pg_divide(b, sum, divisor));
-  }
-  int64_t divisors[PG_MAX_LANES];
-  check_lanes(lua, 3, vector, 1, INT64_MAX, divisors);
-  return push_value(lua, pg_divide_lanes(b, sum, divisors));
+  return push_value(lua, method(b, check_value(lua, 2, vector), divisors));
+}
+
+static int divide(lua_State *lua) { return divide_with(lua, pg_divide); }
+static int scale_mean(lua_State *lua) { return divide_with(lua, pg_scale_mean); }
+static int fixed_point_mean(lua_State *lua) { return divide_with(lua, pg_fixed_point_mean); }
+
+static int requantise(lua_State *lua) {
+  const pg_value *result =
+      pg_requantise(pg_builder_of(lua), check_value(lua, 2, pg_check_vector(lua, 1)));
+  return result ? push_value(lua, result) : 0;
+}
+
+static int is_value(lua_State *lua) {
+  lua_pushboolean(lua, luaL_testudata(lua, 1, "Value") != NULL);
+  return 1;
 }
 
 static int permute(lua_State *lua) {
@@ -133,6 +157,14 @@ static int has(lua_State *lua) {
     found |= vector->spellings[i].count && strcmp(pg_operations[i].name, name) == 0;
   lua_pushboolean(lua, found);
   return 1;
+}
+
+static int need(lua_State *lua) {
+  has(lua);
+  if (!lua_toboolean(lua, -1))
+    pg_refuse_operation(pg_builder_of(lua), pg_check_vector(lua, 1), lua_tostring(lua, 2));
+  (void)pg_builder_of(lua); /* Stops the template at once if that refused the kernel. */
+  return 0;
 }
 
 /* Takes those of a, b and n that the operation has, and a hint. Its upvalue is the operation. */
@@ -180,26 +212,34 @@ void pg_open_vectors(lua_State *lua) {
                                      {"divide", divide},
                                      {"permute", permute},
                                      {"add_groups", add_groups},
+                                     {"need", need},
+                                     {"scale_mean", scale_mean},
+                                     {"fixed_point_mean", fixed_point_mean},
+                                     {"requantise", requantise},
                                      {NULL, NULL}};
   static const pg_operation plain[] = {
       PG_LANE_MAX,      PG_LANE_MIN,     PG_ADD,         PG_MUL,           PG_FIRST,
       PG_SLIDE,         PG_EVEN,         PG_ODD,         PG_FOLD_LOW,      PG_FOLD_HIGH,
       PG_SHIFT_IN,      PG_TOTAL_MAX,    PG_TOTAL_ADD,   PG_MAX_PROPAGATE, PG_MAX_SKIP,
       PG_KEEP_AT_LEAST, PG_KEEP_AT_MOST, PG_MUL_UNFUSED, PG_SQRT,          PG_TO_FLOAT,
-      PG_TO_INTEGER};
+      PG_TO_INTEGER,    PG_WIDE_EVEN,    PG_WIDE_ODD,    PG_INTERLEAVE,    PG_DIV};
+  lua_register(lua, "is_value", is_value);
   pg_define_methods(lua, "Vector", methods);
   for (size_t i = 0; i < PG_COUNT(plain); i++) define_operation(lua, plain[i], operate);
   define_operation(lua, PG_IF_GREATER, choose);
   define_operation(lua, PG_IF_GREATER_OR_NAN, choose);
 }
 
+/* With the wider vectors that it names. */
+static void push_upwards(lua_State *lua, const pg_vector *vector);
+
 static void set_relative(lua_State *lua, const char *key, const pg_vector *relative) {
   if (!relative) return;
-  pg_push_vector(lua, relative);
+  push_upwards(lua, relative);
   lua_setfield(lua, -2, key);
 }
 
-void pg_push_vector(lua_State *lua, const pg_vector *vector) {
+static void push_upwards(lua_State *lua, const pg_vector *vector) {
   lua_newtable(lua);
   luaL_setmetatable(lua, "Vector");
   pg_push_handle(lua, vector, "VectorKind");
@@ -211,7 +251,12 @@ void pg_push_vector(lua_State *lua, const pg_vector *vector) {
   lua_setfield(lua, -2, "is_scalable");
   lua_pushboolean(lua, vector->masks_tails);
   lua_setfield(lua, -2, "masks");
-  set_relative(lua, "narrow", vector->narrow);
   set_relative(lua, "offsets", vector->offsets);
+  set_relative(lua, "wide", vector->wide);
   set_relative(lua, "floats", vector->floats);
+}
+
+void pg_push_vector(lua_State *lua, const pg_vector *vector) {
+  push_upwards(lua, vector);
+  set_relative(lua, "narrow", vector->narrow);
 }

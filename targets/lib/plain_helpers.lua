@@ -57,6 +57,23 @@ static inline int64_t @plain_mul_q31(int64_t a, int64_t b) {
   return (a - low) / unit * b + ((low * b + unit / 2) >> 31);
 }]],
 
+  mean_term_set = "typedef struct {\n  int64_t limit, gain, multiplier, nudge, shrink;\n} @mean_term_set;",
+
+  mean_terms = [[
+/* TFLite's mean in fixed point, for scales whose ratio is multiplier * 2^(exponent - 31). */
+static inline @mean_term_set @mean_terms(int64_t multiplier, int exponent,
+    int64_t most, int64_t divisor) {
+  int shift = 0;
+  while (divisor >> shift > 1 && shift < 32 && shift < 31 + exponent) shift++;
+  exponent = exponent - shift < 19 ? exponent - shift : 19; /* Beyond, all but 0 saturates. */
+  const int64_t one = 1, limit = one << (19 - exponent);
+  const @mean_term_set terms = {
+      limit < most ? limit : most, exponent > 0 ? one << exponent : 1,
+      (multiplier << shift) / divisor, exponent < 0 ? -1 : 0,
+      exponent < 0 ? one << (31 + exponent) : INT32_MAX};
+  return terms;
+}]],
+
   plain_sqrt = [[
 /* sqrtf would need libm, for errno. */
 static inline float @plain_sqrt(float a) {

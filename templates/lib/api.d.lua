@@ -22,6 +22,10 @@
 ---@return integer? value nil unless it is known now
 function known(index) end
 
+---@param divisor Divisor
+---@return boolean
+function is_value(divisor) end
+
 ---@param a Index
 ---@param b Index
 ---@return Index
@@ -201,6 +205,12 @@ function Builder:buffer(name, v, lanes) end
 ---@field offsets? Vector What a Choice takes as a tap's offset, if not the vector itself.
 ---@field if_greater Choice
 ---@field if_greater_or_nan Choice
+---@field wide? Vector What `wide_even` and `wide_odd` give and `interleave` takes.
+---@field need fun(v: Vector, operation: string) Drops the candidate at once if it lacks that.
+---@field wide_even Unary
+---@field wide_odd Unary
+---@field interleave Binary
+---@field div Binary
 ---@field to_float Unary
 ---@field round Unary
 ---@field sqrt Unary
@@ -209,8 +219,11 @@ function Builder:buffer(name, v, lanes) end
 ---@field at_least Binary
 ---@field at_most Binary
 ---@field mul_unfused Binary
----@field splat fun(v: Vector, number: number|Index, name: string): Value
+---@field splat fun(v: Vector, number: number|Index|integer[], name: string): Value
 ---@field divide fun(v: Vector, sum: Value, divisor: Divisor): Value
+---@field scale_mean Step gen/emit/rescale.h defines this and the next two.
+---@field fixed_point_mean Step
+---@field requantise fun(v: Vector, element: Value): Value?
 ---@field permute fun(v: Vector, a: Value, sources: integer[]): Value
 ---@field add_groups fun(v: Vector, a: Value): Value
 ---@field max Binary
@@ -266,12 +279,14 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---A reducer, bound to a pool and a vector.
 ---@class Reduction
 ---@field is_sum boolean Else a tap may be taken twice, and no divisor is used.
+---@field vector Vector That of the values from `load` up to `finish`, which gives one to store.
 ---@field narrow? Vector If set, its loads may be summed with `add_groups` instead.
 ---@field load fun(from: Pointer, index: Index, count?: Index, name?: string): Value From the input.
 ---@field load_every fun(from: Pointer, index: Index, count: Index, stride: integer, ...): Value
 ---@field deepen? fun(load: function): function Under `by_layers`: makes a load reduce the depth.
 ---@field identity fun(of?: Vector): Value
 ---@field combine fun(a: Value, b: Value): Value
+---@field total fun(value: Value): Value Combines all lanes into lane 0.
 ---@field finish fun(value: Value, divisor: Divisor): Value
 
 ---@class Rule

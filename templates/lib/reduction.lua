@@ -1,23 +1,27 @@
 ---What a reducer states; the rest of a Reduction follows from it.
 ---@class Steps
 ---@field is_sum boolean
+---@field vector? Vector That of prepared taps, if it is another.
 ---@field prepare? fun(tap: Value): Value Applied to each element of the input.
----@field identity fun(of?: Vector): Value
----@field combine fun(a: Value, b: Value): Value
+---@field identity? fun(of?: Vector): Value This and the next two have defaults for a sum.
+---@field combine? fun(a: Value, b: Value): Value
+---@field total? fun(value: Value): Value
 ---@field finish fun(value: Value, divisor: Divisor): Value
 
 ---@param v Vector
 ---@param steps Steps
 ---@return Reduction
 return function(v, steps)
-  local prepare = steps.prepare or function(tap) return tap end
+  local prepare, lanes = steps.prepare or function(tap) return tap end, steps.vector or v
   return {
     is_sum = steps.is_sum,
+    vector = lanes,
     narrow = steps.is_sum and not steps.prepare and v.narrow or nil,
     load = function(...) return prepare(v:load(...)) end,
     load_every = function(...) return prepare(v:load_every(...)) end,
-    identity = steps.identity,
-    combine = steps.combine,
+    identity = steps.identity or function(of) return (of or lanes):splat(0, "zero") end,
+    combine = steps.combine or function(a, b) return lanes:add(a, b, "sum") end,
+    total = steps.total or function(value) return lanes:total_add(value, "all") end,
     finish = steps.finish,
   }
 end

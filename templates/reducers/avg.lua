@@ -1,28 +1,61 @@
 local clamp = require "templates.lib.clamp"
+local quantised = require "templates.lib.quantised"
 local reduction = require "templates.lib.reduction"
+
+-- A signed element less the zero point can be twice as large, and a number's share is added too.
+local ROOM = "(1 + (zero_in != 0 && (rounding != tflite || divisor != valid))"
+  .. " * ((dtype != u8) + (divisor == number)))"
+
+---Whether every divisor is the number of taps that were summed.
+---@param p Pool
+---@return boolean
+local function counts_taps(p)
+  local clips = false
+  for _, a in ipairs { p.z, p.y, p.x } do
+    clips = clips or a.clips_before or a.clips_after
+  end
+  return p.divisor == "valid" or p.divisor ~= "number" and not clips
+end
 
 return reducer {
   rules = {
     {
       id = "accumulator",
-      need = "max(taps, divisor_number) <= sum_capacity",
+      when = "!ordered",
+      need = "max(taps, divisor_number) <= sum_capacity / " .. ROOM,
       why = "the sum of a window must fit a lane",
     },
     {
       id = "type",
-      need = "!known(taps) || max(taps, divisor_number) > narrower_capacity",
+      when = "!ordered && (rounding == tflite || lane_bytes != 4)",
+      need = "!known(taps) || max(taps, divisor_number) > narrower_capacity / " .. ROOM,
       why = "narrower lanes hold the sum",
     },
+    { id = "type", when = "ordered", need = "lane_bytes == 4", why = "the sum is of floats" },
   },
   bind = function(p, v)
-    -- Only a divisor below the number of taps can carry a mean out of the type's range.
-    local may_overflow = p.divisor == "number" and less(p.divisor_number, p.taps)
-    local limit = clamp(v, p.clamp or may_overflow and p.codes or nil)
-    return reduction(v, {
-      is_sum = true,
-      identity = function(of) return (of or v):splat(0, "zero") end,
-      combine = function(a, b) return v:add(a, b, "sum") end,
-      finish = function(sum, divisor) return limit(v:divide(sum, divisor)) end,
-    })
+    if p.ordered then return quantised.dequantising(p, v) end
+    local zero_point = p.quant_in.zero_point
+    local is_centred = zero_point ~= 0 and not counts_taps(p)
+    local steps = { is_sum = true }
+    if is_centred then
+      function steps.prepare(tap) return quantised.plus(v, tap, -zero_point) end
+    end
+    if p.rounding == "tflite" then
+      -- Only a divisor below the number of taps can carry a mean out of the type's range.
+      local may_overflow = p.divisor == "number" and less(p.divisor_number, p.taps)
+      local limit = clamp(v, p.clamp or may_overflow and p.codes or nil, p.nan ~= "any")
+      function steps.finish(sum, divisor)
+        if is_centred then sum = quantised.plus_each(v, sum, zero_point, divisor) end
+        return limit(v:divide(sum, divisor))
+      end
+    else
+      local mean = quantised.mean(p, v)
+      function steps.finish(sum, divisor)
+        if not is_centred then sum = quantised.plus_each(v, sum, -zero_point, divisor) end
+        return mean(sum, divisor)
+      end
+    end
+    return reduction(v, steps)
   end,
 }

@@ -1,0 +1,19 @@
+/* From the input's scale to the output's, bit for bit as each rounding defines it. Operands have
+ * had the input's zero point taken off, and results are still to get the output's. */
+#ifndef PG_RESCALE_H
+#define PG_RESCALE_H
+
+#include "emit/divide.h"
+
+/* Rounding `scaled`, on float lanes: times si / (so * divisor). */
+pg_value *pg_scale_mean(pg_builder *b, pg_value *sum, pg_divisors divisors);
+
+/* Rounding `tflite-mean`, on lanes of 32 bits or more. A result that no element could hold may be
+ * another such, of the same sign. */
+pg_value *pg_fixed_point_mean(pg_builder *b, pg_value *sum, pg_divisors divisors);
+
+/* One element times si, over so. Integer lanes also round it, or give NULL if no multiplier is
+ * exact. Float lanes give what rounds to the same. */
+pg_value *pg_requantise(pg_builder *b, pg_value *element);
+
+#endif
