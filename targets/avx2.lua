@@ -12,11 +12,11 @@ local vectors, helpers = x86.vectors({
 return target {
   version = 1,
   name = "avx2",
-  summary = "x86 with AVX2",
+  summary = "x86 with AVX2 and F16C",
   verified = "run natively",
   note = x86.note,
   prelude = "#include <immintrin.h>",
-  attribute = '__attribute__((target("avx2")))',
+  attribute = '__attribute__((target("avx2,f16c")))',
   buffer_attribute = x86.buffer_attribute,
   cpu = require("targets.lib.cpus").avx2,
   limits = { code_bytes = 8192, stack_bytes = 32768, cache_bytes = 32768, registers = 16 },

@@ -1,5 +1,6 @@
 -- x86 with AVX-512 as Skylake-X has it: F, BW, DQ and VL. Masks make the tails. Bytes cannot cross
 -- between blocks of 128 bits in one step, so short rows of them go in pairs of blocks, as on AVX2.
+local halves = require "targets.lib.x86_halves"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
@@ -29,14 +30,27 @@ local function masked_memory(k)
       store_part = { "{mm}mask_storeu_{sized}($p, {mask}, $a)", cost = 0.5 },
     })
   end
-  local read = k.lanes == 32 and "_mm256_maskz_loadu_epi8(" or "_mm_maskz_loadu_epi8("
-  read = read .. mask(k, math.max(k.lanes, 16)) .. ", {p})"
-  k.ops.load.cost = SHUFFLE
+  local bytes, names = k.lanes * k.element_bytes, { stored = "epi" .. 8 * k.element_bytes }
+  names.half = bytes == 32 and "_mm256_" or "_mm_"
+  names.half_mask = mask(k, math.max(bytes, 16) // k.element_bytes)
+  local read = fill("{half}maskz_loadu_{stored}({half_mask}, {p})", names, { p = "{p}" })
+  local cost = 2 * SHUFFLE
+  local packed, part
+  if k.storage == "f16" then
+    packed = halves.f16_bits(k)
+    part = "{half}mask_storeu_epi16($p, {half_mask}, " .. packed .. ")"
+  else
+    local lanes = k.is_float and halves.bf16_lanes(k) .. "($a)" or "$a"
+    packed = "{mm}cvtepi{lane_bits}_{stored}(" .. lanes .. ")"
+    part = "{mm}mask_cvtepi{lane_bits}_storeu_{stored}($p, {mask}, " .. lanes .. ")"
+    cost = cost + (k.is_float and 7 or 0)
+  end
+  k.ops.load.cost = math.max(k.ops.load.cost, SHUFFLE)
   simd.spell(k, {
-    load_part = { memory.widened(k, read), cost = 1 + SHUFFLE },
-    store = { memory.written(k, "{mm}cvt{sized}_epi8($a)"), cost = 2 * SHUFFLE },
-    store_part = { "{mm}mask_cvt{sized}_storeu_epi8($p, {mask}, $a)", cost = 2 * SHUFFLE + 0.5 },
-  })
+    load_part = memory.widened(k, read, SHUFFLE),
+    store = { memory.written(k, packed), cost = cost },
+    store_part = { part, cost = cost + 0.5 },
+  }, names)
 end
 
 ---Even and odd lanes of 4 bytes are picked directly; smaller ones are sorted into runs of 8 first.
@@ -85,6 +99,7 @@ end
 ---@param k Kind
 local function describe_pair(k)
   x86.describe(k)
+  if k.is_helper then return end
   k.ops.load_part.cost = k.ops.load.cost + 2
   k.ops.store_part = { k.ops.store_part.any[1], cost = k.ops.store.cost + 1 }
 end
@@ -93,8 +108,8 @@ end
 local function describe(k)
   if k.ways > 1 then return describe_pair(k) end
   x86.describe_common(k)
-  local spell_shuffles = k.bits == 128 and shuffles.all or wide_shuffles
-  spell_shuffles(k)
+  if k.is_helper then return end
+  x86.share(k, k.bits == 128 and shuffles.all or wide_shuffles)
   k.mask = mask(k, k.lanes)
   masked_memory(k)
   k.ops.first = fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
@@ -149,7 +164,7 @@ return target {
 #endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop]],
-  attribute = '__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl")))',
+  attribute = '__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,f16c")))',
   buffer_attribute = x86.buffer_attribute,
   cpu = require("targets.lib.cpus").avx512,
   limits = { code_bytes = 8192, stack_bytes = 32768, cache_bytes = 32768, registers = 32 },

@@ -20,13 +20,27 @@ local function x86(implied, tested)
   return { architecture = "x86", features = features, test = table.concat(tests, " && ") }
 end
 
+---Adds F16C, which every CPU with AVX2 has unless a virtual machine hides it.
+---@param cpu Cpu
+---@return Cpu
+local function with_f16c(cpu)
+  cpu.test = cpu.test .. " && POOLGEN_HAS_F16C"
+  cpu.prelude = [[
+#if __GNUC__ >= 11 || __clang_major__ >= 19
+#define POOLGEN_HAS_F16C __builtin_cpu_supports("f16c")
+#else
+#define POOLGEN_HAS_F16C 1 /* This compiler cannot ask. */
+#endif]]
+  return cpu
+end
+
 local linux = "#include <sys/auxv.h>"
 
 ---@type table<string, Cpu>
 return {
   sse4 = x86({}, { "sse4.1" }),
-  avx2 = x86({ "sse4.1" }, { "avx2" }),
-  avx512 = x86({ "sse4.1", "avx2" }, { "avx512f", "avx512bw", "avx512dq", "avx512vl" }),
+  avx2 = with_f16c(x86({ "sse4.1" }, { "avx2" })),
+  avx512 = with_f16c(x86({ "sse4.1", "avx2" }, { "avx512f", "avx512bw", "avx512dq", "avx512vl" })),
   neon = { architecture = "aarch64" },
   sve = {
     architecture = "aarch64",

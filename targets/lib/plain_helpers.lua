@@ -57,7 +57,10 @@ static inline int64_t @plain_mul_q31(int64_t a, int64_t b) {
   return (a - low) / unit * b + ((low * b + unit / 2) >> 31);
 }]],
 
-  mean_term_set = "typedef struct {\n  int64_t limit, gain, multiplier, nudge, shrink;\n} @mean_term_set;",
+  mean_term_set = [[
+typedef struct {
+  int64_t limit, gain, multiplier, nudge, shrink;
+} @mean_term_set;]],
 
   mean_terms = [[
 /* TFLite's mean in fixed point, for scales whose ratio is multiplier * 2^(exponent - 31). */

@@ -10,6 +10,7 @@ local simd = {}
 ---@field ways? integer
 ---@field need? string The pools that it can be best at. Leaving out others keeps the search short.
 ---@field only? table<string, boolean>
+---@field has_all_types? boolean Whether it also takes tensors of 16 bits, and helps narrower lanes.
 ---@field [string] any
 
 ---One kind of vector in the making. Spellings may use its fields, and its register's, as `{names}`.
@@ -18,7 +19,9 @@ local simd = {}
 ---@field storage string
 ---@field compute string
 ---@field is_float boolean
----@field widens boolean Whether it sums in wider lanes than it stores.
+---@field widens boolean Whether its lanes are wider than what it stores.
+---@field is_helper boolean Whether it only finishes the results of narrower lanes.
+---@field element_bytes integer
 ---@field lanes integer
 ---@field lane_bytes integer
 ---@field lane_bits integer
@@ -31,12 +34,16 @@ local simd = {}
 
 local PAIRINGS = {
   { "f32", "f32" },
+  { "f16", "f32" },
+  { "bf16", "f32" },
   { "i8", "i8" },
   { "i8", "i16" },
   { "i8", "i32" },
   { "u8", "u8" },
   { "u8", "i16" },
   { "u8", "i32" },
+  { "i16", "i16" },
+  { "i16", "i32" },
 }
 
 -- The `need` of a register that has one of half its width, and of one that has one of twice.
@@ -121,6 +128,7 @@ local function kind(r, storage, compute, helpers)
     is_float = compute == "f32",
     widens = storage ~= compute,
     lanes = r.bytes // size,
+    element_bytes = spell.types[storage].bytes,
     lane_bytes = size,
     lane_bits = 8 * size,
     tag = name_of(r, compute, compute),
@@ -134,8 +142,8 @@ local function kind(r, storage, compute, helpers)
   return k
 end
 
----The first register holds every pairing, and takes any pool that needs sums of 32 bits. The others
----leave those out, or hold their `only` compute types.
+---The first register holds every pairing, and takes any pool that needs to sum bytes in 32 bits.
+---The others leave those out, or hold their `only` compute types.
 ---@param registers Register[]
 ---@param helpers table<string, string>
 ---@param describe fun(k: Kind) Spells its operations.
@@ -145,9 +153,13 @@ function simd.vectors(registers, helpers, describe)
   for i, r in ipairs(registers) do
     for _, pairing in ipairs(PAIRINGS) do
       local storage, compute = table.unpack(pairing)
-      if i == 1 or (r.only or usual)[compute] then
+      local bytes = spell.types[storage].bytes
+      local pools = i == 1 or (r.only or usual)[compute] or storage == "i16" and not r.only
+      if r.has_all_types or pools and bytes ~= 2 then
         local k = kind(r, storage, compute, helpers)
-        if i == 1 and compute == "i32" then k.need = nil end
+        k.is_helper = not pools
+        if i == 1 and compute == "i32" and bytes == 1 then k.need = nil end
+        if k.is_helper then k.need = "0" end
         describe(k)
         vectors[#vectors + 1] = {
           name = name_of(r, storage, compute),
@@ -161,6 +173,8 @@ function simd.vectors(registers, helpers, describe)
           order_type = k.order_type,
           narrow = k.ops.add_groups and name_of(r, storage, storage),
           bytes = k.loader,
+          wide = k.ops.wide_even and name_of(r, storage, k.lane_bytes == 1 and "i16" or "i32"),
+          floats = k.ops.to_float and name_of(r, "f32", "f32"),
           rules = {
             k.need and { id = "width", need = k.need, why = "another width suits this pool" },
           },

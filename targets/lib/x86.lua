@@ -49,9 +49,26 @@ function x86.register(r)
     r[name] = text
   end
   r.bytes, r.si = r.bits // 8 // (r.ways or 1), "si" .. r.bits
+  r.has_all_types, r.shared = true, {}
   r.float, r.int = "__m" .. r.bits, "__m" .. r.bits .. "i"
   r.shape = r.ways and "_pair" or r.bits == 256 and "_whole" or ""
   return r
+end
+
+---Gives `k` what `spell` spells for its register and compute type, whatever they store.
+---@param k Kind
+---@param spell fun(k: Kind)
+function x86.share(k, spell)
+  local own, known = k.ops, k.shared[spell] or {}
+  k.shared[spell] = known
+  if not known[k.compute] then
+    k.ops = {}
+    spell(k)
+    known[k.compute], k.ops = k.ops, own
+  end
+  for operation, spelling in pairs(known[k.compute]) do
+    own[operation] = spelling
+  end
 end
 
 ---Spells what all widths spell alike.
@@ -59,7 +76,8 @@ end
 function x86.describe_common(k)
   k.type, k.order_type = k.is_float and k.float or k.int, k.int
   k.sized = k.is_float and "ps" or "epi" .. k.lane_bits
-  arithmetic(k)
+  x86.share(k, arithmetic.lanewise)
+  if k.widens and not k.is_float and not k.is_helper then arithmetic.groups(k) end
   memory.whole(k)
   indices(k)
 end
@@ -68,8 +86,9 @@ end
 ---@param k Kind
 function x86.describe(k)
   x86.describe_common(k)
+  if k.is_helper then return end
   memory.in_pieces(k)
-  shuffles.all(k)
+  x86.share(k, shuffles.all)
 end
 
 ---@param registers Register[] The widest first.

@@ -1,6 +1,8 @@
 -- x86 operations on each lane by itself.
 local simd = require "targets.lib.simd"
 
+local arithmetic = {}
+
 ---Divides 32-bit lanes, as floats or as doubles.
 ---@param k Kind
 ---@param names {whole: string, real: string, p: string, growth: string, [string]: string}
@@ -61,19 +63,29 @@ static inline {int} {self}({int} a, {int} b) {
 end
 
 ---@param k Kind
-local function integer_sums(k)
-  local is_short = k.compute == "i16"
-  local divide = is_short and divide_i16(k) or divide_i32(k)
-  local pairs_of = k.storage == "u8" and "{mm}maddubs_epi16($a, {mm}set1_epi8(1))"
-    or "{mm}maddubs_epi16({mm}set1_epi8(1), $a)"
-  local groups = is_short and pairs_of or "{mm}madd_epi16(" .. pairs_of .. ", {mm}set1_epi16(1))"
+local function bytes(k)
+  local evens = k.compute == "u8" and "$a" or "{mm}and_{si}($a, {mm}set1_epi16(0xff))"
   simd.spell(k, {
-    add = pinned_add(k) .. "($a, $b)",
-    mul = "{mm}mullo_{sized}($a, $b)",
-    div = { divide .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
-    add_groups = { groups, cost = is_short and 1 or 2 },
+    wide_even = k.compute == "u8" and "{mm}and_{si}($a, {mm}set1_epi16(0xff))"
+      or "{mm}maddubs_epi16({mm}set1_epi16(1), $a)",
+    wide_odd = k.compute == "u8" and "{mm}srli_epi16($a, 8)" or "{mm}srai_epi16($a, 8)",
+    interleave = {
+      "{mm}or_{si}(" .. evens .. ", {mm}slli_epi16($b, 8))",
+      cost = k.compute == "u8" and 2 or 3,
+    },
   })
-  if not is_short then return end
+end
+
+---@param k Kind
+local function words(k)
+  local blend = k.bits == 512 and "{mm}mask_blend_epi16(0xaaaaaaaa, $a, {mm}slli_epi32($b, 16))"
+    or "{mm}blend_epi16($a, {mm}slli_epi32($b, 16), 0xaa)"
+  simd.spell(k, {
+    div = { divide_i16(k) .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
+    wide_even = "{mm}madd_epi16($a, {mm}set1_epi32(1))",
+    wide_odd = "{mm}srai_epi32($a, 16)",
+    interleave = { blend, cost = 2 },
+  })
   local shifts = { [15] = fill("{mm}mulhrs_epi16($a, $b)", k) }
   local pattern = "{mm}mulhrs_epi16({mm}mulhi_epi16($a, $b), {mm}set1_epi16({by}))"
   for n = 17, 30 do
@@ -83,18 +95,80 @@ local function integer_sums(k)
 end
 
 ---@param k Kind
-return function(k)
+local function double_words(k)
+  local blend = k.bits == 512 and "{mm}mask_blend_epi32(0xaaaa, low, high)"
+    or "{mm}blend_epi16(low, high, 0xcc)"
+  local names = { blend = fill(blend, k), x = k.bits < 512 and "x" or "" }
+  local product = simd.helper(k, "mul_q31_{tag}", names) [[
+static inline {int} {self}({int} a, {int} b) {
+  const {int} half = {mm}set1_epi64{x}(1 << 30);
+  const {int} even = {mm}mul_epi32(a, b);
+  const {int} odd = {mm}mul_epi32({mm}srli_epi64(a, 32), {mm}srli_epi64(b, 32));
+  const {int} low = {mm}srli_epi64({mm}add_epi64(even, half), 31);
+  const {int} high = {mm}slli_epi64({mm}add_epi64(odd, half), 1);
+  return {blend};
+}]]
+  k.ops.mul_round = { n = { [31] = { product .. "($a, $b)", cost = 8 } } }
+  simd.spell(k, {
+    div = { divide_i32(k) .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
+    to_float = "{mm}cvtepi32_ps($a)",
+    round = "{mm}cvtps_epi32($a)",
+  })
+end
+
+---Where either operand is NaN, a maximum or minimum gives the second.
+---@param k Kind
+local function floats(k)
+  local unfused = simd.helper(k, "mul_unfused_{tag}") [[
+static inline {float} {self}({float} a, {float} b) {
+  {float} product = {mm}mul_ps(a, b);
+  __asm__("" : "+v"(product));
+  return product;
+}]]
+  local propagate = k.tail == "mask"
+      and { "{mm}mask_max_ps($a, {mm}cmp_ps_mask($a, $a, _CMP_ORD_Q), $a, $b)", cost = 2 }
+    or { "{mm}or_ps({mm}max_ps($a, $b), {unordered})", cost = 3 }
+  local unordered = k.bits == 128 and "_mm_cmpunord_ps($a, $a)"
+    or "_mm256_cmp_ps($a, $a, _CMP_UNORD_Q)"
+  simd.spell(k, {
+    max_propagate = propagate,
+    max_skip = "{mm}max_ps($a, $b)",
+    at_least = "{mm}max_ps($b, $a)",
+    at_most = "{mm}min_ps($b, $a)",
+    add = "{mm}add_ps($a, $b)",
+    mul = "{mm}mul_ps($a, $b)",
+    mul_unfused = unfused .. "($a, $b)",
+    div = { "{mm}div_ps($a, $b)", cost = k.bits == 512 and 22 or 10 },
+    sqrt = { "{mm}sqrt_ps($a)", cost = k.bits == 512 and 38 or 15 },
+  }, { unordered = unordered })
+end
+
+---@param k Kind
+function arithmetic.lanewise(k)
   simd.spell(k, {
     splat = k.compute == "u8" and "{mm}set1_epi8((char)$v)" or "{mm}set1_{sized}($v)",
     max = "{mm}max_{typed}($a, $b)",
     min = "{mm}min_{typed}($a, $b)",
   }, { typed = k.is_float and "ps" or "ep" .. k.compute })
-  if k.lane_bytes == 1 then return end
+  if k.lane_bytes == 1 then return bytes(k) end
   k.ops.literal = fill("{mm}setr_{sized}($v)", k)
-  if k.widens then return integer_sums(k) end
-  simd.spell(k, {
-    add = "{mm}add_ps($a, $b)",
-    mul = "{mm}mul_ps($a, $b)",
-    div = { "{mm}div_ps($a, $b)", cost = k.bits == 512 and 22 or 10 },
-  })
+  if k.is_float then return floats(k) end
+  simd.spell(k, { add = pinned_add(k) .. "($a, $b)", mul = "{mm}mullo_{sized}($a, $b)" })
+  return (k.lane_bytes == 2 and words or double_words)(k)
 end
+
+---@param k Kind
+function arithmetic.groups(k)
+  local groups, steps = "$a", 0
+  if k.element_bytes == 1 then
+    groups = k.storage == "u8" and "{mm}maddubs_epi16($a, {mm}set1_epi8(1))"
+      or "{mm}maddubs_epi16({mm}set1_epi8(1), $a)"
+    steps = 1
+  end
+  if k.lane_bytes == 4 then
+    groups, steps = "{mm}madd_epi16(" .. groups .. ", {mm}set1_epi16(1))", steps + 1
+  end
+  simd.spell(k, { add_groups = { groups, cost = steps } })
+end
+
+return arithmetic

@@ -55,6 +55,12 @@ static inline __m256i @load_bytes_pair(const void *low, const void *high, ptrdif
   return _mm256_set_m128i(@load_bytes(high, n), @load_bytes(low, n));
 }]],
 
+  store_halves_pair = [[
+static inline void @store_halves_pair(void *low, void *high, __m128i a, ptrdiff_t n) {
+  @store_bytes(low, a, n);
+  @store_bytes(high, _mm_unpackhi_epi64(a, a), n);
+}]],
+
   store_bytes_pair = [[
 static inline void @store_bytes_pair(void *low, void *high, __m256i a, ptrdiff_t n) {
   @store_bytes(low, _mm256_castsi256_si128(a), n);

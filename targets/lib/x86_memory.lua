@@ -1,4 +1,5 @@
--- x86 loads and stores, which widen and narrow where a vector sums in wider lanes.
+-- x86 loads and stores, which widen and narrow where a vector computes in wider lanes.
+local halves = require "targets.lib.x86_halves"
 local simd = require "targets.lib.simd"
 
 local memory = {}
@@ -17,30 +18,39 @@ local writes = {
   [32] = "_mm256_storeu_si256((__m256i *)$p, {a})",
 }
 
----Stores one of `bytes` for each lane.
+---Stores the elements `bits`, one for each lane.
 ---@param k Kind
----@param bytes string
+---@param bits string
 ---@return string
-function memory.written(k, bytes) return fill(writes[k.lanes], { a = bytes }) end
+function memory.written(k, bits) return fill(writes[k.lanes * k.element_bytes], { a = bits }) end
 
----Widens the bytes that `read` gets from `{p}` for each way.
+---Widens the elements that `read` gets from `{p}` for each way.
 ---@param k Kind
 ---@param read string
----@return string
-function memory.widened(k, read)
-  local bytes = fill(read, { p = "$p" })
+---@param cost number Of reading, for each way.
+---@return Spelling
+function memory.widened(k, read, cost)
+  local bits = fill(read, { p = "$p" })
   if k.ways > 1 then
-    bytes = ("_mm_unpacklo_epi64(%s, %s)"):format(bytes, fill(read, { p = "$q" }))
+    local unpack = k.lanes * k.element_bytes == 4 and "epi32" or "epi64"
+    bits = ("_mm_unpacklo_%s(%s, %s)"):format(unpack, bits, fill(read, { p = "$q" }))
   end
-  return "{mm}cvtep{storage}_ep{compute}(" .. bytes .. ")"
+  local pattern, widening = "{mm}cvtep{storage}_ep{compute}(" .. bits .. ")", 1
+  if k.is_float then
+    pattern, widening = halves.widened(k, bits)
+  end
+  return { pattern, cost = widening + cost * k.ways + 2 * (k.ways - 1) }
 end
 
 ---Spells the accesses of whole vectors, but for the stores that narrow.
 ---@param k Kind
 function memory.whole(k)
   local load, store = "{mm}loadu_{si}((const {int} *)$p)", "{mm}storeu_{si}(({int} *)$p, $a)"
+  if k.is_float then
+    load, store = "{mm}loadu_ps($p)", "{mm}storeu_ps($p, $a)"
+  end
   if k.widens then
-    local widened = { memory.widened(k, reads[k.lanes]), cost = 2 * k.ways - 1 }
+    local widened = memory.widened(k, reads[k.lanes * k.element_bytes], 0)
     simd.spell(k, { load = widened, reload = load, spill = store })
   elseif k.ways > 1 then
     local names = k.is_float and { way = "m128", from = "", to = "" }
@@ -49,8 +59,6 @@ function memory.whole(k)
       load = { "_mm256_loadu2_{way}({from}$q, {from}$p)", cost = 2 },
       store = { "_mm256_storeu2_{way}({to}$q, {to}$p, $a)", cost = 3 },
     }, names)
-  elseif k.is_float then
-    simd.spell(k, { load = "{mm}loadu_ps($p)", store = "{mm}storeu_ps($p, $a)" })
   else
     simd.spell(k, { load = load, store = store })
   end
@@ -67,39 +75,62 @@ local function direct_pieces(k)
   simd.store_in_pieces(k, store, k.bits == 128 and 0 or 2 * k.ways - 1.5, 3 * k.ways)
 end
 
----Returns a function that narrows the lanes to bytes.
+---Returns a function that narrows integer lanes to the size of elements.
 ---@param k Kind
 ---@return string
 local function packer(k)
-  local halves = k.bits == 128 and "a, a" or fill(k.low .. ", " .. k.high, { a = "a" })
-  local define = simd.helper(k, "pack_{storage}{tag}", { halves = halves })
-  if k.compute == "i16" then
+  local both = k.bits == 128 and "a, a" or fill(k.low .. ", " .. k.high, { a = "a" })
+  local define = simd.helper(k, "pack_{storage}{tag}", { both = both })
+  if k.lane_bytes == 2 * k.element_bytes then
     return define [[
 static inline __m128i {self}({int} a) {
-  return _mm_{pack}({halves});
+  return _mm_{pack}({both});
 }]]
   end
   return define [[
 static inline __m128i {self}({int} a) {
-  const __m128i words = _mm_packs_epi32({halves});
+  const __m128i words = _mm_packs_epi32({both});
   return _mm_{pack}(words, words);
 }]]
 end
 
+---Returns C that stores `{count}` bytes of `$a` for each way; for one, also its elements.
+---@param k Kind
+---@return string
+---@return string?
+---@return number cost
+local function narrowed(k)
+  local packed, cost
+  if k.storage == "f16" then
+    packed, cost = halves.f16_bits(k)
+    if k.ways > 1 then return "@store_halves_pair($p, $q, " .. packed .. ", {count})", nil, 4 end
+  else
+    local lanes = k.is_float and halves.bf16_lanes(k) .. "($a)" or "$a"
+    cost = 2 * k.ways + (k.is_float and 7 or 0)
+    if k.ways > 1 then
+      local pair = ("_mm256_{pack}(%s, %s)"):format(
+        lanes,
+        k.is_float and "_mm256_setzero_si256()" or lanes
+      )
+      return "@store_bytes_pair($p, $q, " .. pair .. ", {count})", nil, cost
+    end
+    packed = packer(k) .. "(" .. lanes .. ")"
+  end
+  return "@store_bytes($p, " .. packed .. ", {count})", packed, cost
+end
+
 ---@param k Kind
 local function narrowing_pieces(k)
-  k.pack = k.storage == "u8" and "packus_epi16" or "packs_epi16"
-  local part = "@store_bytes_pair($p, $q, _mm256_{pack}($a, $a), %s)"
-  local whole = part:format(k.lanes)
-  if k.ways == 1 then
-    local packed = packer(k) .. "($a)"
-    part, whole = "@store_bytes($p, " .. packed .. ", %s)", memory.written(k, packed)
-  end
+  k.pack = k.element_bytes == 2 and "packs_epi32"
+    or k.storage == "u8" and "packus_epi16"
+    or "packs_epi16"
+  local part, packed, cost = narrowed(k)
+  local n_bytes = k.element_bytes == 1 and "$n" or "$n * 2"
   simd.spell(k, {
-    load_part = { memory.widened(k, "@load_bytes({p}, $n)"), cost = 7 * k.ways },
-    store = { whole, cost = 2 * k.ways },
-  })
-  simd.store_in_pieces(k, part:format "$n", 2 * k.ways, 3 * k.ways)
+    load_part = memory.widened(k, "@load_bytes({p}, " .. n_bytes .. ")", k.ways > 1 and 5.5 or 6),
+    store = { packed and memory.written(k, packed) or part, cost = cost },
+  }, { count = k.lanes * k.element_bytes })
+  simd.store_in_pieces(k, fill(part, k, { count = n_bytes }), cost, 3 * k.ways)
 end
 
 ---Spells the other accesses, without masks.

@@ -8,9 +8,10 @@ local LARGEST_FLOAT = 0x1.fffffep127
 local by_nan_rule = {}
 
 function by_nan_rule.any(p, v)
+  local lowest = p.codes and p.codes.low or -math.huge
   return {
     is_sum = false,
-    identity = function(of) return (of or v):splat(p.codes and p.codes.low or -math.huge, "lowest") end,
+    identity = function(of) return (of or v):splat(lowest, "lowest") end,
     combine = function(a, b) return v:max(a, b) end,
     total = function(value) return v:total_max(value, "all") end,
     finish = p.requantises and quantised.maximum(p, v) or clamp(v, p.clamp, p.nan == "propagate"),
