@@ -72,7 +72,7 @@ function totals.reduce(v, reduction, grouping, count, vector_of, store)
   if not grouping.totals then return store(0, count, folded(v, reduction, count, vector_of)) end
   local lines_up, row = v:has "shift_in" and count <= v.lanes, nil
   for i = count - 1, 0, -1 do
-    local total = (reduction.is_sum and v.total_add or v.total_max)(v, vector_of(i), "all")
+    local total = reduction.total(vector_of(i))
     if lines_up then
       row = row and v:shift_in(row, total, 1, "row") or total
     else

@@ -22,6 +22,7 @@ typedef struct {
   size_t tensor_memory;   /* Bytes of input plus output past which the target may refuse, or 0. */
   size_t board_memory;    /* Bytes of input plus output past which a trial is left out, or 0. */
   bool takes_every_recording; /* With its shape fixed, whatever the thinning. */
+  bool misrounds_f16_ties;    /* Its emulator takes them away from zero. */
   size_t thinning;            /* A slow row runs one case in this many. 0 runs them all. */
 } toolchain;
 

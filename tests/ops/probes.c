@@ -216,13 +216,14 @@ static size_t write_vector(writer *w, const pg_vector *vector) {
   return count;
 }
 
-static const char *vector_row(const pg_vector *vector, size_t probe_count) {
+static const char *vector_row(const writer *w, const pg_vector *vector, size_t probe_count) {
   return format("  {\"%s\", %s, %s, lanes_of_%s, %s, %" PRId64 ", %" PRId64 ", %" PRId64
-                ", %d, %d, probes_of_%s, %zu},\n",
+                ", %d, %d, %d, probes_of_%s, %zu},\n",
                 vector->name, lane_type_text(vector->storage), lane_type_text(vector->compute),
                 vector->name, vector->narrow ? format("lanes_of_%s", vector->narrow->name) : "NULL",
                 vector->ways, vector->align, vector->store_align, vector->lanes_text != NULL,
-                vector->masks_tails, vector->name, probe_count);
+                vector->masks_tails, w->tools->misrounds_f16_ties && vector->storage == PG_F16,
+                vector->name, probe_count);
 }
 
 size_t write_probes(const char *path, const toolchain *tools, const pg_target *target) {
@@ -232,7 +233,7 @@ size_t write_probes(const char *path, const toolchain *tools, const pg_target *t
   size_t total = 0;
   PG_EACH(vector, target->vectors) {
     const size_t count = write_vector(&w, vector);
-    pg_append(&table, vector_row(vector, count));
+    pg_append(&table, vector_row(&w, vector, count));
     total += count;
   }
   pg_helpers helpers = {target, "helper", pg_text_new(&arena), {0}};

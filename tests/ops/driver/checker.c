@@ -100,7 +100,8 @@ static void write_all(const bench *b, const holder *h, const double *values) {
 static void draw_all(bench *b, const holder *h, lane_type type, double *values) {
   const bool converts = is_half(type) && widens(b->vector);
   for (ptrdiff_t i = 0; i < h->count * b->vector->ways; i++)
-    values[i] = converts ? any_bits(&b->source, type, h->type) : any_value(&b->source, type);
+    values[i] = converts ? any_bits(&b->source, type, h->type, b->vector->avoids_ties)
+                         : any_value(&b->source, type);
 }
 
 /* The memory in and around a result, as far as a whole vector could reach and a little more. */

@@ -35,6 +35,7 @@ typedef struct {
   ptrdiff_t (*lanes)(void), (*narrow_lanes)(void);
   int ways, align, store_align;
   bool is_scalable, masks_tails;
+  bool avoids_ties;    /* In stores that round. */
   const probe *probes; /* Those of one operation are neighbours. */
   size_t probe_count;
 } probed_vector;

@@ -23,7 +23,7 @@ double any_value(rng *source, lane_type type) {
   return within(source, type, type.highest);
 }
 
-double any_bits(rng *source, lane_type type, lane_type wider) {
+double any_bits(rng *source, lane_type type, lane_type wider, bool avoids_ties) {
   uint32_t bits = random_bits(source) & 0xffffU;
   if (one_in(source, 4)) bits &= 0x83ffU;
   if (one_in(source, 4)) bits |= 0x7bf0U;
@@ -31,8 +31,9 @@ double any_bits(rng *source, lane_type type, lane_type wider) {
   if (wider.bytes == type.bytes || !isfinite(value) || one_in(source, 8)) return value;
   const double step = isfinite(next) ? next - value : value - half_value(type, bits - 1);
   const float tie = (float)(value + (step / 2));
-  if (one_in(source, 8)) return tie * 0x1p-20F * (one_in(source, 2) ? 1 : 0x1p40F);
-  return one_in(source, 2) ? tie : nextafterf(tie, one_in(source, 2) ? INFINITY : -INFINITY);
+  const float near = nextafterf(tie, one_in(source, 2) ? INFINITY : -INFINITY);
+  if (one_in(source, 8)) return near * (one_in(source, 2) ? 0x1p-20F : 0x1p20F);
+  return avoids_ties || one_in(source, 2) ? near : tie;
 }
 
 static void draw_nan_first(rng *source, const operands *x, lane_pair *drawn) {

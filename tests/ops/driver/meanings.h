@@ -86,7 +86,7 @@ const meaning *find_meaning(const char *name);
 double any_value(rng *source, lane_type type);
 
 /* Any float of the type, NaNs and denormals too; in a wider type, often near a tie of this one. */
-double any_bits(rng *source, lane_type type, lane_type wider);
+double any_bits(rng *source, lane_type type, lane_type wider, bool avoids_ties);
 
 /* The constants of sample `n`, from 1 to SAMPLE_COUNT. */
 double sample_value(lane_type type, ptrdiff_t n);
