@@ -251,7 +251,6 @@ static void push_upwards(lua_State *lua, const pg_vector *vector) {
   lua_setfield(lua, -2, "is_scalable");
   lua_pushboolean(lua, vector->masks_tails);
   lua_setfield(lua, -2, "masks");
-  set_relative(lua, "offsets", vector->offsets);
   set_relative(lua, "wide", vector->wide);
   set_relative(lua, "floats", vector->floats);
 }
@@ -259,4 +258,5 @@ static void push_upwards(lua_State *lua, const pg_vector *vector) {
 void pg_push_vector(lua_State *lua, const pg_vector *vector) {
   push_upwards(lua, vector);
   set_relative(lua, "narrow", vector->narrow);
+  set_relative(lua, "offsets", vector->offsets);
 }
