@@ -7,8 +7,6 @@ static const char *missing_feature(const pg_pool *pool) {
 
   if (pool->indices != PG_INDEX_NONE) return "--indices";
 
-  if (pool->shape[PG_D] == PG_OPEN) return "an open depth";
-
   return NULL;
 }
 
