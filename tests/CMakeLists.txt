@@ -49,9 +49,9 @@ add_library(test_support STATIC
   reference/elements.c reference/geometry.c reference/quantised.c reference/reference.c
   support/files.c support/pool_case.c support/pool_flags.c support/process.c
   support/recording.c support/skip.c support/text.c
-  kernels/batch.c kernels/candidates.c kernels/kernel.c kernels/program.c kernels/property.c
-  kernels/prebuilt.c kernels/random_flags.c kernels/random_pool.c kernels/toolchain.c
-  kernels/driver/patterns.c)
+  kernels/batch.c kernels/candidates.c kernels/combinations.c kernels/kernel.c
+  kernels/prebuilt.c kernels/program.c kernels/property.c kernels/random_flags.c
+  kernels/random_pool.c kernels/toolchain.c kernels/driver/patterns.c)
 target_include_directories(test_support PUBLIC .)
 target_include_directories(test_support SYSTEM PUBLIC ${CRITERION_INCLUDE_DIR} ${CJSON_INCLUDE_DIR})
 target_compile_options(test_support PUBLIC ${POOLGEN_WARNINGS})

@@ -115,26 +115,7 @@ Test(bad_input, row_pitch) {
   EXPECT_BAD_INPUT("--k 2 --shape 1x4x4x3 --layout nhwc --row-pitch 16,5", "out_pitch = 5");
 }
 
-Test(bad_input, flags_of_features_to_come) {
-  const words flags = split("--adaptive 6x6;--l2 mean;--quant-in 0.5,3;--quant-out 0.5,3;"
-                            "--indices plane;--like onnx;"
-                            "--model net.onnx",
-                            ";");
-  for (size_t i = 0; i < flags.count; i++) {
-    EXPECT_BAD_INPUT(format("--k 2 %s", flags.items[i]), split(flags.items[i], " ").items[0],
-                     "yet");
-  }
-}
-
-Test(bad_input, values_of_features_to_come) {
-  const words values = split("--op l2;--dtype f16;--dtype bf16;--dtype i16;--nan propagate;"
-                             "--nan skip;--rounding ort;--rounding scaled;--shape 1x1x8;"
-                             "--shape 1x1x8x8x8;--s 2x2x2",
-                             ";");
-  for (size_t i = 0; i < values.count; i++) {
-    EXPECT_BAD_INPUT(format("--k 2 %s", values.items[i]), values.items[i], "yet");
-  }
-}
+Test(bad_input, flags_to_come) { EXPECT_BAD_INPUT("--k 2 --model net.onnx", "--model", "yet"); }
 
 Test(bad_input, commands_to_come) {
   const words commands = split("explain layers bench tune", " ");

@@ -133,9 +133,14 @@ static void run_program(const batch *group, size_t first, size_t count) {
   }
 }
 
+static bool is_as_expected(const kernel *subject) {
+  if (!subject->must_fail) return !subject->failure;
+  return subject->failure && contains(subject->failure, subject->must_fail);
+}
+
 static bool has_failure(const batch *group) {
   bool found = false;
-  for (size_t i = 0; i < group->count; i++) found |= group->kernels[i]->failure != NULL;
+  for (size_t i = 0; i < group->count; i++) found |= !is_as_expected(group->kernels[i]);
   return found;
 }
 
@@ -160,7 +165,8 @@ void batch_verify(batch *group) {
   size_t compared = 0;
   for (size_t i = 0; i < group->count; i++) {
     const kernel *subject = group->kernels[i];
-    cr_expect_null(subject->failure, "%s\n%s", subject->origin, subject->failure);
+    cr_expect(is_as_expected(subject), "%s: %s\n%s", subject->name, subject->origin,
+              subject->failure ? subject->failure : "its fault was not caught");
     compared += subject->compared;
   }
   cr_expect_gt(compared, 0, "no result was compared with the reference");

@@ -14,6 +14,7 @@ typedef struct {
   pool_case spec;
   bool may_refuse; /* Set when `--kernel` has taken away the general fallback. */
   bool has_variety;
+  const char *must_fail; /* For a kernel that is wrong on purpose: part of the report. */
   trial *trials;
   size_t trial_count;
 

@@ -145,7 +145,8 @@ void write_program(const char *path, const toolchain *tools, kernel *const *kern
             pool_initialiser(&subject->spec.pool), subject->name, subject->name,
             *subject->spec.open != '\0', subject->name, trial_counts[i]);
   }
-  fprintf(file, "};\nint main(void) {\n  driver_run(driver_kernels, %zu, %zu);\n  return 0;\n}\n",
-          count, tools->alignment);
+  fprintf(file,
+          "};\nint main(void) {\n  driver_run(driver_kernels, %zu, %zu, %d);\n  return 0;\n}\n",
+          count, tools->alignment, tools->misrounds_f16_ties);
   close_file(file);
 }

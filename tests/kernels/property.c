@@ -17,9 +17,14 @@ static uint64_t setting(const char *variable, uint64_t usual) {
   return value;
 }
 
-rng property_source(void) {
-  rng source = {setting("POOLGEN_TEST_SEED", 1)};
+rng property_shared_source(void) {
+  const rng source = {setting("POOLGEN_TEST_SEED", 1)};
   fprintf(stderr, "POOLGEN_TEST_SEED=%" PRIu64 "\n", source.state);
+  return source;
+}
+
+rng property_source(void) {
+  rng source = property_shared_source();
   const char *name = format("%s/%s", criterion_current_suite->name, criterion_current_test->name);
   for (; *name; name++) {
     source.state += (unsigned char)*name;

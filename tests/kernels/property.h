@@ -7,6 +7,8 @@
 
 /* From POOLGEN_TEST_SEED (default 1) and the test's name, so that no two tests draw alike. */
 rng property_source(void);
+/* From the seed alone, for tests that share out one list of cases. */
+rng property_shared_source(void);
 
 /* POOLGEN_TEST_COUNT, or else `usual`. */
 size_t property_count(size_t usual);

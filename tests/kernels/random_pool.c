@@ -70,17 +70,26 @@ static bool is_valid_within(const ref_pool *pool, ref_shape shape, size_t work) 
   return ref_element_count(result) * ref_most_taps(pool, shape) <= work;
 }
 
+/* Several shapes for one pool, or large windows would be rare. */
+static bool give_shape_within(rng *source, pool_case *spec, size_t work) {
+  for (int i = 0; i < SHAPE_ATTEMPTS; i++) {
+    spec->shape = any_shape(source, &spec->pool);
+    if (is_valid_within(&spec->pool, spec->shape, work)) return true;
+  }
+  return false;
+}
+
+bool give_random_shape(rng *source, pool_case *spec) {
+  return give_shape_within(source, spec, ORDINARY_WORK);
+}
+
 static pool_case case_within(rng *source, size_t work, bool is_basic) {
   for (int tries = 0; tries < POOL_ATTEMPTS; tries++) {
     /* Most layers are basic, and most variants of the templates are for those. */
     pool_case spec =
         is_basic || one_in(source, 4) ? random_basic_flags(source) : random_flags(source);
     if (!is_basic && !property_wants(&spec)) continue;
-    /* Several shapes for one pool, or large windows would be rare. */
-    for (int i = 0; i < SHAPE_ATTEMPTS; i++) {
-      spec.shape = any_shape(source, &spec.pool);
-      if (is_valid_within(&spec.pool, spec.shape, work)) return spec;
-    }
+    if (give_shape_within(source, &spec, work)) return spec;
   }
   cr_assert_fail("no pool is of the family '%s'", property_family());
   return (pool_case){0};

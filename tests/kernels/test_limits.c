@@ -21,6 +21,33 @@ static const char *const fixed_pools[] = {
     "--op avg --k 15x17 --s 1 --pad same --dtype i8 --layout nhwc --shape 1x16x18x17",
     "--op avg --k 17 --s 2 --pad 8 --divisor padded --dtype i8 --layout nhwc --shape 1x19x19x17",
     "--op avg --k 12 --divisor 1 --dtype u8 --layout nhwc --shape 1x12x24x32",
+    "--op avg --global --dtype i16 --shape 1x2x255x257",
+    "--op avg --global --dtype i16 --shape 1x2x256x256",
+    "--op avg --global --dtype i16 --layout nhwc --shape 1x256x257x9",
+    "--op avg --k 2 --divisor 1 --dtype i16 --layout nhwc --shape 1x4x4x33",
+    "--op avg --adaptive 2x1x2 --dtype u8 --layout nhwc --shape 1x7x8x15x17",
+    /* Zero points at the ends of the type double the range of each tap. */
+    "--op avg --global --dtype i8 --quant-in 1,127 --rounding scaled --shape 1x9x3x43",
+    "--op avg --k 16 --pad 8 --divisor padded --dtype i8 --quant-in 1,-128 --layout nhwc --shape "
+    "1x16x16x17",
+    "--op avg --k 2 --divisor 70000 --dtype i16 --quant-in 1,32767 --layout nhwc --shape 1x4x4x17",
+    "--op avg --global --dtype i16 --quant-in 1,32767 --rounding tflite-mean --shape 1x2x129x256",
+    /* Sums past 2^24, which f32 rounds. */
+    "--op avg --global --dtype u8 --quant-out 1.01,0 --shape 1x2x257x257",
+    "--op avg --global --dtype i16 --quant-out 0.99,7 --layout nhwc --shape 1x23x23x17",
+    "--op avg --global --dtype i16 --quant-in 0.3,-32768 --rounding ort --layout nhwc --shape "
+    "1x23x23x17",
+    /* Ratios of scales at their limits. */
+    "--op avg --k 3 --dtype i16 --quant-out 6e-8,0 --rounding tflite-mean --layout nhwc --shape "
+    "1x3x6x17",
+    "--op avg --k 16 --dtype i8 --quant-out 1.6e7,3 --rounding tflite-mean --layout nhwc --shape "
+    "1x16x16x17",
+    "--op avg --k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
+    "--k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
+    /* Sums that f16 cannot hold, and indices that 16 bits cannot. */
+    "--op avg --global --dtype f16 --shape 1x2x65x65",
+    "--k 2 --indices tensor-colmajor --dtype i8 --shape 1x2x260x260",
+    "--global --indices plane --dtype u8 --layout nhwc --shape 1x257x256x2",
 };
 
 static const char *const open_pools[] = {
@@ -28,6 +55,10 @@ static const char *const open_pools[] = {
     "--op avg --global --dtype u8",
     "--op avg --global --dtype i8 --layout nhwc",
     "--op avg --global --dtype u8 --layout nhwc",
+    "--op avg --global --dtype i16",
+    "--op avg --global --dtype i16 --layout nhwc",
+    "--op avg --global --dtype i16 --quant-in 1,-32768 --rounding scaled",
+    "--op avg --global --dtype i8 --quant-in 1,127 --quant-out 2,0 --like tflite",
 };
 
 static const ref_shape open_shapes[] = {
@@ -39,7 +70,9 @@ static const ref_shape open_shapes[] = {
 enum { MOST_EMULATED_ELEMENTS = 140000 };
 
 static void try_limits(const toolchain *tools, kernel *subject, ref_shape shape, uint32_t seed) {
-  if (tools->emulator && ref_element_count(shape) > MOST_EMULATED_ELEMENTS) return;
+  if (tools->emulator && !property_is_thorough() &&
+      ref_element_count(shape) > MOST_EMULATED_ELEMENTS)
+    return;
   if (!*subject->spec.open) kernel_try(subject, shape, PATTERN_RANDOM, seed);
   kernel_try(subject, shape, PATTERN_LOWEST, seed);
   kernel_try(subject, shape, PATTERN_HIGHEST, seed);

@@ -1,5 +1,6 @@
 /* Random pools give the reference's results. */
 #include "kernels/batch.h"
+#include "kernels/combinations.h"
 #include "kernels/property.h"
 #include "kernels/random_pool.h"
 #include "support/files.h"
@@ -61,7 +62,23 @@ static void check_random(const toolchain *tools, kernel_maker *make, size_t usua
   batch_verify(&group);
 }
 
+/* A thinned row takes its own slice of the list. */
+static void check_combinations(const toolchain *tools) {
+  enter_scratch_folder();
+  batch group = batch_start(tools);
+  rng source = property_shared_source();
+  const pool_cases all = every_combination(&source);
+  const size_t step = toolchain_thinning(tools);
+  for (size_t i = toolchain_first_case(tools, step); i < all.count; i += step) {
+    if (!property_wants(&all.items[i])) continue;
+    kernel *subject = batch_generate(&group, all.items[i], looped_mode(&source));
+    if (subject) kernel_try_variety(subject, &source);
+  }
+  batch_verify(&group);
+}
+
 #define TOOLCHAIN(name, ...)                                                                       \
+  Test(random_combinations, name) { check_combinations(&toolchain_##name); }                       \
   Test(random_fixed, name) { check_random(&toolchain_##name, fixed_kernel, FIXED_POOLS); }         \
   Test(random_open, name) { check_random(&toolchain_##name, open_kernel, OPEN_POOLS); }            \
   Test(random_pitched, name) { check_random(&toolchain_##name, pitched_kernel, PITCHED_POOLS); }   \

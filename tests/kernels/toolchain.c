@@ -7,8 +7,14 @@
 
 #include <criterion/criterion.h>
 
-#define TOOLCHAIN(name, ...) const toolchain toolchain_##name = {__VA_ARGS__};
-#define RECHECK TOOLCHAIN
+enum {
+#define TOOLCHAIN(name, ...) POSITION_##name,
+#include "kernels/toolchains.def"
+};
+
+#define TOOLCHAIN(name, ...)                                                                       \
+  const toolchain toolchain_##name = {.position = POSITION_##name, __VA_ARGS__};
+#define RECHECK(name, ...) const toolchain toolchain_##name = {__VA_ARGS__};
 #include "kernels/toolchains.def"
 
 const toolchain toolchain_native = {.target = "native", .compiler = "cc -std=c99 -O0"};
@@ -119,7 +125,5 @@ size_t toolchain_thinning(const toolchain *tools) {
 }
 
 size_t toolchain_first_case(const toolchain *tools, size_t count) {
-  size_t mixed = 0;
-  for (const char *letter = tools->target; *letter; letter++) mixed += (unsigned char)*letter;
-  return mixed % count;
+  return tools->position % count;
 }

@@ -24,6 +24,7 @@ typedef struct {
   bool takes_every_recording; /* With its shape fixed, whatever the thinning. */
   bool misrounds_f16_ties;    /* Its emulator takes them away from zero. */
   size_t thinning;            /* A slow row runs one case in this many. 0 runs them all. */
+  size_t position;            /* Among the TOOLCHAIN rows; filled in for them. */
 } toolchain;
 
 #define TOOLCHAIN(name, ...) extern const toolchain toolchain_##name;

@@ -27,6 +27,7 @@ typedef struct {
   const driver_kernel *kernel;
   unsigned long index; /* Small C libraries cannot print a size_t. */
   size_t alignment;
+  bool misrounds_f16_ties;
 } job;
 
 typedef struct {
@@ -134,17 +135,32 @@ static bool is_unspecified(const job *work, const expectation *wanted, size_t i)
          !isnan(ref_load(dtype, wanted->least, i));
 }
 
+static bool is_right(ref_dtype dtype, const expectation *wanted, size_t i, float found) {
+  if (wanted->least && ref_load(dtype, wanted->least, i) <= found &&
+      found <= ref_load(dtype, wanted->most, i)) {
+    return true;
+  }
+  return value_matches(found, ref_load(dtype, wanted->dense[REGION_OUTPUT].data, i),
+                       wanted->tolerance);
+}
+
+/* Such a machine takes a tie away from zero, and so to an odd number if it errs. */
+static bool is_machines_error(const job *work, const expectation *wanted, size_t i,
+                              const void *out) {
+  const ref_pool *pool = &work->kernel->pool;
+  if (!work->misrounds_f16_ties || pool->dtype != REF_F16 || pool->op == REF_MAX) return false;
+  const uint16_t even = (uint16_t)(((const uint16_t *)out)[i] & ~1U);
+  return is_right(REF_F16, wanted, i, ref_load(REF_F16, &even, 0));
+}
+
 static bool check_values(const job *work, const expectation *wanted, const void *out) {
   const ref_dtype dtype = work->kernel->pool.dtype;
   const tensor values = wanted->dense[REGION_OUTPUT];
   for (size_t i = 0; i < values.size / ref_element_size(dtype); i++) {
     const float found = ref_load(dtype, out, i);
-    const float expected = ref_load(dtype, values.data, i);
-    const bool is_in_range = wanted->least && ref_load(dtype, wanted->least, i) <= found &&
-                             found <= ref_load(dtype, wanted->most, i);
-    if (is_in_range || value_matches(found, expected, wanted->tolerance)) continue;
+    if (is_right(dtype, wanted, i, found) || is_machines_error(work, wanted, i, out)) continue;
     return fail(work, "out[%lu] is %.9g, should be %.9g", (unsigned long)i, (double)found,
-                (double)expected);
+                (double)ref_load(dtype, values.data, i));
   }
   return true;
 }
@@ -269,9 +285,10 @@ static void check_kernel(const void *context) {
   printf("%lu pass %lu\n", work->index, compared);
 }
 
-void driver_run(const driver_kernel *kernels, size_t count, size_t alignment) {
+void driver_run(const driver_kernel *kernels, size_t count, size_t alignment,
+                bool misrounds_f16_ties) {
   for (size_t i = 0; i < count; i++) {
-    const job work = {&kernels[i], (unsigned long)i, alignment};
+    const job work = {&kernels[i], (unsigned long)i, alignment, misrounds_f16_ties};
     const char *cause = run_isolated(check_kernel, &work);
     if (cause) fail(&work, "crashed: %s", cause);
   }

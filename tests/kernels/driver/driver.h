@@ -35,8 +35,9 @@ typedef struct {
 extern "C" {
 #endif
 
-/* `alignment` is in bytes, or 0 for the element's own. */
-void driver_run(const driver_kernel *kernels, size_t count, size_t alignment);
+/* The last two are as in toolchain.h. */
+void driver_run(const driver_kernel *kernels, size_t count, size_t alignment,
+                bool misrounds_f16_ties);
 
 #ifdef __cplusplus
 }
