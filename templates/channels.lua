@@ -2,12 +2,14 @@
 -- It takes any pool, and with one lane any layout: this is the general kernel.
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
+local in_order = require "templates.lib.in_order"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
 local CACHE_LINE_BYTES = 64
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
+local ORDERED_TAP_SIZE = 3 -- Times the code of a plain one.
 
 return template {
   rules = { rules.across_channels, rules.aligned_channels },
@@ -37,31 +39,58 @@ return template {
       if variant.group > 1 then in_parts.require_steps(b, p.inner, channels) end
     end
 
-    ---@param input Pointer
+    local order = p.ordered and in_order(b, p, v, reduction)
+
+    ---Where a pixel's channels start.
+    ---@class Start
+    ---@field input Pointer
+    ---@field output Pointer
+    ---@field plane Index
+    ---@field channel Index
+
+    ---@param start Start
+    ---@param at Index In the output.
     ---@param to Pointer
     ---@param deep Taps
     ---@param down Taps
     ---@param across Taps
-    local function pixel(input, to, deep, down, across)
+    local function pixel(start, at, to, deep, down, across)
       local corner = deep.first * p.in_layer + down.first * p.in_row + across.first * p.inner
-      local from = b:at("from", input, corner)
+      local from = b:at("from", start.input, corner)
       local divisor = axis.divisor(p, deep.weight * down.weight, across.weight)
-      local walks = {
-        { name = "ky", count = down.count, step = y.dilation * p.in_row },
-        { name = "kx", count = across.count, step = x.dilation * p.inner },
-      }
-      if deep.count ~= 1 then
-        table.insert(walks, 1, { name = "kz", count = deep.count, step = z.dilation * p.in_layer })
+      local walk = order and order.walk or taps.walk
+      local walks = { walk(y, down.count, p.in_row), walk(x, across.count, p.inner) }
+      if deep.count ~= 1 then table.insert(walks, 1, walk(z, deep.count, p.in_layer)) end
+
+      local function in_any_order(parts, most)
+        local values = taps.reduce(b, v, reduction, from, walks, parts, most)
+        for i, part in ipairs(parts) do
+          v:store(to, part.at, reduction.finish(values[i], divisor), part.count)
+        end
       end
+
+      local function in_turn(parts, most)
+        assert(order)
+        local function visit(i, pointer, place, take)
+          local part = parts[i]
+          take(reduction.load(pointer, part.at + place.offset, part.count, "x" .. place.name), 0)
+        end
+        local results = order.reduce(from, walks, #parts, most, order.offset(0), visit)
+        local origin = { plane = start.plane, z = deep.first, y = down.first, x = across.first }
+        local step = order.units.channel
+        local store_indices = order.indices(at + start.channel, origin, step)
+        for i, part in ipairs(parts) do
+          v:store(to, part.at, reduction.finish(results[i].value, divisor), part.count)
+          store_indices(part.at, results[i].offset, part.count, (start.channel + part.at) * step)
+        end
+      end
+
       b:strip("channel", v, channels, variant, function(parts)
         -- A load of an open count takes several times the code of a whole one.
         local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
         if v.is_scalable then most = math.min(most, MOST_SCALABLE_LOADS) end
-        local values = taps.reduce(b, v, reduction, from, walks, parts, most)
-        for i, part in ipairs(parts) do
-          local result = reduction.finish(values[i], divisor)
-          v:store(to, part.at, result, part.count)
-        end
+        if order then return in_turn(parts, most // ORDERED_TAP_SIZE) end
+        in_any_order(parts, most)
       end)
     end
 
@@ -69,32 +98,30 @@ return template {
       axis.each(b, p, a, function(output) body(output, axis.window(b, p, a, output)) end)
     end
 
-    local function each_pixel(input, output)
+    ---@param start Start
+    local function each_pixel(start)
       each_window(z, function(oz, deep)
         each_window(y, function(oy, down)
           each_window(x, function(ox, across)
-            local to = b:at("to", output, oz * p.out_layer + oy * p.out_row + ox * p.inner)
+            local at = oz * p.out_layer + oy * p.out_row + ox * p.inner
+            local to = b:at("to", start.output, at)
             b:when(
               both(both(deep.is_inside, down.is_inside), across.is_inside),
-              function() pixel(input, to, deep.whole, down.whole, across.whole) end,
-              function() pixel(input, to, deep.clipped(), down.clipped(), across.clipped()) end
+              function() pixel(start, at, to, deep.whole, down.whole, across.whole) end,
+              function() pixel(start, at, to, deep.clipped(), down.clipped(), across.clipped()) end
             )
           end)
         end)
       end)
     end
 
-    each_plane(b, p, v, function(input, output)
-      if not is_divided then return each_pixel(input, output) end
-      axis.steps(
-        b,
-        p,
-        "channels",
-        "first",
-        p.inner,
-        channels --[[@as integer]],
-        function(first) each_pixel(b:at("source", input, first), b:at("result", output, first)) end
-      )
+    each_plane(b, p, v, function(input, output, plane)
+      local function from_channel(first)
+        local source, result = b:at("source", input, first), b:at("result", output, first)
+        each_pixel { input = source, output = result, plane = plane, channel = first }
+      end
+      if not is_divided then return from_channel(0) end
+      axis.steps(b, p, "channels", "first", p.inner, channels --[[@as integer]], from_channel)
     end)
     if not known(y.stride) then return "one output pixel at a time" end
     return "one output pixel at a time; a window inside the input is unrolled, a large one by rows"

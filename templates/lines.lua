@@ -13,6 +13,7 @@ local MOST_UNROLLED_ROWS = 16
 
 return template {
   rules = {
+    rules.any_order,
     rules.along_rows,
     rules.sliding_across,
     {

@@ -27,6 +27,7 @@ end
 
 return template {
   rules = {
+    rules.any_order,
     rules.along_rows,
     rules.whole_planes,
     {

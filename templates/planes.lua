@@ -11,6 +11,7 @@ local MOST_UNROLLED_LOADS = 256
 
 return template {
   rules = {
+    rules.any_order,
     rules.along_rows,
     rules.whole_planes,
     {

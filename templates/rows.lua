@@ -11,6 +11,7 @@ local share = require "templates.lib.share"
 
 return template {
   rules = {
+    rules.any_order,
     {
       id = "layout",
       need = "known(inner) && lanes > 1 && (inner == 1 || inner < lanes / 2 + 1 && align == 1)",

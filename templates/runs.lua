@@ -13,6 +13,7 @@ local MOST_UNROLLED_LOADS = 24 -- For one run.
 
 return template {
   rules = {
+    rules.any_order,
     rules.along_rows,
     {
       id = "runs",

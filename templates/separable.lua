@@ -9,6 +9,7 @@ local share = require "templates.lib.share"
 
 return template {
   rules = {
+    rules.any_order,
     rules.across_channels,
     rules.aligned_channels,
     rules.modest_window,

@@ -13,6 +13,7 @@ local MOST_LOADS = 256 -- For one tile.
 
 return template {
   rules = {
+    rules.any_order,
     rules.along_rows,
     rules.sliding_across,
     {

@@ -11,6 +11,7 @@ local MOST_BUFFER_BYTES = 8192
 
 return template {
   rules = {
+    rules.any_order,
     rules.across_channels,
     rules.aligned_channels,
     {

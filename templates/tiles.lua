@@ -3,6 +3,7 @@
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
+local in_order = require "templates.lib.in_order"
 local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
@@ -24,6 +25,7 @@ return template {
     rules.known_borders,
     rules.modest_window,
     rules.several_windows,
+    { id = "order", when = "ordered", need = "!deep", why = "it takes a window's depth first" },
   },
 
   variants = function(p, v)
@@ -61,45 +63,76 @@ return template {
     local inner = known(p.inner)
     local is_short = inner ~= nil and inner < v.lanes and not v.is_scalable
 
+    local order = p.ordered and in_order(b, p, v, reduction)
+
     ---@param down Tile
     ---@param across Tile
     ---@param from Pointer
     ---@param to Pointer
     ---@param part Part
-    local function tile(down, across, from, to, part)
+    ---@param plane Index
+    local function tile(down, across, from, to, part, plane)
+      local function load(y, x)
+        local name = ("x%d_%d"):format(y, x)
+        return reduction.load(from, part.at + y * row + x * p.inner, part.count, name)
+      end
+      local function index_of(r, c)
+        return (down.offset + r - 1) * output_row + (across.offset + c - 1) * p.inner + part.at
+      end
+      local function store(r, c, value, spare)
+        local divisor = axis.divisor(p, down.windows[r].weight, across.windows[c].weight)
+        v:store(to, index_of(r, c), reduction.finish(value, divisor), part.count, spare)
+      end
+
+      if order then
+        local units, at = order.units, down.output * output_row + across.output * p.inner
+        local corner = { plane = plane, z = 0, y = down.input, x = across.input }
+        local store_indices = order.indices(at, corner, units.channel)
+        return order.tile(
+          down.windows,
+          across.windows,
+          order.offset(0),
+          load,
+          function(r, c, running)
+            local shift = down.windows[r].first * units.y + across.windows[c].first * units.x
+            store(r, c, running.value, 0)
+            store_indices(
+              index_of(r, c),
+              running.offset,
+              part.count,
+              shift + part.at * units.channel
+            )
+          end
+        )
+      end
+
       local column = memo(function(x)
-        local function load(y)
-          local name = ("x%d_%d"):format(y, x)
-          return reduction.load(from, part.at + y * row + x * p.inner, part.count, name)
-        end
-        return share(down.windows, p.y.dilation, load, reduction.combine)
+        local function tap(y) return load(y, x) end
+        return share(down.windows, p.y.dilation, tap, reduction.combine)
       end)
       local results = memo(function(r)
         local function reduced_column(x) return column(x)(r) end
         return share(across.windows, p.x.dilation, reduced_column, reduction.combine)
       end)
-      for c, columns in ipairs(across.windows) do
-        for r, rows in ipairs(down.windows) do
-          local result =
-            reduction.finish(results(r)(c), axis.divisor(p, rows.weight, columns.weight))
-          local index = (down.offset + r - 1) * output_row + (across.offset + c - 1) * p.inner
+      for c = 1, #across.windows do
+        for r = 1, #down.windows do
           -- A short vector may spill over pixels that are still to be written.
           local is_in_order = #down.windows == 1 and not in_parts.forbid_spilling(p)
           local spare = is_in_order and v.lanes or (#across.windows - c) * (inner or 0)
-          v:store(to, index + part.at, result, part.count, is_short and spare or 0)
+          store(r, c, results(r)(c), is_short and spare or 0)
         end
       end
     end
 
     local options = { group = variant.group, whole_only = true }
-    each_plane(b, p, v, function(input, output)
+    each_plane(b, p, v, function(input, output, plane)
       axis.tiles(b, p, p.y, variant.height, is_short, function(down)
         axis.tiles(b, p, p.x, variant.width, is_short and down.room ~= nil, function(across)
           local from = b:at("from", input, down.input * row + across.input * p.inner)
           local to = b:at("to", output, down.output * output_row + across.output * p.inner)
           b:strip("channel", v, p.inner, options, function(parts)
             for _, part in ipairs(parts) do
-              tile(down, across, from, to, part)
+              tile(down, across, from, to, part, plane)
             end
           end)
         end)

@@ -9,7 +9,6 @@
 #include "emit/unit.h"
 #include "import/general_for.h"
 #include "import/names.h"
-#include "import/not_yet.h"
 #include "import/pool_flags.h"
 
 /* Shards are files of their own, which take the pools in turn. `whole` then gives only the header,
@@ -143,7 +142,6 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
     pg_pool pool = pg_general_pool(arena, options.prefix, PG_ANY_PROBLEM, *kind);
     pool.in_parts = options.general_parts;
     pool.max_code = options.general_max_code;
-    if (!pg_is_built(&pool, error)) return false;
     PG_PUSH(arena, for_table, pool);
   }
   if (!request.pools.count && !options.prefix) {

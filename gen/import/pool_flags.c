@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "import/names.h"
-#include "import/not_yet.h"
 
 typedef struct {
   pg_arena *arena;
@@ -405,7 +404,7 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   if (pool->unroll == PG_UNROLL_FULL && !pg_pool_is_fixed(pool)) {
     return refuse(&r, PG_FLAG_UNROLL, "needs a fixed --shape, not %s", pg_shape_text(arena, pool));
   }
-  return pg_is_built(pool, error);
+  return true;
 }
 
 bool pg_max_code_from_flags(pg_arena *arena, const pg_flags *flags, int64_t *bytes,

@@ -84,6 +84,7 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
   set_axis(lua, "y", &geometry->axis[PG_Y]);
   set_axis(lua, "x", &geometry->axis[PG_X]);
   set_possible(lua, "is_deep", pg_field_of(geometry, "deep"));
+  set_possible(lua, "ceil", pg_field_of(geometry, "ceil"));
   set_possible(lua, "adaptive", pg_field_of(geometry, "adaptive"));
   set_possible(lua, "ordered", pg_field_of(geometry, "ordered"));
   set_possible(lua, "requantises", pg_field_of(geometry, "requantises"));

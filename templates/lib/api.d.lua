@@ -102,6 +102,7 @@ function wide_quotient(a, b) end
 ---@field dtype "f32"|"f16"|"bf16"|"i8"|"u8"|"i16"
 ---@field layout "nchw"|"nhwc"
 ---@field adaptive boolean
+---@field ceil boolean Whether output sizes may be rounded up.
 ---@field l2_form "sum"|"mean"|"scaled"
 ---@field nan "any"|"propagate"|"skip" Only a maximum skips.
 ---@field quant_in {scale: number, zero_point: integer}

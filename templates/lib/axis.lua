@@ -352,4 +352,55 @@ function axis.tiles(b, p, a, size, peel, body)
   border(to, outputs)
 end
 
+---Walks an open axis whose windows may be clipped, in tiles of `size`. The last tile has a branch
+---for each distance by which it may pass the end of the input.
+---@param b Builder
+---@param p Pool
+---@param a Axis
+---@param size integer
+---@param body fun(tile: Tile)
+function axis.open_tiles(b, p, a, size, body)
+  local reach = (size - 1) * a.stride + a.extent
+  local most_past = math.min(a.pad_after + (p.ceil and a.stride - 1 or 0), a.extent - 1)
+  local leading, trailing = axis.count(a.pad_before, a.stride), axis.count(most_past, a.stride)
+  b:assume("borders", math.max(leading, trailing) <= size, "a tile must hold a whole border")
+  local least = max(leading + size + trailing, 1)
+  b:assume("tile", at_most(least, a.output), ("it needs rows of %d outputs"):format(least))
+
+  ---The first tile of an axis like this one, but with a known input.
+  local function tile_of(input, pad_before)
+    local like = { input = input, pad_before = pad_before }
+    for key, value in pairs(a) do
+      if like[key] == nil then like[key] = value end
+    end
+    return border_tile(p, like, 0, size)
+  end
+
+  local from = leading > 0 and size or 0
+  if from > 0 then
+    b:section("first columns", function() body(tile_of(reach - a.pad_before, a.pad_before)) end)
+  end
+  -- Tiles overlap where they must, to keep off the borders.
+  local last_inside = a.output - size - trailing
+  b:loop(
+    "next",
+    from,
+    a.output - (trailing > 0 and size or 0),
+    size,
+    function(first) body(inner_tile(a, b:let("o" .. a.name, min(first, last_inside)), size)) end
+  )
+  if trailing == 0 then return end
+  local start = b:let("left", (a.output - size) * a.stride - a.pad_before)
+  local function from_overhang(past)
+    local function last_tile()
+      local tile = tile_of(reach - past, 0)
+      tile.input, tile.output = start, a.output - size
+      b:section(nil, function() body(tile) end)
+    end
+    if past == 0 then return last_tile() end
+    b:when(equal(start + reach - past, a.input), last_tile, function() from_overhang(past - 1) end)
+  end
+  from_overhang(most_past)
+end
+
 return axis

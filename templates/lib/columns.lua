@@ -4,6 +4,7 @@
 -- in as many lanes as it has, and only then moved into place and padded with the identity.
 local axis = require "templates.lib.axis"
 local memo = require "templates.lib.memo"
+local reduction_of = require "templates.lib.reduction"
 local taps = require "templates.lib.taps"
 
 ---@class Columns
@@ -13,6 +14,9 @@ local taps = require "templates.lib.taps"
 ---@field bands integer
 ---@field reduce fun(band: integer, from: Pointer, row: Index, label: integer): Value
 ---@field finish fun(band_of: (fun(band: integer): Value), down: Index): Value
+---@field divide fun(value: Value, down: Index): Value Finishes a value whose lanes are in place.
+---@field tap fun(k: integer, from: Pointer, row: Index, label: string): Value? In its lanes.
+---@field of_first_tap fun(value_of: fun(k: integer): Value): Value For each lane's first real tap.
 
 ---@class Band
 ---@field first Index The first output for which its taps are inside.
@@ -106,17 +110,23 @@ return function(b, p, v, reduction, part)
     return spans
   end
 
-  ---Combines the bands' values, each moved to its own lanes.
+  ---Moves a band's value to its own lanes.
+  ---@param by Reduction
+  ---@param value Value
+  ---@param span {skip: Index, stop: Index}
+  ---@return Value
+  local function placed(by, value, span)
+    if span.skip ~= 0 then value = by.vector:shift_in(value, by.identity(), span.skip, "moved") end
+    if same(span.stop, part.count) then return value end
+    return by.vector:first(value, by.identity(), span.stop, "inside")
+  end
+
+  ---@param by Reduction
   ---@param spans {skip: Index, stop: Index}[]
   ---@param value_of fun(band: integer): Value
   ---@return Value
-  local function merged(spans, value_of)
-    return taps.tree(v, reduction, 1, #spans, function(i)
-      local value, span = value_of(i), spans[i]
-      if span.skip ~= 0 then value = v:shift_in(value, reduction.identity(), span.skip, "moved") end
-      if same(span.stop, part.count) then return value end
-      return v:first(value, reduction.identity(), span.stop, "inside")
-    end)
+  local function merged(by, spans, value_of)
+    return taps.tree(v, by, 1, #spans, function(i) return placed(by, value_of(i), spans[i]) end)
   end
 
   local bands = bands_of(x, x.clips_before and 0 or nil, x.clips_after and x.input or nil)
@@ -157,6 +167,7 @@ return function(b, p, v, reduction, part)
   local function open_divisors()
     local counted = p.divisor == "valid" and bands or bands_of(x, nil, x.input + x.pad_after)
     local across = merged(
+      reduction_of(v, { is_sum = true, finish = reduction.finish }),
       counted == bands and spans or spans_of(counted),
       function(i) return v:splat(#counted[i].offsets, "taps") end
     )
@@ -175,30 +186,54 @@ return function(b, p, v, reduction, part)
     and varies
     and (known(x.input) and known_divisors or open_divisors)()
 
+  local function finish(value, down)
+    if divide then return divide(value, down) end
+    return reduction.finish(value, axis.divisor(p, down, x.size))
+  end
+
+  local function load(i, offset, from, row, name)
+    local span, phase = spans[i], phase_of(x, bands[i], offset)
+    local index = row + span.skip * x.stride + offset
+    return reduction.load_every(from, index, span.stop - span.skip, x.stride, phase, name)
+  end
+
+  ---Which tap of the window has this offset.
+  local function number_of(offset) return (offset + x.pad_before) // x.dilation end
+
   return {
     input = part.at * x.stride,
     output = part.at,
     count = part.count,
     bands = #bands,
     reduce = function(i, from, row, label)
-      local band, span = bands[i], spans[i]
-      return taps.tree(v, reduction, 1, #band.offsets, function(k)
-        local offset = band.offsets[k]
-        local index, name = row + span.skip * x.stride + offset, ("x%d_%d"):format(label, k - 1)
-        return reduction.load_every(
-          from,
-          index,
-          span.stop - span.skip,
-          x.stride,
-          phase_of(x, band, offset),
-          name
-        )
-      end)
+      local offsets = bands[i].offsets
+      return taps.tree(
+        v,
+        reduction,
+        1,
+        #offsets,
+        function(k) return load(i, offsets[k], from, row, ("x%d_%d"):format(label, k - 1)) end
+      )
     end,
-    finish = function(band_of, down)
-      local value = merged(spans, band_of)
-      if divide then return divide(value, down) end
-      return reduction.finish(value, axis.divisor(p, down, x.size))
+    finish = function(band_of, down) return finish(merged(reduction, spans, band_of), down) end,
+    divide = finish,
+    tap = function(k, from, row, label)
+      for i, band in ipairs(bands) do
+        local offset = band.offsets[k - number_of(band.offsets[1]) + 1]
+        if offset then
+          local value = load(i, offset, from, row, ("x%s_%d"):format(label, k))
+          return placed(reduction, value, spans[i])
+        end
+      end
+    end,
+    of_first_tap = function(value_of)
+      local value = value_of(number_of(bands[1].offsets[1]))
+      for i = 2, #bands do
+        local skip = spans[i - 1].skip
+        if skip == 0 then break end
+        value = v:first(value_of(number_of(bands[i].offsets[1])), value, skip, "first")
+      end
+      return value
     end,
   }
 end

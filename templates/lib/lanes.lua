@@ -11,6 +11,7 @@ local NOWHERE = math.mininteger
 ---@field first integer
 ---@field last integer
 ---@field vector fun(j: integer): Value? Elements j * lanes onwards; nil stands for the identity.
+---@field phases? table<integer, Row> Its even and its odd elements, once they are asked for.
 ---@field pairs? Row The sums of elements 2i and 2i + 1, where there is a short cut to them.
 
 ---@param v Vector
@@ -110,6 +111,23 @@ return function(v, reduction, is_padded)
       end
       return has_any and result or nil
     end)
+  end
+
+  lanes.picked = picked
+
+  ---Element i, up to `count`, is element `start` + i * `stride` of `row`.
+  ---@param row Row
+  ---@param start integer
+  ---@param stride integer
+  ---@param count integer
+  ---@return Row
+  function lanes.every(row, start, stride, count)
+    if stride == 1 then return shifted(row, start) end
+    if stride % 2 == 1 then
+      return picked(row, function(i) return start + i * stride end, count)
+    end
+    row.phases = row.phases or { [0] = phase(row, 0), phase(row, 1) }
+    return lanes.every(row.phases[start % 2], start // 2, stride // 2, count)
   end
 
   ---Keeps one pixel of `channels` elements in every `stride`, up to `count` elements.

@@ -1,6 +1,11 @@
 -- Rules that several templates share.
 ---@type table<string, Rule>
 return {
+  any_order = {
+    id = "order",
+    need = "!ordered",
+    why = "it takes the taps in an order of its own",
+  },
   across_channels = {
     id = "layout",
     need = "(layout == nhwc || lanes == 1) && ways == 1",

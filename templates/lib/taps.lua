@@ -6,6 +6,21 @@ local taps = {}
 ---@field name string
 ---@field count Index
 ---@field step Index In elements.
+---@field unit? Index What a step adds to a tap's index, if that is wanted.
+
+---A tap that is written out.
+---@class Unrolled
+---@field offset Index In elements.
+---@field index Index
+---@field name string
+
+---@param a Axis
+---@param count Index
+---@param step Index From one position to the next, in elements.
+---@return Walk
+function taps.walk(a, count, step)
+  return { name = "k" .. a.name, count = count, step = a.dilation * step }
+end
 
 ---Combines `first` to `last` as a balanced tree, which keeps dependency chains short; or one after
 ---another, where an addition can widen its own operand.
@@ -32,6 +47,57 @@ function taps.tree(v, reduction, first, last, tap, total)
   return total and reduction.combine(total, result) or result
 end
 
+---Writes out walks, from the innermost, and returns those that are left to loop over.
+---@param walks Walk[] Outermost first.
+---@param most integer How many taps to write out.
+---@param keeps_order boolean If so, no walk outside a loop is written out.
+---@return Walk[]
+---@return Unrolled[]
+function taps.unroll(walks, most, keeps_order)
+  local loops, unrolled = {}, { { offset = 0, index = 0, name = "" } }
+  for i = #walks, 1, -1 do
+    local walk, count = walks[i], known(walks[i].count)
+    local may_unroll = count and count * #unrolled <= most and not (keeps_order and loops[1])
+    if count == 1 or may_unroll then
+      local more = {}
+      for k = 0, count - 1 do
+        for _, tap in ipairs(unrolled) do
+          local joint = count > 10 and tap.name ~= "" and "_" or ""
+          more[#more + 1] = {
+            offset = k * walk.step + tap.offset,
+            index = k * (walk.unit or 0) + tap.index,
+            name = k .. joint .. tap.name,
+          }
+        end
+      end
+      unrolled = more
+    else
+      table.insert(loops, 1, walk)
+    end
+  end
+  return loops, unrolled
+end
+
+---Runs `body` inside the loops, if there are any.
+---@param b Builder
+---@param from Pointer
+---@param loops Walk[]
+---@param body fun(pointer: Pointer, index: Index)
+function taps.nest(b, from, loops, body)
+  local function nest(depth, offset, index)
+    local walk = loops[depth]
+    if not walk then return body(b:at("tap", from, offset), index) end
+    b:loop(
+      walk.name,
+      0,
+      walk.count,
+      1,
+      function(k) nest(depth + 1, offset + k * walk.step, index + k * (walk.unit or 0)) end
+    )
+  end
+  if #loops > 0 then nest(1, 0, 0) end
+end
+
 ---Reduces, for each part, the taps that `walks` reach from `from`.
 ---@param b Builder
 ---@param v Vector
@@ -42,22 +108,7 @@ end
 ---@param most integer How many loads to write out.
 ---@return Value[]
 function taps.reduce(b, v, reduction, from, walks, parts, most)
-  local loops, unrolled = {}, { { offset = 0, name = "" } }
-  for i = #walks, 1, -1 do
-    local walk, count = walks[i], known(walks[i].count)
-    if count and (count == 1 or count * #unrolled * #parts <= most) then
-      local more = {}
-      for k = 0, count - 1 do
-        for _, tap in ipairs(unrolled) do
-          local joint = count > 10 and tap.name ~= "" and "_" or ""
-          more[#more + 1] = { offset = k * walk.step + tap.offset, name = k .. joint .. tap.name }
-        end
-      end
-      unrolled = more
-    else
-      table.insert(loops, 1, walk)
-    end
-  end
+  local loops, unrolled = taps.unroll(walks, most // #parts, false)
 
   local function block(pointer, part, total)
     local function tap(i)
@@ -82,23 +133,11 @@ function taps.reduce(b, v, reduction, from, walks, parts, most)
     end
   end
 
-  local function nest(depth, offset)
-    local walk = loops[depth]
-    if walk then
-      return b:loop(
-        walk.name,
-        0,
-        walk.count,
-        1,
-        function(k) nest(depth + 1, offset + k * walk.step) end
-      )
-    end
-    local pointer = b:at("tap", from, offset)
+  taps.nest(b, from, loops, function(pointer)
     for i, part in ipairs(parts) do
       b:assign(results[i], block(pointer, part, results[i]))
     end
-  end
-  if #loops > 0 then nest(1, 0) end
+  end)
   return results
 end
 
