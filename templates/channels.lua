@@ -27,6 +27,15 @@ return template {
     if not known(p.inner) and v.lanes > 1 and not v.is_scalable then
       variants[#variants + 1] = { name = "whole", group = 1, whole_only = true }
     end
+    for i = 1, p.x.is_binned and known(p.x.input) and p.unroll ~= "window" and #variants or 0 do
+      local group, whole_only = variants[i].group, variants[i].whole_only
+      variants[#variants + 1] = {
+        name = variants[i].name .. "_unrolled",
+        group = group,
+        whole_only = whole_only,
+        unrolls_bins = true,
+      }
+    end
     return variants
   end,
 
@@ -105,9 +114,11 @@ return template {
           each_window(x, function(ox, across)
             local at = oz * p.out_layer + oy * p.out_row + ox * p.inner
             local to = b:at("to", start.output, at)
+            local function inside(columns) pixel(start, at, to, deep.whole, down.whole, columns) end
+            if variant.unrolls_bins then return axis.cases(b, p, x, ox, inside) end
             b:when(
               both(both(deep.is_inside, down.is_inside), across.is_inside),
-              function() pixel(start, at, to, deep.whole, down.whole, across.whole) end,
+              function() inside(across.whole) end,
               function() pixel(start, at, to, deep.clipped(), down.clipped(), across.clipped()) end
             )
           end)

@@ -9,6 +9,8 @@ local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 
+local SMALL_BUDGET = 500 -- In instructions. It may hold none of the usual tiles.
+
 return template {
   rules = {
     rules.any_order,
@@ -35,12 +37,26 @@ return template {
 
   variants = function(p, v)
     local variants, rows, columns = {}, known(p.y.output), known(p.x.output)
-    local function add(height, widest)
+    local named = {}
+    local function add(height, widest, rereads)
       local width = columns and min(max(1, widest // p.inner), axis.count(columns, v.lanes)) or 1
-      variants[#variants + 1] = { name = height .. "x" .. width, height = height, width = width }
+      local name = height .. "x" .. width .. (rereads and "_reread" or "")
+      if named[name] then return end
+      named[name] = true
+      variants[#variants + 1] = { name = name, height = height, width = width, rereads = rereads }
     end
     if p.unroll == "window" or not axis.rewards_sharing(p.y) then
       add(1, p.unroll == "window" and 1 or 8)
+    end
+    if p.unroll ~= "window" and p.code_instructions < SMALL_BUDGET then
+      add(1, 1)
+      add(1, 2)
+      if rows ~= 1 then add(2, 1) end
+    end
+    -- Where a window is one row, loading that again may cost less than sliding it.
+    local slides = p.x.size ~= 1 and (p.x.is_binned or p.x.stride % 2 == 1)
+    if p.unroll ~= "window" and slides and p.y.size == 1 and not p.is_deep and v.align == 1 then
+      add(1, 4, true)
     end
     if p.unroll == "window" or rows == 1 then return variants end
     if rows ~= 2 then add(2, 4) end
@@ -100,6 +116,13 @@ return template {
           if last == needed or inside >= width then return plain(j)(r) end
           return v:first(plain(j)(r), reduction.identity(), inside, "inside")
         end)
+        if variant.rereads then
+          local start = down.windows[r].first * p.in_row + base
+          row.reread = memo(function(i)
+            local is_inside = i >= first and i + width - 1 <= last
+            return is_inside and reduction.load(from, start + i, width) or nil
+          end)
+        end
         if paired and x.pad_before == 0 then
           row.pairs = lanes.row(0, last // 2, function(j) return paired(j)(r) end)
         end

@@ -30,20 +30,16 @@ return template {
   variants = function(p, v)
     local variants, x = {}, p.x
     for _, grouping in ipairs(totals.groupings(p, v, math.min(v.lanes, MOST_RUNS))) do
-      local function add(suffix, is_tiled, is_short)
-        variants[#variants + 1] = {
-          name = grouping.name .. suffix,
-          grouping = grouping,
-          is_tiled = is_tiled,
-          is_short = is_short,
-        }
+      local function add(suffix, variant)
+        variant.name, variant.grouping = grouping.name .. suffix, grouping
+        variants[#variants + 1] = variant
       end
       local has_known_windows = known(x.input)
         or known(x.size) and not (x.clips_before or x.clips_after)
-      if has_known_windows then add("", true) end
+      if has_known_windows then add("", { is_tiled = true }) end
       if not has_known_windows or x.is_binned and x.output > MOST_RUNS then
-        add "_any"
-        if not v.masks and less(x.size, v.lanes) then add("_short", false, true) end
+        add("_any", {})
+        if not v.masks and less(x.size, v.lanes) then add("_short", { is_short = true }) end
       end
     end
     return variants
@@ -61,10 +57,11 @@ return template {
     ---@param from Pointer
     ---@param rows Taps
     ---@param parts Part[]
+    ---@param by? table What stands in for the reduction.
     ---@return Value[]
-    local function down(from, rows, parts)
+    local function down(from, rows, parts, by)
       local walks = { { name = "ky", count = rows.count, step = y.dilation * p.in_row } }
-      return taps.reduce(b, v, reduction, from, walks, parts, MOST_UNROLLED_LOADS)
+      return taps.reduce(b, v, by or reduction, from, walks, parts, MOST_UNROLLED_LOADS)
     end
 
     ---Short runs of any length: a whole vector that holds each and stays in the row, then masks.
@@ -85,13 +82,37 @@ return template {
       end
     end
 
+    ---Sums one part of the narrow vector down the rows. Its lanes mix, so each load is masked.
+    ---@param from Pointer
+    ---@param rows Taps
+    ---@param part Part
+    ---@return Value
+    local function grouped(from, rows, part)
+      local narrow = assert(reduction.narrow)
+      local function load(...)
+        return v:add_groups(totals.masked(narrow, reduction, narrow:load(...), part))
+      end
+      local of_groups = {
+        is_sum = true,
+        load = reduction.deepen and reduction.deepen(load) or load,
+        identity = reduction.identity,
+        combine = reduction.combine,
+      }
+      return down(from, rows, { part }, of_groups)[1]
+    end
+
     ---@param from Pointer
     ---@param rows Taps
     ---@param run Taps
     ---@return Value
     local function any_run(from, rows, run)
       local start = b:at("run", from, run.first)
+      local loader = reduction.narrow and less(v.lanes, run.count) == true and reduction.narrow or v
       local function reduced(parts, total)
+        if loader ~= v then
+          local function part(i) return grouped(start, rows, parts[i]) end
+          return taps.tree(v, reduction, 1, #parts, part, total)
+        end
         local values = down(start, rows, parts)
         local function masked(i) return totals.masked(v, reduction, values[i], parts[i]) end
         return taps.tree(v, reduction, 1, #parts, masked, total)
@@ -104,7 +125,7 @@ return template {
       local options = { group = known(run.count) and not v.is_scalable and 4 or 1 }
       b:strip(
         "i",
-        v,
+        loader,
         run.count,
         options,
         function(parts) b:assign(total, reduced(parts, total)) end

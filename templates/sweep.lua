@@ -8,6 +8,7 @@ local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
 local MOST_BUFFER_BYTES = 8192
+local MOST_STREAMS = 16
 
 return template {
   rules = {
@@ -16,12 +17,13 @@ return template {
     rules.aligned_channels,
     {
       id = "clipping",
-      need = "known(clipped_h || clipped_w) && !(clipped_h || clipped_w) && !binned_h && !binned_w",
-      why = "the windows must all be alike, and lie inside the input",
+      need = "known(clipped_h || clipped_w) && !(clipped_h || clipped_w)",
+      why = "every window must lie inside the input",
     },
     {
       id = "window",
-      need = "known(kh * kw) && kh >= 3 && kw <= 16 && kh * kw >= 16 && unroll != window",
+      need = "known(kh * kw) && kh >= 3 && kw <= 16 + 48 * adaptive && kh * kw >= 16"
+        .. " && unroll != window",
       why = "it pays only for large windows, and unrolls their rows",
     },
     {
@@ -34,30 +36,28 @@ return template {
   emit = by_layers(function(b, p, v, reduction)
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
-    local row = p.in_row
     local room = math.max(1, math.min(p.stack_bytes, MOST_BUFFER_BYTES) // (v.lanes * v.lane_bytes))
     local vectors = axis.count(p.inner, v.lanes)
     local rounds = axis.count(vectors, room)
     local size = axis.count(vectors, rounds) * v.lanes
     local length = min(size, p.inner) --[[@as integer]]
     local buffer = b:buffer("buffer", v, size)
-    local walks = { { name = "kx", count = x.size, step = x.dilation * p.inner } }
 
-    local function window_row(corner, ky, is_first, to)
-      local from = b:at("from", corner, ky * y.dilation * row)
+    ---Takes `count` pixels into the buffer, or if they are the window's last, `store`s its result.
+    ---@param from Pointer
+    ---@param count integer
+    ---@param is_first boolean
+    ---@param store? fun(part: Part, value: Value)
+    local function pixels(from, count, is_first, store)
+      local walks = { { name = "kx", count = count, step = x.dilation * p.inner } }
       b:strip("channel", v, length, { group = 2 }, function(parts)
         for i, value in ipairs(taps.reduce(b, v, reduction, from, walks, parts, math.maxinteger)) do
           local part = parts[i]
           if not is_first then
             value = reduction.combine(v:load(buffer, part.slot, nil, "above"), value)
           end
-          if to then
-            v:store(
-              to,
-              part.at,
-              reduction.finish(value, axis.divisor(p, y.size, x.size)),
-              part.count
-            )
+          if store then
+            store(part, value)
           else
             v:store(buffer, part.slot, value)
           end
@@ -65,16 +65,43 @@ return template {
       end)
     end
 
+    ---@param corner Pointer
+    ---@param to Pointer
+    ---@param down Taps
+    ---@param across Taps
+    local function window(corner, to, down, across)
+      local function window_row(ky, is_first, store)
+        local columns = across.count --[[@as integer]]
+        local each = axis.count(columns, axis.count(columns, MOST_STREAMS))
+        for kx = 0, columns - 1, each do
+          local from = b:at("from", corner, ky * y.dilation * p.in_row + kx * x.dilation * p.inner)
+          local is_last = kx + each >= columns
+          pixels(from, math.min(each, columns - kx), is_first and kx == 0, is_last and store or nil)
+        end
+      end
+      window_row(0, true)
+      b:loop("ky", 1, down.count - 1, 1, function(ky) window_row(ky, false) end)
+      window_row(down.count - 1, false, function(part, value)
+        local result = reduction.finish(value, axis.divisor(p, down.weight, across.weight))
+        v:store(to, part.at, result, part.count)
+      end)
+    end
+
     each_plane(b, p, v, function(input, output)
       axis.each(b, p, y, function(oy)
+        local down = axis.window(b, p, y, oy).whole
         axis.each(b, p, x, function(ox)
-          axis.steps(b, p, nil, "first", p.inner, length, function(first)
-            local corner =
-              b:at("corner", input, oy * y.stride * row + ox * x.stride * p.inner + first)
-            local to = b:at("to", output, oy * p.out_row + ox * p.inner + first)
-            window_row(corner, 0, true)
-            b:loop("ky", 1, y.size - 1, 1, function(ky) window_row(corner, ky, false) end)
-            window_row(corner, y.size - 1, false, to)
+          axis.cases(b, p, x, ox, function(across)
+            axis.steps(b, p, nil, "first", p.inner, length, function(first)
+              local corner =
+                b:at("corner", input, down.first * p.in_row + across.first * p.inner + first)
+              window(
+                corner,
+                b:at("to", output, oy * p.out_row + ox * p.inner + first),
+                down,
+                across
+              )
+            end)
           end)
         end)
       end)

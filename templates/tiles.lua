@@ -54,6 +54,7 @@ return template {
       add(2, 4, 1)
       add(4, 4, 1)
     end
+    if p.y.size == 1 and v.lanes > 1 and less(3 * p.x.stride, p.x.extent) then add(1, 8, 1) end
     return variants
   end,
 

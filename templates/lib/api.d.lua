@@ -196,6 +196,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field is_scalable boolean
 ---@field masks boolean Whether a strip ends in a partial vector.
 ---@field ways integer
+---@field align integer
 ---@field lane_bytes integer
 ---@field has fun(v: Vector, operation: string): boolean
 ---@field total_max fun(v: Vector, a: Value, name?: string): Value

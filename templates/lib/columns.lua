@@ -74,7 +74,7 @@ local function phase_of(x, band, offset)
     before, after =
       band.first * x.stride + offset, x.input - 1 - (band.limit - 1) * x.stride - offset
   end
-  local phase = math.max((offset - lead) % x.stride, x.stride - 1 - after)
+  local phase = max((offset - lead) % x.stride, x.stride - 1 - after) --[[@as integer]]
   return phase <= before and phase or nil
 end
 

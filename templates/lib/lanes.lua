@@ -13,6 +13,7 @@ local NOWHERE = math.mininteger
 ---@field vector fun(j: integer): Value? Elements j * lanes onwards; nil stands for the identity.
 ---@field phases? table<integer, Row> Its even and its odd elements, once they are asked for.
 ---@field pairs? Row The sums of elements 2i and 2i + 1, where there is a short cut to them.
+---@field reread? fun(i: integer): Value? Elements i onwards, where a load can stand in for a slide.
 
 ---@param v Vector
 ---@param reduction Reduction
@@ -65,11 +66,16 @@ return function(v, reduction, is_padded)
   ---@return Row
   local function shifted(row, by)
     local whole, rest = by // width, by % width
-    return lanes.row(row.first - by, row.last - by, function(j)
+    local reread = row.reread and function(i) return row.reread(i + by) end
+    local result = lanes.row(row.first - by, row.last - by, function(j)
       if rest == 0 then return row.vector(j + whole) end
+      local loaded = reread and reread(j * width)
+      if loaded then return loaded end
       local a, b = neighbours(row, j + whole)
       return v:slide(a, b, rest, "moved")
     end)
+    result.reread = reread
+    return result
   end
 
   ---Element i is element 2i + `parity` of `row`.
