@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "spec/expr_parse.h"
 #include "spec/fold.h"
+#include "spec/order.h"
 
 /* In order, as each may use those before it. A general kernel gives those that it uses a name. */
 static const struct {
@@ -143,7 +144,7 @@ static void add_arithmetic_fields(pg_arena *arena, pg_geometry *g) {
   add_field(arena, g, "requantises", pg_constant(arena, pg_requantises(pool)));
   add_field(arena, g, "zero_in", pg_constant(arena, pool->quant_in.zero_point));
   add_field(arena, g, "zero_out", pg_constant(arena, pool->quant_out.zero_point));
-  add_field(arena, g, "ordered", pg_constant(arena, pg_is_ordered(pool)));
+  add_field(arena, g, "ordered", pg_constant(arena, pg_is_ordered(g)));
 }
 
 static const pg_expr *most_taps(pg_arena *arena, pg_geometry *g) {
@@ -196,7 +197,7 @@ static void add_derived_fields(pg_arena *arena, pg_geometry *g) {
 
 /* Where the order of taps matters, so may their coordinates. */
 static const pg_geometry *view_of(pg_arena *arena, const pg_geometry *g) {
-  if (g->pool->rank < PG_AXES || pg_is_ordered(g->pool)) return g;
+  if (g->pool->rank < PG_AXES || pg_field_of(g, "ordered")->value) return g;
   pg_geometry *view = PG_NEW(arena, pg_geometry);
   *view = *g;
   view->view = view;

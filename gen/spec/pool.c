@@ -76,10 +76,6 @@ bool pg_divides(const pg_pool *pool) {
   return pool->op == PG_AVG || (pool->op == PG_L2 && pool->l2 != PG_L2_SUM);
 }
 
-bool pg_is_ordered(const pg_pool *pool) {
-  return pool->indices || pool->rounding == PG_ROUND_ORT || pool->rounding == PG_ROUND_QDQ;
-}
-
 const char *pg_shape_text(pg_arena *arena, const pg_pool *pool) {
   pg_text text = pg_text_new(arena);
   for (int i = 0; i < pg_dimension_count(pool); i++) {

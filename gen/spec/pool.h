@@ -143,9 +143,6 @@ pg_nan_rule pg_effective_nan_rule(pg_op op, pg_type dtype, pg_nan_rule asked);
 /* Whether its result depends on the divisor. */
 bool pg_divides(const pg_pool *pool);
 
-/* Whether its result depends on the order in which a window's taps are taken. */
-bool pg_is_ordered(const pg_pool *pool);
-
 /* Returns the shape as typed: "1x?x7x7". */
 const char *pg_shape_text(pg_arena *arena, const pg_pool *pool);
 

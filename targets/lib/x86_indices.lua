@@ -2,6 +2,17 @@
 local simd = require "targets.lib.simd"
 
 ---@param k Kind
+---@return string
+local function selector(k)
+  return simd.helper(k, "select_{tag}") [[
+static inline {float} {self}({float} mask, {float} a, {float} b) {
+  /* By bytes, as gcc 12 tests the mask again before a blend of floats. */
+  const {int} x = {mm}castps_{si}(a), y = {mm}castps_{si}(b);
+  return {mm}cast{si}_ps({mm}blendv_epi8(y, x, {mm}castps_{si}(mask)));
+}]]
+end
+
+---@param k Kind
 local function choices(k)
   if not k.is_float then
     local pattern = k.bits == 512
@@ -10,14 +21,13 @@ local function choices(k)
     return simd.spell(k, { if_greater = { pattern, cost = 2 } })
   end
   local greater, is_nan = "_mm_cmpgt_ps($a, $b)", "_mm_cmpunord_ps($a, $a)"
-  local either, blend = k.mm .. "or_ps(%s, %s)", "{mm}blendv_ps($d, $c, %s)"
+  local either = k.mm .. "or_ps(%s, %s)"
+  local blend = k.bits == 512 and "{mm}mask_blend_ps(%s, $d, $c)" or selector(k) .. "(%s, $c, $d)"
   if k.bits > 128 then
     local compare = k.bits == 512 and "{mm}cmp_ps_mask" or "{mm}cmp_ps"
     greater, is_nan = compare .. "($a, $b, _CMP_GT_OQ)", compare .. "($a, $a, _CMP_UNORD_Q)"
   end
-  if k.bits == 512 then
-    either, blend = "_kor_mask16(%s, %s)", "{mm}mask_blend_ps(%s, $d, $c)"
-  end
+  if k.bits == 512 then either = "_kor_mask16(%s, %s)" end
   simd.spell(k, {
     if_greater = { blend:format(greater), cost = 2 },
     if_greater_or_nan = { blend:format(either:format(greater, is_nan)), cost = 3 },

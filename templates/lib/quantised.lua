@@ -127,12 +127,13 @@ function quantised.maximum(p, v)
 end
 
 ---Returns what finishes the roundings `scaled` and `tflite-mean`, from a sum without zero points.
+---Where the order of taps is proved not to matter, `ort` and `qdq` are the same as `scaled`.
 ---@param p Pool
 ---@param v Vector
 ---@return fun(sum: Value, divisor: Divisor): Value
 function quantised.mean(p, v)
   local output = output_of(p, v.lane_bytes)
-  local scale = p.rounding == "scaled" and through_floats(output, v.scale_mean)
+  local scale = p.rounding ~= "tflite_mean" and through_floats(output, v.scale_mean)
     or in_lanes_of(
       4,
       function(wide, sum, divisor)
@@ -152,7 +153,10 @@ function quantised.dequantising(p, v)
     assert(v.floats), assert(p.clamp or p.codes), p.quant_out.zero_point
   local before = p.rounding == "ort" and zero_point or 0
   local after = zero_point - before
-  local limit = clamp(floats, { low = range.low - after, high = range.high - after })
+  local output, is_precise = output_of(p, 4), at_most(p.taps, 1 << 20 - 8 * p.element_bytes)
+  local fits = is_precise == true and not (output.early or output.late)
+  local limit =
+    clamp(floats, not fits and { low = range.low - after, high = range.high - after } or nil)
   local in_scale = floats:splat(p.quant_in.scale, "in_scale")
   local out_scale = floats:splat(p.quant_out.scale, "out_scale")
   return reduction(v, {
