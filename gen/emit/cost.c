@@ -8,6 +8,9 @@
 static const double LOOP_START = 2;
 static const double ACCUMULATOR_LATENCY = 2;
 
+static const double STORE_LATENCY = 10;
+enum { SHORT_BUFFER_VECTORS = 8 };
+
 /* Even an instruction for an idle unit is not quite free. */
 static const double PER_INSTRUCTION = 0.02;
 
@@ -34,6 +37,15 @@ static void count_call(const pg_call *call, const pg_machine *machine, pg_cost *
   const double bytes = (double)(lanes * pg_types[call->pointer->element].bytes);
   *(call->a ? &counts->stores : &counts->loads) +=
       (double)call->vector->ways * ceil(bytes / machine->port_bytes);
+}
+
+/* A load that straddles two stores to a short buffer must wait until both have reached the cache.
+ */
+static double stall(const pg_call *call, const pg_target *target) {
+  if (!call->index || !call->pointer->in_buffer || call->a || !target->limits.cache_bytes) return 0;
+  const int64_t lanes = call->vector->lanes;
+  const bool is_short = call->pointer->span_size->high <= SHORT_BUFFER_VECTORS * lanes;
+  return is_short && call->index->value % lanes ? STORE_LATENCY : 0;
 }
 
 /* A gather is one instruction, but an access for each lane. */
@@ -108,7 +120,7 @@ static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *
 
 static pg_cost estimate_block(pg_block block, const pg_target *target) {
   pg_cost total = {0}, straight = {0};
-  double index_operations = 0, gathered = 0;
+  double index_operations = 0, gathered = 0, stalls = 0;
   PG_EACH(item, block) {
     const pg_statement *statement = *item;
     pg_follow_sample(statement);
@@ -127,6 +139,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
     case PG_ASSIGN: straight.cycles = ACCUMULATOR_LATENCY; /* fall through */
     default:
       count_call(&statement->call, &target->machine, &straight);
+      stalls += stall(&statement->call, target);
       gathered += gathered_lanes(&statement->call);
       index_operations += pg_is_out_of_reach(&statement->call, &target->machine);
     }
@@ -141,7 +154,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
       spilling.loads + spilling.stores + spilling.operations + index_operations;
   const double busiest = pg_busiest_unit(spilling, machine);
   straight.cycles = fmax(straight.cycles, fmax(busiest, instructions / machine->instructions));
-  straight.cycles += PER_INSTRUCTION * instructions + gathered / machine->loads;
+  straight.cycles += PER_INSTRUCTION * instructions + gathered / machine->loads + stalls;
   straight.code_bytes = straight.flat_code_bytes = instructions * machine->instruction_bytes;
   add_scaled(&total, straight, 1);
   return total;

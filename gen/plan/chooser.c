@@ -1,5 +1,7 @@
 #include "plan/chooser.h"
 
+#include <math.h>
+
 #include "emit/code_size.h"
 
 pg_row pg_row_for(const pg_chooser *c, const pg_kernel *kernel) {
@@ -33,13 +35,23 @@ bool pg_is_better(const pg_chooser *c, const pg_row *a, const pg_row *b) {
   return a->cost.cycles < b->cost.cycles;
 }
 
+/* Unrolling stops at as many maxima, however many instructions it takes to keep a NaN. */
+static double unrolling_budget(const pg_chooser *c, const pg_recipe *recipe) {
+  const pg_pool *pool = recipe->geometry->pool;
+  const pg_spelling *plain = pg_find_spelling(recipe->vector, PG_LANE_MAX, PG_ANY_IMMEDIATE);
+  const pg_spelling *careful = pg_find_spelling(recipe->vector, PG_MAX_PROPAGATE, PG_ANY_IMMEDIATE);
+  const bool is_careful = pool->op == PG_MAX && pool->nan == PG_NAN_PROPAGATE && plain && careful;
+  const bool has_room = c->target->limits.cache_bytes && recipe->vector->lanes > 1;
+  const double growth = is_careful && has_room ? careful->cost / fmax(plain->cost, 1) : 1;
+  return (double)c->target->limits.code_bytes * fmax(growth, 1);
+}
+
 bool pg_build_within_budget(const pg_chooser *c, pg_candidate *candidate) {
   const pg_limits *limits = &c->target->limits;
-  const int64_t budget =
-      limits->code_bytes < limits->program_bytes ? limits->code_bytes : limits->program_bytes;
+  const double budget =
+      fmin(unrolling_budget(c, &candidate->recipe), (double)limits->program_bytes);
   if (candidate->verdict.broken.count) return true;
-  if (!pg_build_candidate(c->arena, c->library, candidate, (double)budget, false, c->error))
-    return false;
+  if (!pg_build_candidate(c->arena, c->library, candidate, budget, false, c->error)) return false;
   if (candidate->kernel && c->plan->table.geometry->pool->max_code &&
       pg_row_for(c, candidate->kernel).cost.code_bytes > (double)limits->program_bytes) {
     const pg_refusal refusal = {.id = "max-code", .why = "it outgrows --max-code"};
