@@ -103,12 +103,19 @@ static int64_t sum_capacity(const pg_vector *vector) {
   return sum->highest / (magnitude + 1);
 }
 
-/* What the target's next narrower lanes for the same storage can sum, or -1 if there are none. */
-static int64_t narrower_capacity(const pg_target *target, const pg_vector *vector) {
+static bool reaches_floats(const pg_vector *vector) {
+  return vector->floats || (vector->wide && reaches_floats(vector->wide));
+}
+
+/* What the target's next narrower lanes for the same storage can sum, or -1 if there are none.
+ * Those that cannot rescale their results do not count for a pool that needs it. */
+static int64_t narrower_capacity(const pg_pool *pool, const pg_target *target,
+                                 const pg_vector *vector) {
+  const bool rescales = pg_requantises(pool) || pool->rounding != PG_ROUND_TFLITE;
   int64_t capacity = -1;
   PG_EACH(other, target->vectors) {
     const bool is_peer =
-        other->storage == vector->storage && (other->lanes > 1) == (vector->lanes > 1);
+        other->storage == vector->storage && (other->lanes > 1) == (vector->lanes > 1) && (!rescales || reaches_floats(other));
     const bool is_narrower = pg_types[other->compute].bytes < pg_types[vector->compute].bytes;
     if (is_peer && is_narrower && sum_capacity(other) > capacity) capacity = sum_capacity(other);
   }
@@ -128,7 +135,7 @@ const pg_scope *pg_vector_scope(pg_arena *arena, const pg_geometry *geometry,
       {"ways", vector->ways},
       {"align", vector->align},
       {"store_align", vector->store_align},
-      {"narrower_capacity", narrower_capacity(target, vector)},
+      {"narrower_capacity", narrower_capacity(geometry->pool, target, vector)},
       {"sum_capacity", sum_capacity(vector)},
   };
   pg_scope *scope = PG_NEW(arena, pg_scope);

@@ -86,6 +86,7 @@ local function words(k)
     wide_odd = "{mm}srai_epi32($a, 16)",
     interleave = { blend, cost = 2 },
   })
+  ---@type table<integer, Spelling>
   local shifts = { [15] = fill("{mm}mulhrs_epi16($a, $b)", k) }
   local pattern = "{mm}mulhrs_epi16({mm}mulhi_epi16($a, $b), {mm}set1_epi16({by}))"
   for n = 17, 30 do

@@ -46,7 +46,7 @@ end
 ---@return Value
 function quantised.plus_each(v, sum, number, divisor)
   if number == 0 then return sum end
-  if known(divisor) then
+  if known(divisor --[[@as Index]]) then
     return quantised.plus(v, sum, number * divisor --[[@as integer]])
   end
   if type(divisor) == "table" then
@@ -72,7 +72,9 @@ local function output_of(p, lane_bytes)
   local codes, from, to = assert(p.codes), p.quant_in, p.quant_out
   local range = p.clamp or codes
   local growth = from.scale / to.scale
-  if p.divisor == "number" then growth = growth * (known(p.taps) or 2 ^ 62) / p.divisor_number end
+  if p.divisor == "number" then
+    growth = growth * (known(p.taps) or math.maxinteger) / p.divisor_number
+  end
   local low, high = (codes.low - from.zero_point) * growth, (codes.high - from.zero_point) * growth
   if math.max(-low, high) > (lane_bytes == 2 and 2 ^ 14 or 2 ^ 20) then
     return { early = { low = range.low - to.zero_point, high = range.high - to.zero_point } }

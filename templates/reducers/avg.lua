@@ -27,7 +27,7 @@ return reducer {
     },
     {
       id = "type",
-      when = "!ordered && (rounding == tflite || lane_bytes != 4)",
+      when = "!ordered",
       need = "!known(taps) || max(taps, divisor_number) > narrower_capacity / " .. ROOM,
       why = "narrower lanes hold the sum",
     },

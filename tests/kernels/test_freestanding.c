@@ -13,7 +13,7 @@ enum { MOST_FRAME_BYTES = 1024 };
 static const char allowed_symbols[] = " memcpy memset __aeabi_ldivmod"
                                       " __aeabi_fadd __aeabi_fmul __aeabi_fdiv __aeabi_fcmpeq "
                                       "__aeabi_fcmpgt __aeabi_fcmplt __aeabi_i2f"
-                                      " __aeabi_ui2f ";
+                                      " __aeabi_ui2f __aeabi_fcmpge __aeabi_fcmpun __aeabi_llsl __aeabi_lasr ";
 
 static const char *const pools[] = {
     "--k 3 --s 2 --pad 1 --clamp 0,6 --layout nhwc --shape 1x9x9x6",
@@ -26,6 +26,9 @@ static const char *const pools[] = {
     "--op avg --k 3 --s 1 --pad same --dtype i8 --layout nhwc",
     "--op avg --global --dtype u8",
     "--op avg --global --layout nhwc",
+    "--op l2 --k 2 --dtype f16 --nan propagate --clamp 0,6 --layout nhwc --shape 1x4x4x5",
+    "--op avg --k 2 --dtype i16 --quant-in 0.3,9 --quant-out 0.7,-4 --shape 1x1x2x9",
+    "--op avg --global --dtype i8 --rounding tflite-mean --quant-out 0.7,3 --shape '1x1x1x?'",
 };
 
 static const char *output_of(const char *command) {
