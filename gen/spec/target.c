@@ -114,8 +114,9 @@ static int64_t narrower_capacity(const pg_pool *pool, const pg_target *target,
   const bool rescales = pg_requantises(pool) || pool->rounding != PG_ROUND_TFLITE;
   int64_t capacity = -1;
   PG_EACH(other, target->vectors) {
-    const bool is_peer =
-        other->storage == vector->storage && (other->lanes > 1) == (vector->lanes > 1) && (!rescales || reaches_floats(other));
+    const bool is_peer = other->storage == vector->storage &&
+                         (other->lanes > 1) == (vector->lanes > 1) &&
+                         (!rescales || reaches_floats(other));
     const bool is_narrower = pg_types[other->compute].bytes < pg_types[vector->compute].bytes;
     if (is_peer && is_narrower && sum_capacity(other) > capacity) capacity = sum_capacity(other);
   }

@@ -46,7 +46,9 @@ end
 ---@return Value
 function quantised.plus_each(v, sum, number, divisor)
   if number == 0 then return sum end
-  if known(divisor --[[@as Index]]) then
+  if
+    known(divisor --[[@as Index]])
+  then
     return quantised.plus(v, sum, number * divisor --[[@as integer]])
   end
   if type(divisor) == "table" then
