@@ -62,7 +62,7 @@ Test(aie_known_fault, zero_padding_beats_negative_values) {
 
 /* ONNX means 1. That stride is honoured, and asking for ONNX's defaults never gives the window. */
 Test(aie_known_fault, a_missing_onnx_stride_is_taken_for_the_window) {
-  CHECK_POOLS("--k 2 --s 1 --shape 1x2x6x16");
-  const outcome made = poolgen("--target aie --like onnx --k 2 --shape 1x2x6x16");
-  cr_expect(made.status == EXIT_BAD_INPUT && contains(made.err, "--like"), "%s", describe(made));
+  CHECK_POOLS("--k 2 --s 1 --shape 1x2x6x16", "--like onnx --k 2 --shape 1x2x6x16");
+  cr_expect(contains(poolgen_output("--target aie --like onnx --k 2 --shape 1x2x6x16"),
+                     "1 x 2 x 6 x 16 -> 1 x 2 x 5 x 15"));
 }

@@ -74,9 +74,9 @@ Test(random_self_test, agrees_with_right_kernels) {
   const char *list = "";
   const size_t count = property_count(24);
   for (size_t i = 0; i < count; i++) {
-    pool_case spec = random_case(&source);
+    pool_case spec = random_any_case(&source);
     if (one_in(&source, 5)) pad_rows_at_random(&source, &spec);
-    if (one_in(&source, 3)) spec.open = random_open_dimensions(&source);
+    if (one_in(&source, 3)) open_at_random(&source, &spec);
     list = format("%s%s --unroll window\n", list, pool_case_flags(&spec));
   }
   write_file("random.pools", list);

@@ -21,9 +21,11 @@ static bool add_split(batch *group, const char *target, pool_case spec) {
   write_file(file,
              format("%s\n#include \"plans/scratch.h\"\n"
                     "static int %s_is_supported(void) { return WHOLE%zu_is_supported(); }\n"
-                    "static void %s(const %s *in, %s *out) {\n"
-                    "  WITH_SCRATCH(WHOLE%zu_SCRATCH_BYTES, WHOLE%zu(in, out, scratch));\n}\n",
-                    made.out, name, i, name, type, type, i, i));
+                    "static void %s(const %s *in, %s *out%s) {\n"
+                    "  WITH_SCRATCH(WHOLE%zu_SCRATCH_BYTES, WHOLE%zu(in, out%s, scratch));\n}\n",
+                    made.out, name, i, name, type, type,
+                    spec.pool.indices ? ", int64_t *indices" : "", i, i,
+                    spec.pool.indices ? ", indices" : ""));
   batch_adopt(group, file, name, spec)->origin = made.command;
   return true;
 }
@@ -32,7 +34,7 @@ Test(split, random_pools_and_memories) {
   batch group = batch_start(&toolchain_native);
   rng source = property_source();
   for (size_t i = 0; i < property_count(POOLS); i++) {
-    pool_case spec = random_case(&source);
+    pool_case spec = random_any_case(&source);
     if (one_in(&source, 4)) pad_rows_at_random(&source, &spec);
     const size_t bytes = ref_element_count(spec.shape) * ref_element_size(spec.pool.dtype);
     add_split(&group, target_with_memory(bytes / (size_t)random_between(&source, 1, 40)), spec);
@@ -60,6 +62,32 @@ static void verify_real_layers(const toolchain *tools) {
 
 Test(split, real_layers_on_aie) { verify_real_layers(&toolchain_aie_model); }
 Test(split, real_layers_on_aie2p) { verify_real_layers(&toolchain_aie2p_model); }
+
+Test(split, cuts_every_rank_and_whole_planes_of_bins_and_indices) {
+  static const char *const pools[] = {
+      "--k 3 --s 2 --pad 1 --layout nhwc --shape 2x300x3",
+      "--k 3 --s 2 --pad 1 --shape 1x2x40x4x4",
+      "--op avg --k 2 --shape 1x2x4x40x6",
+      "--op avg --k 3 --s 2 --pad same --layout nhwc --shape 1x5x6x70x2",
+      "--k 2 --layout nhwc --shape 1x4x4x4x9 --row-pitch 40,20",
+      "--adaptive 3x2 --layout nhwc --shape 2x7x5x9",
+      "--k 2 --indices plane --shape 2x9x4x6"};
+  batch group = batch_start(&toolchain_native);
+  for (size_t i = 0; i < COUNT(pools); i++) {
+    cr_expect(add_split(&group, target_with_memory(600), pool_case_parse(pools[i])), "%s",
+              pools[i]);
+  }
+  batch_verify(&group);
+}
+
+Test(split, says_why_bins_and_indices_cannot_be_cut) {
+  const char *start = format("--target %s --split --shape 1x2x20x20", target_with_memory(600));
+  EXPECT_REFUSAL(format("%s --adaptive 3", start), EXIT_TARGET_CANNOT,
+                 "bins depend on the whole plane");
+  EXPECT_REFUSAL(format("%s --k 2 --indices plane", start), EXIT_TARGET_CANNOT, "within a plane");
+  EXPECT_REFUSAL(format("%s --k 2 --indices tensor", start), EXIT_TARGET_CANNOT,
+                 "start of the tensor");
+}
 
 Test(split, leaves_a_pool_that_fits_as_it_is) {
   verify_source(poolgen_output("--target aie --split " SMALL_POOL), "pool", SMALL_POOL);

@@ -8,13 +8,29 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { GENERAL_PROBLEMS = 44, OPEN_POOLS = 14, MOST_GENERAL_RANK = 3 };
+enum { BASIC_PROBLEMS = 30, OTHER_PROBLEMS = 16, PLAIN_PROBLEMS = 100 };
+enum { OPEN_POOLS = 14, MOST_GENERAL_RANK = 3 };
 
-static pool_case random_open_case(rng *source) {
-  pool_case spec = random_case(source);
+static pool_case opened(rng *source, pool_case spec) {
   if (one_in(source, 5)) pad_rows_at_random(source, &spec);
-  spec.open = spec.pool.in_pitch ? "nh" : ALL_OPEN;
+  spec.open = spec.pool.in_pitch ? "n" : dimension_letters(&spec.pool);
+  if (spec.pool.in_pitch && spec.pool.rank != REF_1D) spec.open = "nh";
   return spec;
+}
+
+static void add_general_routes(batch *group, rng *source, pool_case draw(rng *), size_t count) {
+  for (size_t left = property_count(count); left > 0; left--) {
+    const int rank = one_in(source, 2) ? 0 : (int)random_between(source, 1, MOST_GENERAL_RANK);
+    const char *way = format("{&pool_general_table, %d}", rank);
+    try_route(group, add_route(group, opened(source, draw(source)), way), source);
+  }
+}
+
+static batch start_general(const toolchain *tools, const char *flags) {
+  enter_scratch_with_runtime();
+  write_file("general.c", poolgen_output(format("--target %s %s", tools->target, flags)));
+  begin_routes("#include \"general.c\"\n#include \"runtime/target/via_table.h\"\n");
+  return routed_batch(tools);
 }
 
 /* Sums just past what 16 bits hold, by their taps and by their divisor; and a dilation that steps
@@ -28,21 +44,30 @@ static const char *const hard_problems[] = {
     "--op avg --k 3 --s 2 --dilation 4 --pad 5 --ceil --divisor kernel --shape 1x2x6x8"};
 
 static void check_general(const toolchain *tools) {
-  enter_scratch_with_runtime();
-  batch group = routed_batch(tools);
+  batch group = start_general(tools, "--general");
   rng source = property_source();
-  write_file("general.c", poolgen_output(format("--target %s --general", tools->target)));
-  begin_routes("#include \"general.c\"\n#include \"runtime/target/via_table.h\"\n");
   for (size_t i = 0; i < COUNT(hard_problems); i++) {
     pool_case spec = pool_case_parse(hard_problems[i]);
     spec.open = spec.pool.global ? "n" : "hw";
     try_route(&group, add_route(&group, spec, "{&pool_general_table, 0}"), &source);
   }
-  for (size_t left = property_count(GENERAL_PROBLEMS); left > 0; left--) {
-    const int rank = one_in(&source, 2) ? 0 : (int)random_between(&source, 1, MOST_GENERAL_RANK);
-    const char *way = format("{&pool_general_table, %d}", rank);
-    try_route(&group, add_route(&group, random_open_case(&source), way), &source);
-  }
+  add_general_routes(&group, &source, random_case, BASIC_PROBLEMS);
+  /* A target with rules has no plain kernel. */
+  if (!starts_with(tools->target, "aie"))
+    add_general_routes(&group, &source, random_any_case, OTHER_PROBLEMS);
+  batch_verify(&group);
+}
+
+/* It is also the self-test's reference, so it gets many problems, from a compiler that fuses. */
+Test(random_general, plain_kernel) {
+  toolchain tools = toolchain_avx2;
+  batch group = start_general(&tools, "--general-for max,u8,nhwc,rest");
+  group.tools = &tools;
+  tools.kernel_compiler =
+      format("%s -O1 -fexpensive-optimizations -march=haswell -ffp-contract=fast -Iruntime/include",
+             tools.compiler);
+  rng source = property_source();
+  add_general_routes(&group, &source, random_any_case, PLAIN_PROBLEMS);
   batch_verify(&group);
 }
 
@@ -74,7 +99,7 @@ static void check_every_row(const toolchain *tools) {
   begin_routes("#include \"pools.c\"\n#include \"runtime/target/via_table.h\"\n");
   FILE *pools = open_file("pools.c", "w");
   for (size_t i = 0, count = property_count(OPEN_POOLS); i < count; i++) {
-    const pool_case spec = random_open_case(&source);
+    const pool_case spec = opened(&source, random_any_case(&source));
     const char *code = poolgen_output(
         format("--target %s %s --name pool%zu", tools->target, pool_case_flags(&spec), i));
     fputs(code, pools);

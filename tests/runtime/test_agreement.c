@@ -50,9 +50,10 @@ static void check_agreement(const char *target) {
   FILE *code = open_file("pools.c", "w"), *calls = open_file("calls.h", "w");
   fputs(poolgen_output(format("--target %s --general", target)), code);
   for (size_t i = 0; i < pools; i++) {
-    pool_case spec = random_case(&source);
+    const bool is_basic = i % 2;
+    pool_case spec = is_basic ? random_case(&source) : random_any_case(&source);
     if (one_in(&source, 5)) pad_rows_at_random(&source, &spec);
-    spec.open = random_open_dimensions(&source);
+    open_at_random(&source, &spec);
     const outcome made = poolgen(
         format("--target %s %s --unroll window --name pool%zu", target, pool_case_flags(&spec), i));
     fputs(made.out, code);
@@ -69,8 +70,9 @@ static void check_agreement(const char *target) {
       seen[found.status]++;
       expected[count++] = found;
       const ref_shape shape = fixed.shape;
-      fprintf(calls, "{&pool%zu_table, %s, {%zu, %zu, %zu, %zu, 0}},\n", i,
-              open_problem_initialiser(&spec.pool), shape.n, shape.c, shape.h, shape.w);
+      fprintf(calls, "{&pool%zu_table, %s, {%zu, %zu, %zu, %zu, %zu}, %d},\n", i,
+              open_problem_initialiser(&spec.pool), shape.n, shape.c, shape.h, shape.w, shape.d,
+              is_basic);
     }
   }
   close_file(code);

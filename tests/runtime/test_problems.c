@@ -19,15 +19,16 @@ Test(random_problems, have_the_references_output_shape) {
   size_t valid = 0;
   const size_t count = property_count(PROBLEMS);
   for (size_t i = 0; i < count; i++) {
-    pool_case spec = random_tiny_case(&source);
+    pool_case spec = random_any_tiny_case(&source);
     if (one_in(&source, 4)) pad_rows_at_random(&source, &spec);
-    if (one_in(&source, 2)) spec.pool.y = any_window(&source);
-    if (one_in(&source, 2)) spec.pool.x = any_window(&source);
-    spec.open = one_in(&source, 2) ? "hw" : "";
+    for (size_t axis = 0; axis < axis_count(&spec.pool) && !spec.pool.adaptive; axis++) {
+      if (one_in(&source, 2)) *axis_window(&spec.pool, axis) = any_window(&source);
+    }
+    if (one_in(&source, 2)) open_at_random(&source, &spec);
     const ref_shape in = spec.shape = random_small_shape(&source, &spec);
     spec.open = "";
     const open_problem pool = open_problem_of(&spec.pool);
-    const poolgen_problem p = problem_for(&pool, in.n, in.c, in.h, in.w);
+    const poolgen_problem p = problem_for(&pool, in);
 
     ref_shape expected;
     poolgen_shape found;
@@ -41,7 +42,8 @@ Test(random_problems, have_the_references_output_shape) {
     const size_t elements =
         ref_element_count(expected) / row * (p.out_pitch ? (size_t)p.out_pitch : row);
     cr_assert(found.n == p.n && found.c == p.c && (size_t)found.h == expected.h &&
-                  (size_t)found.w == expected.w &&
+                  (size_t)found.w == expected.w && (size_t)found.d == expected.d &&
+                  found.index_bytes == (p.indices ? elements * sizeof(int64_t) : 0) &&
                   found.bytes == elements * ref_element_size(spec.pool.dtype),
               "%s", pool_case_flags(&spec));
   }
@@ -91,6 +93,51 @@ Test(problems, out_of_range_are_refused_by_name) {
   EXPECT_RULE("", p.divisor = -3);
 }
 
+#define DEEP p.d = 4, p.kd = p.sd = 2, p.dd = 1
+
+Test(problems, have_a_depth_or_bins_only_if_asked) {
+  EXPECT_RULE("", p.kd = -1, p.bins_d = -1);
+  EXPECT_RULE("", DEEP);
+  EXPECT_RULE("shape", DEEP, p.d = -1);
+  EXPECT_RULE("stride", DEEP, p.sd = 0);
+  EXPECT_RULE("empty-window", DEEP, p.pf = 2);
+  EXPECT_RULE("window", DEEP, p.d = p.h = p.w = 2000, p.kd = p.kh = p.kw = 1025);
+  EXPECT_RULE("", DEEP, p.d = p.h = p.w = 2000, p.kd = p.kh = p.kw = 1024);
+  EXPECT_RULE("", p.bins_h = 3, p.bins_w = LIMIT, p.kh = p.sw = 0, p.pt = -1);
+  EXPECT_RULE("bins", p.bins_h = 3);
+  EXPECT_RULE("bins", p.bins_w = 3);
+  EXPECT_RULE("bins", p.bins_h = 3, p.bins_w = LIMIT + 1);
+  EXPECT_RULE("bins", DEEP, p.bins_h = p.bins_w = 3);
+}
+
+Test(problems, without_a_meaning_are_refused) {
+  EXPECT_RULE("op", p.op = POOLGEN_OP_L2, p.dtype = POOLGEN_I16);
+  EXPECT_RULE("indices", p.op = POOLGEN_OP_AVG, p.indices = POOLGEN_INDICES_PLANE);
+  EXPECT_RULE("indices", p.indices = 4);
+  EXPECT_RULE("l2", p.l2 = 3);
+  EXPECT_RULE("nan", p.nan = -1);
+  EXPECT_RULE("rounding", p.rounding = 6);
+}
+
+#define QUANTISED p.op = POOLGEN_OP_AVG, p.dtype = POOLGEN_U8
+
+Test(problems, with_bad_quantisation_are_refused) {
+  EXPECT_RULE("", p.scale_in = NAN, p.zero_in = 1000);
+  EXPECT_RULE("scale", QUANTISED, p.scale_in = NAN);
+  EXPECT_RULE("scale", QUANTISED, p.scale_in = -1);
+  EXPECT_RULE("scale", QUANTISED, p.scale_out = INFINITY);
+  EXPECT_RULE("scale", QUANTISED, p.scale_in = 0x1p-65F);
+  EXPECT_RULE("", QUANTISED, p.scale_in = 0x1p-64F, p.scale_out = 0x1p-40F);
+  EXPECT_RULE("scale", QUANTISED, p.scale_out = 0x1.000002p24F);
+  EXPECT_RULE("zero-point", QUANTISED, p.zero_in = -1);
+  EXPECT_RULE("zero-point", QUANTISED, p.scale_out = 1, p.zero_out = 256);
+  EXPECT_RULE("zero-point", QUANTISED, p.zero_out = 3);
+  EXPECT_RULE("", QUANTISED, p.rounding = POOLGEN_ROUND_TFLITE, p.scale_out = 1);
+  EXPECT_RULE("rounding", QUANTISED, p.rounding = POOLGEN_ROUND_TFLITE, p.scale_out = 2);
+  EXPECT_RULE("rounding", QUANTISED, p.rounding = POOLGEN_ROUND_TFLITE, p.scale_out = 1,
+              p.zero_in = 1);
+}
+
 Test(problems, with_a_bad_clamp_are_refused) {
   EXPECT_RULE("clamp", p.clamped = 2);
   EXPECT_RULE("clamp", p.clamped = 1, p.clamp_low = 1);
@@ -98,6 +145,9 @@ Test(problems, with_a_bad_clamp_are_refused) {
   EXPECT_RULE("", p.clamp_high = NAN);
   EXPECT_RULE("", p.clamped = 1, p.clamp_high = INFINITY);
   EXPECT_RULE("clamp", p.dtype = POOLGEN_I8, p.clamped = 1, p.clamp_high = 128);
+  EXPECT_RULE("", p.dtype = POOLGEN_I16, p.clamped = 1, p.clamp_low = -32768, p.clamp_high = -0.0F);
+  EXPECT_RULE("clamp", p.dtype = POOLGEN_I16, p.clamped = 1, p.clamp_high = 300.25F);
+  EXPECT_RULE("clamp", p.dtype = POOLGEN_I16, p.clamped = 1, p.clamp_high = 1e30F);
   EXPECT_RULE("clamp", p.dtype = POOLGEN_U8, p.clamped = 1, p.clamp_low = -1);
   EXPECT_RULE("clamp", p.dtype = POOLGEN_U8, p.clamped = 1, p.clamp_high = 0.5F);
 }
@@ -107,6 +157,8 @@ Test(problems, that_overflow_are_refused) {
   EXPECT_RULE("size", p.n = POOLGEN_MAX_DIMENSION, p.c = LIMIT);
   EXPECT_RULE("", p.n = POOLGEN_MAX_DIMENSION, p.c = LIMIT - 1);
   EXPECT_RULE("size", p.n = p.in_pitch = POOLGEN_MAX_DIMENSION);
+  EXPECT_RULE("size", p.n = POOLGEN_MAX_DIMENSION, p.c = LIMIT - 1, p.kh = p.sh = p.kw = p.sw = 1,
+              p.indices = POOLGEN_INDICES_PLANE);
   /* Only the output is too large. */
   EXPECT_RULE("size", p.n = POOLGEN_MAX_DIMENSION, p.c = 1 << 20, p.sh = 1, p.kh = LIMIT,
               p.pt = p.pb = LIMIT - 1);

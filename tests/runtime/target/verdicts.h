@@ -12,6 +12,7 @@ typedef struct {
   const poolgen_table *table;
   open_problem pool;
   ref_shape shape;
+  bool is_basic; /* A target with rules has general kernels for no other. */
 } call;
 
 static const call calls[] = {
@@ -40,8 +41,8 @@ static void print_verdict(const poolgen_table *table, const poolgen_problem *p, 
     puts(accepts ? "0" : "2");
     return;
   }
-  static const char *const ops[] = {"max", "avg"}, *const types[] = {"f32", "f16", "bf16",
-                                                                     "i8",  "u8",  "i16"};
+  static const char *const ops[] = {"max", "avg", "l2"}, *const types[] = {"f32", "f16", "bf16",
+                                                                           "i8",  "u8",  "i16"};
   char filter[32];
   snprintf(filter, sizeof filter, "%s_%s_%s", ops[p->op], types[p->dtype],
            p->layout ? "nhwc" : "nchw");
@@ -52,30 +53,59 @@ static void print_verdict(const poolgen_table *table, const poolgen_problem *p, 
   printf("1 %.*s\n", (int)strcspn(first.why, ":"), first.why);
 }
 
+#define AT(member) offsetof(poolgen_problem, member)
+
+static void grow(poolgen_problem *p, size_t offset) {
+  ++*(ptrdiff_t *)(void *)((char *)p + offset);
+}
+
+/* Changes each member in turn that bears on the result. */
 static void check_other_pools(const poolgen_table *table, poolgen_problem p, size_t index) {
-  ptrdiff_t *const sizes[] = {&p.kh, &p.kw, &p.sh, &p.sw,       &p.dh,        &p.dw,     &p.pt,
-                              &p.pl, &p.pb, &p.pr, &p.in_pitch, &p.out_pitch, &p.divisor};
-  int *const choices[] = {&p.op, &p.dtype, &p.layout, &p.ceil_mode, &p.clamped};
-  for (size_t i = 0; i < sizeof sizes / sizeof *sizes - (p.op == POOLGEN_OP_MAX); i++) {
-    ++*sizes[i];
-    if (any_row_accepts(table, &p)) fail("another size is accepted", index);
-    --*sizes[i];
-  }
-  for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
-    *choices[i] ^= 1;
-    if (any_row_accepts(table, &p)) fail("another choice is accepted", index);
-    *choices[i] ^= 1;
-  }
-  p.clamp_high++;
-  if (p.clamped && any_row_accepts(table, &p)) fail("another clamp is accepted", index);
+  const bool slides = !p.bins_w, is_deep = slides && p.d, is_float = p.dtype < POOLGEN_I8;
+  const bool divides = p.op == POOLGEN_OP_AVG || p.l2, requantises = POOLGEN_REQUANTISES(&p);
+  const bool is_rounded = !is_float && p.op == POOLGEN_OP_AVG;
+  const bool scales = requantises || (is_rounded && p.rounding > POOLGEN_ROUND_TFLITE);
+  const bool pads_count = is_rounded && slides && p.divisor;
+#define EXPECT_REFUSED(matters, change)                                                            \
+  do {                                                                                             \
+    poolgen_problem q = p;                                                                         \
+    change;                                                                                        \
+    if ((matters) && any_row_accepts(table, &q)) fail("it also accepts " #change, index);          \
+  } while (0)
+  const size_t window[] = {AT(kh), AT(kw), AT(sh), AT(sw), AT(dh),
+                           AT(dw), AT(pt), AT(pl), AT(pb), AT(pr)};
+  const size_t depth[] = {AT(kd), AT(sd), AT(dd), AT(pf), AT(pk)};
+  const size_t always[] = {AT(in_pitch), AT(out_pitch), AT(bins_h), AT(bins_w)};
+  for (size_t i = 0; i < sizeof window / sizeof *window; i++)
+    EXPECT_REFUSED(slides, grow(&q, window[i]));
+  for (size_t i = 0; i < sizeof depth / sizeof *depth; i++)
+    EXPECT_REFUSED(is_deep, grow(&q, depth[i]));
+  for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+    EXPECT_REFUSED(true, grow(&q, always[i]));
+  EXPECT_REFUSED(true, q.d = !p.d);
+  EXPECT_REFUSED(p.d, q.bins_d++);
+  EXPECT_REFUSED(true, q.op ^= 1);
+  EXPECT_REFUSED(true, q.dtype ^= 1);
+  EXPECT_REFUSED(true, q.layout ^= 1);
+  EXPECT_REFUSED(true, q.clamped ^= 1);
+  EXPECT_REFUSED(true, q.indices ^= 1);
+  EXPECT_REFUSED(slides, q.ceil_mode ^= 1);
+  EXPECT_REFUSED(p.clamped, q.clamp_high++);
+  EXPECT_REFUSED(divides, q.divisor += slides ? 1 : 3);
+  EXPECT_REFUSED(p.op == POOLGEN_OP_L2, q.l2 = (p.l2 + 1) % 3);
+  EXPECT_REFUSED(is_float && (p.op == POOLGEN_OP_MAX || !p.nan), q.nan = p.nan % 2 + 1);
+  EXPECT_REFUSED(is_rounded, q.rounding = POOLGEN_ROUNDING(&p) % POOLGEN_ROUND_QDQ + 1);
+  EXPECT_REFUSED(scales, q.scale_in = 2 * POOLGEN_SCALE_IN(&p));
+  EXPECT_REFUSED(scales || pads_count, (q.zero_in++, q.zero_out += !requantises));
+  EXPECT_REFUSED(!is_float, q.scale_out = 1000);
+  EXPECT_REFUSED(requantises, q.zero_out++);
 }
 
 int main(void) {
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
-    const ref_shape shape = calls[i].shape;
-    const poolgen_problem p = problem_for(&calls[i].pool, shape.n, shape.c, shape.h, shape.w);
+    const poolgen_problem p = problem_for(&calls[i].pool, calls[i].shape);
     print_verdict(calls[i].table, &p, i);
-    print_verdict(&pool_general_table, &p, i);
+    print_verdict(calls[i].is_basic ? &pool_general_table : calls[i].table, &p, i);
     check_other_pools(calls[i].table, p, i);
   }
   return 0;

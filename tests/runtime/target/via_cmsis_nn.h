@@ -19,8 +19,10 @@ static int route_supports(route way, poolgen_problem p) {
 }
 
 /* The test has each listed pool's entry function count its calls in `listed_calls`. */
-static int route_call(route way, poolgen_problem p, const int8_t *in, int8_t *out) {
+static int route_call(route way, poolgen_problem p, const void *in, void *out,
+                      const int64_t *indices) {
   poolgen_shape shape;
+  (void)indices;
   if (!poolgen_output_shape(&p, &shape, NULL)) return 1;
   const cmsis_nn_dims input = {(int32_t)p.n, (int32_t)p.h, (int32_t)p.w, (int32_t)p.c};
   const cmsis_nn_dims filter = {1, (int32_t)p.kh, (int32_t)p.kw, 1};
@@ -34,7 +36,7 @@ static int route_call(route way, poolgen_problem p, const int8_t *in, int8_t *ou
   const cmsis_nn_context context = {bytes ? malloc((size_t)bytes) : NULL, 0};
   listed_calls = 0;
   const arm_cmsis_nn_status status = (p.op == POOLGEN_OP_MAX ? arm_max_pool_s8 : arm_avgpool_s8)(
-      &context, &params, &input, in, &filter, &output, out);
+      &context, &params, &input, (const int8_t *)in, &filter, &output, (int8_t *)out);
   free(context.buf);
   return way.is_listed && !listed_calls ? MISSED_ITS_KERNEL : (int)status;
 }

@@ -23,10 +23,14 @@ static const poolgen_kernel *kernel_on(route way, const poolgen_problem *p) {
 
 static int route_supports(route way, poolgen_problem p) { return kernel_on(way, &p) != NULL; }
 
-static int route_call(route way, poolgen_problem p, const void *in, void *out) {
+/* A kernel that has parts runs as a few, last to first. */
+static int route_call(route way, poolgen_problem p, const void *in, void *out, int64_t *indices) {
   const poolgen_kernel *kernel = kernel_on(way, &p);
-  if (kernel) kernel->run(&p, in, out, NULL);
-  return !kernel;
+  if (!kernel) return 1;
+  const size_t parts = kernel->run_part ? (size_t)p.w % 4 : 0;
+  if (!parts) kernel->run(&p, in, out, indices);
+  for (size_t part = parts; part-- > 0;) kernel->run_part(&p, in, out, indices, part, parts);
+  return 0;
 }
 
 #endif
