@@ -67,16 +67,13 @@ void pg_print_general_preamble(pg_text *out, pg_generality generality) {
     print_validity(out);
     return;
   }
-  pg_appendf(out,
-             "\n/* A call of a general kernel. */\n"
-             "typedef struct poolgen_window {\n"
-             "  ptrdiff_t n, h, w, c, oh, ow;\n"
-             "  ptrdiff_t kh, kw, sh, sw, pt, pl;\n"
-             "  ptrdiff_t taps; /* The most of one window that can lie inside the input. */\n"
-             "  ptrdiff_t clamp_low, clamp_high;\n"
-             "} poolgen_window;\n"
-             "#define POOLGEN_MOST_SUMMED_TAPS %d\n",
-             PG_MOST_SUMMED_TAPS);
+  pg_append(out, "\n/* A call of a general kernel. */\n"
+                 "typedef struct poolgen_window {\n"
+                 "  ptrdiff_t n, h, w, c, oh, ow;\n"
+                 "  ptrdiff_t kh, kw, sh, sw, pt, pl;\n"
+                 "  ptrdiff_t taps; /* The most of one window that can lie inside the input. */\n"
+                 "  ptrdiff_t clamp_low, clamp_high;\n"
+                 "} poolgen_window;\n");
 }
 
 void pg_describe_general(pg_text *out, const pg_pool *pool) {
@@ -109,7 +106,7 @@ bool pg_print_window_entry(pg_text *out, const pg_table *table, pg_error *error)
   }
   const char *element = pg_types[pool->dtype].c_name;
   pg_append(out, "\n");
-  pg_append_code(out, 0, "static void %s(const %s *in, %s *out%s) {", pool->name, element, element,
+  pg_append_code(out, 0, "static void %s(const void *in, void *out%s) {", pool->name,
                  pg_kernel_parameters(arena, pool));
   pg_sizes sizes = {out, table->geometry, "p->", {0}};
   PG_EACH(row, table->rows) {
@@ -123,7 +120,8 @@ bool pg_print_window_entry(pg_text *out, const pg_table *table, pg_error *error)
     } else if (picks) {
       pg_append(out, "  } else {\n");
     }
-    pg_append_code(out, 1 + picks, "%s(in, out, p);", pg_kernel_function(arena, pool, row->kernel));
+    pg_append_code(out, 1 + picks, "%s((const %s *)in, (%s *)out, p);",
+                   pg_kernel_function(arena, pool, row->kernel), element, element);
   }
   pg_append(out, picks ? "  }\n}\n" : "}\n");
   return true;

@@ -118,7 +118,8 @@ static bool add_wrapper(pg_unit *unit, pg_arena *scratch, const pg_wrapped *pool
   const pg_wrapper *wrapper = unit->options.wrapper;
   if (!pg_check_wrapped(scratch, wrapper, pool, error)) return false;
   const pg_pool listed = {.name = pg_format(unit->arena, "%s", pool->whole->name),
-                          .op = pool->whole->op};
+                          .op = pool->whole->op,
+                          .dtype = pool->whole->dtype};
   PG_PUSH(unit->arena, unit->listed, listed);
   pg_wrapping wrapping = {pg_text_new(scratch), pg_text_new(scratch), {0}};
   wrapper->print(pool, &wrapping);

@@ -1,5 +1,5 @@
-/* CMSIS-NN's s8 pooling functions. A call that matches a listed pool takes that pool's kernel, and
- * any other a general one. What does not depend on the pools is in runtime/cmsis_nn. */
+/* CMSIS-NN's s8 and s16 pooling functions. A call that matches a listed pool takes that pool's
+ * kernel, and any other a general one. What does not depend on the pools is in runtime/cmsis_nn. */
 #include <inttypes.h>
 
 #include "base/embedded.h"
@@ -10,10 +10,15 @@
 
 #include "spec/expr_print.h"
 
-static const char parameters[] = "const int8_t *in, int8_t *out, const poolgen_window *p";
+static const char parameters[] = "const void *in, void *out, const poolgen_window *p";
+
+static const pg_kind kinds[] = {{PG_MAX, PG_I8, PG_NHWC, PG_NAN_ANY},
+                                {PG_AVG, PG_I8, PG_NHWC, PG_NAN_ANY},
+                                {PG_MAX, PG_I16, PG_NHWC, PG_NAN_ANY},
+                                {PG_AVG, PG_I16, PG_NHWC, PG_NAN_ANY}};
 
 static const pg_rule rules[] = {
-    {"dtype", NULL, "dtype == i8", "its functions take --dtype i8"},
+    {"dtype", NULL, "dtype == i8 || dtype == i16", "its functions take --dtype i8 or i16"},
     {"rank", NULL, "rank <= 2 && !adaptive", "its windows slide, in two dimensions"},
     {"indices", NULL, "indices == none", "its maxima have no indices"},
     {"rounding", NULL, "rounding == tflite && !requantises",
@@ -27,12 +32,9 @@ static const pg_rule rules[] = {
      "its averages divide by the taps inside the input, as --divisor valid does"},
 };
 
-static pg_pool fallback(pg_arena *arena, const char *prefix, pg_op op) {
-  return pg_general_pool(arena, prefix, PG_ANY_WINDOW, (pg_kind){op, PG_I8, PG_NHWC, PG_NAN_ANY});
-}
-
 static void add_fallbacks(pg_arena *arena, const char *prefix, pg_pools *pools) {
-  for (pg_op op = 0; op <= PG_AVG; op++) PG_PUSH(arena, *pools, fallback(arena, prefix, op));
+  for (size_t i = 0; i < PG_COUNT(kinds); i++)
+    PG_PUSH(arena, *pools, pg_general_pool(arena, prefix, PG_ANY_WINDOW, kinds[i]));
 }
 
 /* Returns `differs`, or that the call's `member` is not `wanted` where that `matters`. */
@@ -61,8 +63,8 @@ static const pg_expr *mismatch(pg_arena *arena, const pg_geometry *geometry) {
     differs = or_differs(arena, differs, names->stride, axis->stride, steps);
     differs = or_differs(arena, differs, names->pad_before, axis->pad_before, always);
   }
-  const int64_t low = pool->clamped ? (int64_t)pool->clamp_low : INT8_MIN;
-  const int64_t high = pool->clamped ? (int64_t)pool->clamp_high : INT8_MAX;
+  const int64_t low = pool->clamped ? (int64_t)pool->clamp_low : pg_types[pool->dtype].lowest;
+  const int64_t high = pool->clamped ? (int64_t)pool->clamp_high : pg_types[pool->dtype].highest;
   differs = or_differs(arena, differs, "clamp_low", pg_constant(arena, low), always);
   return or_differs(arena, differs, "clamp_high", pg_constant(arena, high), always);
 }
@@ -99,7 +101,9 @@ void pg_wrap_for_cmsis_nn(const pg_wrapped *wrapped, pg_wrapping *wrapping) {
   PG_PUSH(arena, wrapping->names, name);
 
   pg_appendf(out, "\n/* Runs %s and returns 1, if the call is for it. */\n", pool->name);
-  pg_append_code(out, 0, "static int %s(%s) {", name, parameters);
+  const char *element = pg_types[pool->dtype].c_name;
+  pg_append_code(out, 0, "static int %s(const %s *in, %s *out, const poolgen_window *p) {", name,
+                 element, element);
   const char *dimensions = pg_open_dimensions(arena, pool, "(size_t)p->");
   if (*dimensions) {
     pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", pool->name, dimensions + 2);
@@ -111,19 +115,26 @@ void pg_wrap_for_cmsis_nn(const pg_wrapped *wrapped, pg_wrapping *wrapping) {
   pg_append(out, "  return 1;\n}\n");
 }
 
-static void print_kernels(pg_text *out, const char *prefix, pg_pools listed, pg_op op) {
-  const char *word = pg_op_names[op];
+static void print_kernels(pg_text *out, const char *prefix, pg_pools listed, pg_kind kind) {
+  const pg_type_facts *type = &pg_types[kind.dtype];
+  const char *word =
+      pg_format(out->arena, "%s_%s", pg_op_names[kind.op], pg_type_names[kind.dtype]);
   pg_append(out, "\n");
   pg_append_code(out, 0, "static int poolgen_listed_%s(%s) {", word, parameters);
   const size_t start = out->length;
   PG_EACH(pool, listed) {
-    if (pool->op == op) pg_append_code(out, 1, "if (%s_takes(in, out, p)) return 1;", pool->name);
+    if (pool->op != kind.op || pool->dtype != kind.dtype) continue;
+    pg_append_code(out, 1, "if (%s_takes((const %s *)in, (%s *)out, p)) return 1;", pool->name,
+                   type->c_name, type->c_name);
   }
   if (out->length == start) pg_append(out, "  (void)in;\n  (void)out;\n  (void)p;\n");
   pg_append(out, "  return 0;\n}\n");
-  pg_append_code(out, 0,
-                 "static const poolgen_kernels poolgen_%s_kernels = {poolgen_listed_%s, %s, %d};",
-                 word, word, fallback(out->arena, prefix, op).name, op == PG_AVG);
+  pg_append_code(
+      out, 0,
+      "static const poolgen_kernels poolgen_%s_kernels = {poolgen_listed_%s, %s, %" PRId64
+      ", %" PRId64 "};",
+      word, word, pg_general_pool(out->arena, prefix, PG_ANY_WINDOW, kind).name, type->bytes,
+      kind.op == PG_AVG ? pg_most_summed_taps(kind.dtype) : 0);
 }
 
 static void finish(const char *prefix, pg_pools listed, pg_wrapping *wrapping) {
@@ -132,6 +143,11 @@ static void finish(const char *prefix, pg_pools listed, pg_wrapping *wrapping) {
                                       "arm_avgpool_s8_get_buffer_size",
                                       "arm_avgpool_s8_get_buffer_size_dsp",
                                       "arm_avgpool_s8_get_buffer_size_mve",
+                                      "arm_max_pool_s16",
+                                      "arm_avgpool_s16",
+                                      "arm_avgpool_s16_get_buffer_size",
+                                      "arm_avgpool_s16_get_buffer_size_dsp",
+                                      "arm_avgpool_s16_get_buffer_size_mve",
                                       "arm_cmsis_nn_status",
                                       "cmsis_nn_context",
                                       "cmsis_nn_dims",
@@ -144,10 +160,11 @@ static void finish(const char *prefix, pg_pools listed, pg_wrapping *wrapping) {
   pg_appendf(&wrapping->declarations, "\n%s", pg_embedded_text("runtime/cmsis_nn/declarations.h"));
   pg_appendf(out,
              "\ntypedef struct poolgen_kernels {\n"
-             "  int (*listed)(%s);\n  void (*general)(%s);\n  int is_average;\n"
+             "  int (*listed)(%s);\n  void (*general)(%s);\n"
+             "  ptrdiff_t element_bytes;\n  ptrdiff_t most_summed_taps; /* 0 for a maximum. */\n"
              "} poolgen_kernels;\n",
              parameters, parameters);
-  for (pg_op op = 0; op <= PG_AVG; op++) print_kernels(out, prefix, listed, op);
+  for (size_t i = 0; i < PG_COUNT(kinds); i++) print_kernels(out, prefix, listed, kinds[i]);
   pg_appendf(out, "\n%s", pg_embedded_text("runtime/cmsis_nn/definitions.h"));
 }
 

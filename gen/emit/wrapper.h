@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
   pg_rules rules; /* What the library can be asked for. */
   void (*add_general_pools)(pg_arena *arena, const char *prefix, pg_pools *pools);
-  void (*finish)(const char *prefix, pg_pools listed, pg_wrapping *out); /* Has names and ops. */
+  void (*finish)(const char *prefix, pg_pools listed,
+                 pg_wrapping *out); /* Has names, ops and types. */
 } pg_stand_in;
 
 typedef struct {

@@ -151,7 +151,8 @@ static const pg_expr *most_taps(pg_arena *arena, pg_geometry *g) {
   const pg_expr *area = pg_binary(arena, PG_MULTIPLY, g->axis[PG_Y].size, g->axis[PG_X].size);
   if (g->pool->generality != PG_ANY_WINDOW)
     return pg_binary(arena, PG_MULTIPLY, g->axis[PG_Z].size, area);
-  return pg_argument(arena, &g->arguments, "taps", 1, PG_MOST_SUMMED_TAPS, pg_evaluate(area));
+  return pg_argument(arena, &g->arguments, "taps", 1, pg_most_summed_taps(g->pool->dtype),
+                     pg_evaluate(area));
 }
 
 static void add_pool_fields(pg_arena *arena, pg_geometry *g) {

@@ -18,8 +18,10 @@ typedef struct pg_geometry {
   const struct pg_geometry *view;
 } pg_geometry;
 
-/* The most taps inside the input that PG_ANY_WINDOW takes: as many i8 as 32 bits can sum. */
-enum { PG_MOST_SUMMED_TAPS = INT32_MAX / 129 };
+/* The most taps inside the input that PG_ANY_WINDOW takes: as many as 32 bits can sum. */
+static inline int64_t pg_most_summed_taps(pg_type type) {
+  return INT32_MAX / (1 - pg_types[type].lowest);
+}
 
 /* A general pool has no validity conditions: its caller must have checked the problem.
  * Returns NULL if what is fixed of the pool's shape has no valid result. */

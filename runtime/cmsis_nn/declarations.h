@@ -1,6 +1,7 @@
-/* Stand-ins for CMSIS-NN's s8 pooling functions. Link this file's object ahead of the library's
- * archive. If the library comes as loose objects instead, compile this file with
- * -DPOOLGEN_CMSIS_NN_WRAP, and link with -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8. */
+/* Stand-ins for CMSIS-NN's s8 and s16 pooling functions. Link this file's object ahead of the
+ * library's archive. If the library comes as loose objects instead, compile this file with
+ * -DPOOLGEN_CMSIS_NN_WRAP, and link with -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8 and the
+ * same for s16. */
 #ifndef POOLGEN_CMSIS_NN_H
 #define POOLGEN_CMSIS_NN_H
 
@@ -50,6 +51,11 @@ typedef struct {
 #define arm_avgpool_s8_get_buffer_size __wrap_arm_avgpool_s8_get_buffer_size
 #define arm_avgpool_s8_get_buffer_size_dsp __wrap_arm_avgpool_s8_get_buffer_size_dsp
 #define arm_avgpool_s8_get_buffer_size_mve __wrap_arm_avgpool_s8_get_buffer_size_mve
+#define arm_max_pool_s16 __wrap_arm_max_pool_s16
+#define arm_avgpool_s16 __wrap_arm_avgpool_s16
+#define arm_avgpool_s16_get_buffer_size __wrap_arm_avgpool_s16_get_buffer_size
+#define arm_avgpool_s16_get_buffer_size_dsp __wrap_arm_avgpool_s16_get_buffer_size_dsp
+#define arm_avgpool_s16_get_buffer_size_mve __wrap_arm_avgpool_s16_get_buffer_size_mve
 #endif
 
 #ifdef __cplusplus
@@ -67,6 +73,18 @@ arm_cmsis_nn_status arm_avgpool_s8(const cmsis_nn_context *context,
 int32_t arm_avgpool_s8_get_buffer_size(int output_width, int channels);
 int32_t arm_avgpool_s8_get_buffer_size_dsp(int output_width, int channels);
 int32_t arm_avgpool_s8_get_buffer_size_mve(int output_width, int channels);
+
+arm_cmsis_nn_status arm_max_pool_s16(const cmsis_nn_context *context,
+                                     const cmsis_nn_pool_params *params, const cmsis_nn_dims *input,
+                                     const int16_t *in, const cmsis_nn_dims *filter,
+                                     const cmsis_nn_dims *output, int16_t *out);
+arm_cmsis_nn_status arm_avgpool_s16(const cmsis_nn_context *context,
+                                    const cmsis_nn_pool_params *params, const cmsis_nn_dims *input,
+                                    const int16_t *in, const cmsis_nn_dims *filter,
+                                    const cmsis_nn_dims *output, int16_t *out);
+int32_t arm_avgpool_s16_get_buffer_size(int output_width, int channels);
+int32_t arm_avgpool_s16_get_buffer_size_dsp(int output_width, int channels);
+int32_t arm_avgpool_s16_get_buffer_size_mve(int output_width, int channels);
 
 #ifdef __cplusplus
 }

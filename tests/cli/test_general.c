@@ -15,6 +15,7 @@ static void expect_reproduced(const char *flags) {
 
 Test(general, banner_reproduces_the_file) {
   expect_reproduced("--target avx2 --general");
+  expect_reproduced("--target scalar --general-for avg,bf16,rest");
   expect_reproduced("--target scalar --general --name net " SMALL_POOL);
   expect_reproduced("--target cortex-m55 --wrapper cmsis-nn --name net");
   write_file("FILE", "--name stem " SMALL_POOL "\n");
@@ -54,6 +55,17 @@ Test(general, keeps_to_max_code) {
                  "general_max_f32_nchw");
 }
 
+Test(general, can_be_for_some_kinds_only) {
+  const char *code = poolgen_output("--target avx2 --general-for nhwc,max,f16,i16,skip");
+  expect_text(code, "{\"general_max_f16_nhwc_skip_avx2_");
+  expect_text(code, "{\"general_max_i16_nhwc_avx2_");
+  static const char *const absent[] = {"general_avg", "general_max_f32", "_nchw", "general_plain"};
+  for (size_t i = 0; i < COUNT(absent); i++) cr_expect(!contains(code, absent[i]), "%s", absent[i]);
+  expect_text(poolgen_output("--target scalar --general-for max,u8,rest"), "{\"general_plain\"");
+  EXPECT_BAD_INPUT("--general-for max,nwhc", "--general-for", "did you mean 'nhwc'");
+  EXPECT_BAD_INPUT("--general-for max,", "--general-for", "unknown word");
+}
+
 Test(general, goes_to_one_shard) {
   write_file("list", "--k 2\n--k 3\n");
   poolgen_output("--target scalar --general --pools list --shards 2 -o out.c --header out.h");
@@ -75,6 +87,7 @@ Test(general, keeps_to_the_targets_rules) {
   write_target("dtype == f32");
   const char *code = poolgen_output("--target ./mine.lua --general");
   expect_text(code, "Left out, pool_general_max_i8_nchw: the unit is small");
+  expect_text(code, "Left out, the plain kernel");
   cr_expect(contains(code, "\"general_max_f32") && !contains(code, "\"general_max_i8"));
   EXPECT_REFUSAL("--target ./mine.lua --wrapper cmsis-nn", EXIT_TARGET_CANNOT, "the unit is small");
   write_target("known(kh)");
@@ -99,6 +112,11 @@ Test(general, cmsis_nn_refuses_pools_that_no_call_can_ask_for) {
   EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --shape 1x4x4x1 --row-pitch 8,8", "dense");
   EXPECT_BAD_INPUT(CMSIS_NN "--op avg --k 3 --pad 1 --divisor padded", "--divisor valid");
   EXPECT_BAD_INPUT(CMSIS_NN "--op avg --k 2 --divisor 3", "--divisor valid");
+  EXPECT_BAD_INPUT(CMSIS_NN "--k 2x2x2", "two dimensions");
+  EXPECT_BAD_INPUT(CMSIS_NN "--adaptive 3", "slide");
+  EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --quant-out 2,0", "no scales");
+  EXPECT_BAD_INPUT(CMSIS_NN "--op avg --k 2 --rounding scaled", "--rounding tflite");
+  EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --indices plane", "no indices");
   EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --name arm_max_pool_s8", "used twice");
   EXPECT_REFUSAL("--target aie --wrapper cmsis-nn", EXIT_TARGET_CANNOT, "does not suit");
 }

@@ -1,5 +1,7 @@
 /* Different ways to type one pool give the same bytes. */
 #include "cli/checks.h"
+#include "kernels/property.h"
+#include "kernels/random_pool.h"
 
 TestSuite(spellings, .init = enter_scratch_folder);
 
@@ -45,6 +47,41 @@ Test(spellings, integer_averages_default_to_valid_taps_and_tflite_rounding) {
 Test(spellings, a_clamp_may_start_with_a_minus) {
   EXPECT_SAME("--clamp -1.5,6 " SMALL_POOL, "--clamp=-1.5,6.0 " SMALL_POOL,
               "--clamp '(-1.5, 6)' " SMALL_POOL);
+}
+
+static const char *canonical_flags(const char *flags) {
+  const outcome checked = poolgen(format("check --target scalar %s", flags));
+  cr_assert_eq(checked.status, EXIT_DONE, "%s", describe(checked));
+  return split(checked.out, "\n").items[1];
+}
+
+Test(spellings, canonical_flags_give_the_same_file) {
+  rng source = property_source();
+  for (size_t left = property_count(40); left > 0; left--) {
+    pool_case spec = random_any_tiny_case(&source);
+    if (one_in(&source, 3)) open_at_random(&source, &spec);
+    const char *typed = format("%s --unroll window", pool_case_flags(&spec));
+    cr_expect_str_eq(poolgen_output(format("--target scalar %s", canonical_flags(typed))),
+                     poolgen_output(format("--target scalar %s", typed)), "%s", typed);
+  }
+}
+
+Test(spellings, scales_keep_every_bit) {
+  expect_text(canonical_flags("--k 2 --dtype i8 --quant-in 0.100000009,-3 --quant-out 0.1,-3"),
+              " --quant-in 0.10000001,-3 --quant-out 0.1,-3 ");
+}
+
+Test(spellings, the_rank_comes_from_the_shape_or_the_window) {
+  EXPECT_SAME("--k 3x3x3 --s 2x2x2 --pad 1,0,2,1,0,2 --shape '?x?x?x?x?' --unroll window",
+              "--k 3x3x3 --s 2 --pad 1x0x2 --unroll window");
+  EXPECT_SAME("--k 3 --pad 1,1 --shape 1x2x9", "--k '(3,)' --pad 1 --shape '(1, 2, 9)'");
+  EXPECT_SAME("--global --op avg --shape 1x2x3x4", "--adaptive 1 --op avg --shape 1x2x3x4");
+}
+
+Test(spellings, what_has_no_bearing_is_ignored) {
+  EXPECT_SAME("--k 2 --dtype i8 --shape 1x1x4x4",
+              "--k 2 --dtype i8 --shape 1x1x4x4 --nan skip --l2 mean --divisor 3 --rounding ort "
+              "--quant-in 0.5,3");
 }
 
 Test(spellings, the_default_target_is_native) {

@@ -71,6 +71,27 @@ Test(random_general, plain_kernel) {
   batch_verify(&group);
 }
 
+static pool_case random_other_kind(rng *source) {
+  for (;;) {
+    const pool_case spec = random_any_case(source);
+    const ref_pool *pool = &spec.pool;
+    if (pool->op != REF_L2 && pool->rank != REF_3D && !pool->adaptive && !pool->indices &&
+        pool->layout == REF_NHWC &&
+        (ref_is_float(pool->dtype) ||
+         (pool->dtype == REF_I16 && !pool->quant_in.scale && !pool->rounding))) {
+      return spec;
+    }
+  }
+}
+
+Test(random_general, other_types_and_nan_rules) {
+  batch group =
+      start_general(&toolchain_avx2, "--general-for f32,f16,bf16,i16,nhwc,propagate,skip --parts");
+  rng source = property_source();
+  add_general_routes(&group, &source, random_other_kind, BASIC_PROBLEMS);
+  batch_verify(&group);
+}
+
 #define GENERAL(name)                                                                              \
   Test(random_general, name) { check_general(&toolchain_##name); }
 GENERAL(scalar)

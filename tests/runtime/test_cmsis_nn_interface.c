@@ -7,8 +7,8 @@ static void expect_done(outcome step) {
   cr_assert_eq(step.status, EXIT_DONE, "%s", describe(step));
 }
 
-/* Maximum, then average. The library prints the same, but that its Helium maximum wraps a clamp
- * that is too wide. */
+/* Maximum, then average; for s8 and again for s16. The library differs only where it overflows: in
+ * the wide clamp of some maxima, and in the sum of too many taps. */
 static void check_edges(const toolchain *tools, bool wants_buffer) {
   toolchain_require(tools);
   write_file("edges.c", "#include \"runtime/target/cmsis_nn_edges.h\"\n");
@@ -29,7 +29,8 @@ static void check_edges(const toolchain *tools, bool wants_buffer) {
              "crossed clamp | 0: 3 3 99 | 0: 3 3 99\n"
              "buffers %d 20 0\n",
              wants_buffer ? "-1: 99 99 99" : "0: -6 16 99", wants_buffer ? 20 : 0);
-  cr_expect_str_eq(toolchain_run(tools, "edges").out, expected);
+  cr_expect_str_eq(toolchain_run(tools, "edges").out,
+                   format("%s%stoo many taps -2\n", expected, expected));
 }
 
 Test(cmsis_nn, edges_natively) { check_edges(&toolchain_scalar, false); }
@@ -37,7 +38,8 @@ Test(cmsis_nn, edges_on_cortex_m4) { check_edges(&toolchain_cortex_m4, true); }
 Test(cmsis_nn, edges_on_cortex_m55) { check_edges(&toolchain_cortex_m55_clang, false); }
 
 /* A mock library with the real one's objects. Each function returns 7, and the program prints
- * what a maximum, an average, an s8 buffer size and the two s16 functions return. */
+ * what a maximum, an average, an s8 buffer size, an s16 average and a function of another kind
+ * return. */
 static void make_library_and_program(void) {
   static const char *const objects[][2] = {
       {"max", "int arm_max_pool_s8(void) { return 7; }\n"},
@@ -46,41 +48,42 @@ static void make_library_and_program(void) {
                 "int arm_avgpool_s8_get_buffer_size_dsp(void) { return 7; }\n"
                 "int arm_avgpool_s8_get_buffer_size_mve(void) { return 7; }\n"},
       {"avg16", "int arm_avgpool_s16(void) { return 7; }\n"},
-      {"sizes16", "int arm_avgpool_s16_get_buffer_size(void) { return 7; }\n"}};
+      {"other", "int arm_relu_q7(void) { return 7; }\n"}};
   for (size_t i = 0; i < COUNT(objects); i++)
     write_file(format("%s.c", objects[i][0]), objects[i][1]);
   poolgen_output("--target scalar --wrapper cmsis-nn -o wrapper.c --header wrapper.h");
   write_file("main.c",
              "#include \"wrapper.h\"\n#include <stdio.h>\n"
-             "int arm_avgpool_s16(void), arm_avgpool_s16_get_buffer_size(void);\n"
+             "int arm_relu_q7(void);\n"
              "int main(void) {\n"
              "  const cmsis_nn_context x = {NULL, 0};\n"
              "  const cmsis_nn_pool_params p = {{1, 1}, {0, 0}, {-128, 127}};\n"
              "  const cmsis_nn_dims d = {1, 1, 1, 1};\n"
-             "  int8_t in = 0, out;\n"
+             "  int8_t in = 0, out;\n  int16_t wide_in = 0, wide_out;\n"
              "  printf(\"%d %d %d %d %d\", arm_max_pool_s8(&x, &p, &d, &in, &d, &d, &out),\n"
              "         arm_avgpool_s8(&x, &p, &d, &in, &d, &d, &out),\n"
-             "         arm_avgpool_s8_get_buffer_size_dsp(1, 1), arm_avgpool_s16(),\n"
-             "         arm_avgpool_s16_get_buffer_size());\n"
+             "         arm_avgpool_s8_get_buffer_size_dsp(1, 1),\n"
+             "         arm_avgpool_s16(&x, &p, &d, &wide_in, &d, &d, &wide_out), arm_relu_q7());\n"
              "}\n");
-  expect_done(run("cc -c main.c max.c avg.c sizes.c avg16.c sizes16.c"));
+  expect_done(run("cc -c main.c max.c avg.c sizes.c avg16.c other.c"));
 }
 
-#define LIBRARY_OBJECTS "max.o avg.o sizes.o avg16.o sizes16.o"
+#define LIBRARY_OBJECTS "max.o avg.o sizes.o avg16.o other.o"
 
 Test(cmsis_nn, overrides_an_archive_and_leaves_it_the_rest) {
   make_library_and_program();
   expect_done(run("ar rc library.a " LIBRARY_OBJECTS));
   expect_done(run("cc main.o wrapper.c library.a -o program"));
-  cr_expect_str_eq(run("./program").out, "0 0 4 7 7");
+  cr_expect_str_eq(run("./program").out, "0 0 4 0 7");
 }
 
 Test(cmsis_nn, wraps_loose_objects) {
   make_library_and_program();
   expect_text(run("cc main.o wrapper.c " LIBRARY_OBJECTS).err, "multiple definition");
   expect_done(run("cc main.o -DPOOLGEN_CMSIS_NN_WRAP wrapper.c " LIBRARY_OBJECTS
-                  " -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8 -o program"));
-  cr_expect_str_eq(run("./program").out, "0 0 7 7 7");
+                  " -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8,"
+                  "--wrap=arm_max_pool_s16,--wrap=arm_avgpool_s16 -o program"));
+  cr_expect_str_eq(run("./program").out, "0 0 7 0 7");
 }
 
 Test(cmsis_nn, prefers_the_librarys_header) {
