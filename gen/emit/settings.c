@@ -85,12 +85,13 @@ static void set_specifics(settler *s) {
   set_float(s, "clamp", "clamp_high", pool->clamp_high);
 }
 
-/* A kernel that keeps a NaN rule also serves a problem that asks for none. */
+/* A kernel that propagates also serves a problem that asks for no rule. One that skips does not: it
+ * turns minus infinity into -FLT_MAX. */
 static void set_nan_rule(settler *s) {
   const pg_pool *pool = s->pool;
   pg_setting *rule = set_word(s, "nan", "NAN_", pg_nan_names[pool->nan]);
-  if (pool->nan == PG_NAN_ANY) return;
-  rule->differs = pool->op == PG_MAX ? pg_format(s->arena, "(p->nan && %s)", rule->differs) : "";
+  if (pool->nan != PG_NAN_PROPAGATE) return;
+  rule->differs = pool->op == PG_MAX ? "p->nan == POOLGEN_NAN_SKIP" : "";
 }
 
 /* Without requantising, a maximum reads neither scale nor zero point. TFLite's average reads only

@@ -39,7 +39,7 @@ static bool read_word(pg_arena *arena, const char *word, unsigned *chosen, pg_er
 
 static bool has(unsigned set, unsigned member) { return set >> member & 1; }
 
-/* A kernel that keeps a rule also serves problems that ask for none, so it comes after. */
+/* A kernel that propagates also serves problems that ask for no rule, so it comes after theirs. */
 static void add_nan_rules(pg_arena *arena, pg_kind kind, unsigned asked, pg_kinds *kinds) {
   unsigned rules = 0;
   for (pg_nan_rule nan = 0; pg_nan_names[nan]; nan++) {

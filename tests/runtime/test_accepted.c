@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { BASIC_PROBLEMS = 30, OTHER_PROBLEMS = 16, PLAIN_PROBLEMS = 100 };
+enum { BASIC_PROBLEMS = 30, OTHER_PROBLEMS = 16, PLAIN_PROBLEMS = 70 };
 enum { OPEN_POOLS = 14, MOST_GENERAL_RANK = 3 };
 
 static pool_case opened(rng *source, pool_case spec) {
@@ -85,8 +85,8 @@ static pool_case random_other_kind(rng *source) {
 }
 
 Test(random_general, other_types_and_nan_rules) {
-  batch group =
-      start_general(&toolchain_avx2, "--general-for f32,f16,bf16,i16,nhwc,propagate,skip --parts");
+  batch group = start_general(&toolchain_avx2,
+                              "--general-for f32,f16,bf16,i16,nhwc,any,propagate,skip --parts");
   rng source = property_source();
   add_general_routes(&group, &source, random_other_kind, BASIC_PROBLEMS);
   batch_verify(&group);

@@ -93,7 +93,8 @@ static void check_other_pools(const poolgen_table *table, poolgen_problem p, siz
   EXPECT_REFUSED(p.clamped, q.clamp_high++);
   EXPECT_REFUSED(divides, q.divisor += slides ? 1 : 3);
   EXPECT_REFUSED(p.op == POOLGEN_OP_L2, q.l2 = (p.l2 + 1) % 3);
-  EXPECT_REFUSED(is_float && (p.op == POOLGEN_OP_MAX || !p.nan), q.nan = p.nan % 2 + 1);
+  EXPECT_REFUSED(is_float && (p.op == POOLGEN_OP_MAX || !p.nan),
+                 q.nan = p.nan == POOLGEN_NAN_SKIP ? POOLGEN_NAN_ANY : POOLGEN_NAN_SKIP);
   EXPECT_REFUSED(is_rounded, q.rounding = POOLGEN_ROUNDING(&p) % POOLGEN_ROUND_QDQ + 1);
   EXPECT_REFUSED(scales, q.scale_in = 2 * POOLGEN_SCALE_IN(&p));
   EXPECT_REFUSED(scales || pads_count, (q.zero_in++, q.zero_out += !requantises));
