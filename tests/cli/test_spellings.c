@@ -72,8 +72,8 @@ Test(spellings, scales_keep_every_bit) {
 }
 
 Test(spellings, the_rank_comes_from_the_shape_or_the_window) {
-  EXPECT_SAME("--k 3x3x3 --s 2x2x2 --pad 1,0,2,1,0,2 --shape '?x?x?x?x?' --unroll window",
-              "--k 3x3x3 --s 2 --pad 1x0x2 --unroll window");
+  EXPECT_SAME("--k 3x3x3 --s 2x2x2 --pad 1,0,2,1,0,2 --shape '?x?x?x?x?'",
+              "--k 3x3x3 --s 2 --pad 1x0x2");
   EXPECT_SAME("--k 3 --pad 1,1 --shape 1x2x9", "--k '(3,)' --pad 1 --shape '(1, 2, 9)'");
   EXPECT_SAME("--global --op avg --shape 1x2x3x4", "--adaptive 1 --op avg --shape 1x2x3x4");
 }

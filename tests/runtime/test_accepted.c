@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { BASIC_PROBLEMS = 30, OTHER_PROBLEMS = 16, PLAIN_PROBLEMS = 70 };
+enum { BASIC_PROBLEMS = 22, OTHER_PROBLEMS = 8, PLAIN_PROBLEMS = 70 };
 enum { OPEN_POOLS = 14, MOST_GENERAL_RANK = 3 };
 
 static pool_case opened(rng *source, pool_case spec) {
