@@ -9,16 +9,26 @@ typedef struct {
   bool present;
 } feature;
 
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
 #define X86_FEATURE(name)                                                                          \
   { name, __builtin_cpu_supports(name) }
+
+/* Older compilers do not know this feature by name. */
+static bool has_f16c(void) {
+  unsigned a, b, c, d;
+  return __get_cpuid(1, &a, &b, &c, &d) && c & bit_F16C;
+}
+#endif
 
 pg_host pg_find_host(pg_arena *arena) {
 #if defined(__x86_64__) || defined(__i386__)
   pg_host host = {.architecture = "x86"};
-  const feature features[] = {
-      X86_FEATURE("sse4.1"),   X86_FEATURE("sse4.2"),   X86_FEATURE("avx2"),
-      X86_FEATURE("fma"),      X86_FEATURE("avx512f"),  X86_FEATURE("avx512bw"),
-      X86_FEATURE("avx512dq"), X86_FEATURE("avx512vl"), {0}};
+  const feature features[] = {X86_FEATURE("sse4.1"),   X86_FEATURE("avx2"),
+                              {"f16c", has_f16c()},    X86_FEATURE("avx512f"),
+                              X86_FEATURE("avx512bw"), X86_FEATURE("avx512dq"),
+                              X86_FEATURE("avx512vl"), {0}};
 #elif defined(__aarch64__)
   pg_host host = {.architecture = "aarch64"};
   const feature features[] = {

@@ -26,14 +26,14 @@ static const char *widths_text(pg_arena *arena, const pg_target *target) {
 }
 
 static void print_overview(pg_text *out, pg_targets targets, const char *native) {
-  static const char row[] = "%-11s %-23s %-6s %-6s %s\n", indent[] = "            ";
+  static const char row[] = "%-11s %-6s %-6s %s\n", indent[] = "            ";
   pg_arena *arena = out->arena;
-  pg_appendf(out, row, "TARGET", "TYPES AND LANES", "CODE", "STACK", "WHAT IT IS");
+  pg_appendf(out, row, "TARGET", "CODE", "STACK", "WHAT IT IS");
   PG_EACH(item, targets) {
     const pg_target *target = *item;
-    pg_appendf(out, row, target->argument, widths_text(arena, target),
-               size_text(arena, target->limits.code_bytes),
+    pg_appendf(out, row, target->argument, size_text(arena, target->limits.code_bytes),
                size_text(arena, target->limits.stack_bytes), target->summary);
+    pg_appendf(out, "%stypes and lanes: %s\n", indent, widths_text(arena, target));
     pg_append_wrapped(out, indent, indent, pg_format(arena, "verified: %s", target->verified));
   }
   pg_appendf(out,

@@ -73,7 +73,7 @@ static bool fit(const search *s, double budget, double *bytes) {
 static bool find_least(const search *s, double *least) {
   double fails = (double)s->pool->max_code, bytes;
   *least = INFINITY;
-  while (fails<PG_MAX_CODE_BYTES && * least> fails * STEP) {
+  while (fails < PG_MAX_CODE_BYTES && fails * STEP < *least) {
     const double budget =
         ceil(isfinite(*least) ? sqrt(fails * *least) : fmin(fails * 4, PG_MAX_CODE_BYTES));
     if (!fit(s, budget, &bytes)) return false;

@@ -24,6 +24,7 @@ end
 ---@param cpu Cpu
 ---@return Cpu
 local function with_f16c(cpu)
+  table.insert(cpu.features, "f16c")
   cpu.test = cpu.test .. " && POOLGEN_HAS_F16C"
   cpu.prelude = [[
 #if __GNUC__ >= 11 || __clang_major__ >= 19

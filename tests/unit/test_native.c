@@ -21,10 +21,11 @@ static void expect_native(const char *expected, const char *architecture,
 
 Test(native, x86) {
   EXPECT_NATIVE("scalar", "x86", NULL);
-  EXPECT_NATIVE("sse4", "x86", "sse4.1", "sse4.2");
-  EXPECT_NATIVE("avx2", "x86", "sse4.1", "sse4.2", "avx2");
-  EXPECT_NATIVE("avx2", "x86", "sse4.1", "sse4.2", "avx2", "avx512f");
-  EXPECT_NATIVE("avx512", "x86", "sse4.1", "sse4.2", "avx2", "avx512f", "avx512bw", "avx512dq",
+  EXPECT_NATIVE("sse4", "x86", "sse4.1");
+  EXPECT_NATIVE("sse4", "x86", "sse4.1", "avx2");
+  EXPECT_NATIVE("avx2", "x86", "sse4.1", "avx2", "f16c");
+  EXPECT_NATIVE("avx2", "x86", "sse4.1", "avx2", "f16c", "avx512f");
+  EXPECT_NATIVE("avx512", "x86", "sse4.1", "avx2", "f16c", "avx512f", "avx512bw", "avx512dq",
                 "avx512vl");
 }
 
