@@ -2,6 +2,7 @@
 local arithmetic = require "targets.lib.x86_arithmetic"
 local bytes_helpers = require "targets.lib.x86_bytes"
 local indices = require "targets.lib.x86_indices"
+local keys = require "targets.lib.x86_keys"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
@@ -100,7 +101,12 @@ function x86.vectors(registers, describe)
   for name, text in pairs(bytes_helpers) do
     helpers[name] = text
   end
-  return simd.vectors(registers, helpers, describe), helpers
+  local function describe_any(k)
+    if k.compute == "f16" or k.compute == "bf16" then return keys(k, describe) end
+    describe(k)
+  end
+  registers[1].compares_halves = true
+  return simd.vectors(registers, helpers, describe_any), helpers
 end
 
 return x86

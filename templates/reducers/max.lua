@@ -58,7 +58,8 @@ return reducer {
   rules = {
     {
       id = "type",
-      need = "narrower_capacity < 0 || (dtype == f16 || dtype == bf16 || ordered) && lane_bytes == 4",
+      need = "narrower_capacity < 0"
+        .. " || (dtype == f16 || dtype == bf16 || ordered) && lane_bytes == 4",
       why = "a maximum needs only the narrowest lanes",
     },
   },
