@@ -8,8 +8,10 @@ local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
+local tiling = require "templates.lib.tiling"
 
 local SMALL_BUDGET = 500 -- In instructions. It may hold none of the usual tiles.
+local OPEN_ROW_VECTORS = 4 -- The rows of a 1-D pool tend to be long.
 
 return template {
   rules = {
@@ -39,7 +41,11 @@ return template {
     local variants, rows, columns = {}, known(p.y.output), known(p.x.output)
     local named = {}
     local function add(height, widest, rereads)
-      local width = columns and min(max(1, widest // p.inner), axis.count(columns, v.lanes)) or 1
+      local width = 1
+      if columns or p.rank == 1 then
+        local most = columns and axis.count(columns, v.lanes) or OPEN_ROW_VECTORS
+        width = min(max(1, widest // p.inner), most) --[[@as integer]]
+      end
       local name = height .. "x" .. width .. (rereads and "_reread" or "")
       if named[name] then return end
       named[name] = true
@@ -48,6 +54,7 @@ return template {
     if p.unroll == "window" or not axis.rewards_sharing(p.y) then
       add(1, p.unroll == "window" and 1 or 8)
     end
+    if not columns and p.rank == 1 then add(1, 1) end
     if p.unroll ~= "window" and p.code_instructions < SMALL_BUDGET then
       add(1, 1)
       add(1, 2)
@@ -156,8 +163,8 @@ return template {
     end
 
     each_plane(b, p, v, function(input, output)
-      axis.tiles(b, p, y, variant.height, is_ragged, function(down)
-        axis.tiles(b, p, x, variant.width * width, false, function(across)
+      tiling.walk(b, p, y, variant.height, is_ragged, function(down)
+        tiling.walk(b, p, x, variant.width * width, false, function(across)
           local from = b:at("from", input, down.input * p.in_row + across.input * channels)
           local to = b:at("to", output, down.output * p.out_row + across.output * channels)
           tile(down, across, from, to)

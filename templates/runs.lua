@@ -6,6 +6,7 @@ local each_plane = require "templates.lib.each_plane"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
+local tiling = require "templates.lib.tiling"
 local totals = require "templates.lib.totals"
 
 local MOST_RUNS = 8 -- Folded at a time.
@@ -182,7 +183,7 @@ return template {
           group(from, b:at("to", to, ox), rows, runs)
         end)
       end
-      axis.tiles(b, p, x, size, false, function(tile)
+      tiling.walk(b, p, x, size, false, function(tile)
         local runs = {}
         for i, window in ipairs(tile.windows) do
           local count = window.last + 1 - window.first

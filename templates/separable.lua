@@ -6,6 +6,7 @@ local each_plane = require "templates.lib.each_plane"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
+local tiling = require "templates.lib.tiling"
 
 return template {
   rules = {
@@ -68,7 +69,7 @@ return template {
       local left = ox * x.stride - x.pad_before
       local _, columns = axis.clip(x, left)
       local weight = b:let("columns", axis.weight(p, x, left, columns))
-      axis.tiles(b, p, y, 24, false, function(down)
+      tiling.walk(b, p, y, 24, false, function(down)
         local from = b:at("from", buffer, down.input * buffer_row + column * cell)
         local to = b:at("to", output, down.output * output_row + ox * p.inner)
         for i, part in ipairs(parts) do
@@ -86,7 +87,7 @@ return template {
 
     each_plane(b, p, v, function(input, output)
       b:strip("channel", v, p.inner, { group = variant.group, whole_only = true }, function(parts)
-        axis.tiles(b, p, x, variant.width, false, function(across)
+        tiling.walk(b, p, x, variant.width, false, function(across)
           along_rows(input, across, parts)
           b:loop(
             "column",

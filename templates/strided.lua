@@ -8,6 +8,7 @@ local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
+local tiling = require "templates.lib.tiling"
 
 local MOST_LOADS = 256 -- For one tile.
 
@@ -33,7 +34,8 @@ return template {
     if not v:has "shift_in" then return variants end
     local is_tiled = known(y.input) or not (y.is_binned or y.clips_before or y.clips_after)
     for _, height in ipairs { 1, 2, 4, 8 } do
-      local loads = ((height - 1) * min(y.stride, y.size) + y.size) * p.x.size
+      local rows = (height - 1) * min(y.stride, y.size) + y.size
+      local loads = (known(p.z.size) or 1) * rows * p.x.size
       local tiles = is_tiled and loads <= MOST_LOADS and p.unroll ~= "window"
       local shares = tiles and height <= (y.stride < y.extent and 8 or 4)
       if height == 1 or shares and less(height // 2, y.output) then
@@ -107,7 +109,7 @@ return template {
           strips(function(columns) run(place, input, output, columns) end)
         end
         if variant.tiles then
-          axis.tiles(b, p, y, variant.height, false, function(down) walk(tile, down) end)
+          tiling.walk(b, p, y, variant.height, false, function(down) walk(tile, down) end)
         else
           axis.each(b, p, y, function(oy) walk(looped_row, oy) end)
         end

@@ -8,6 +8,7 @@ local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
+local tiling = require "templates.lib.tiling"
 
 local CACHE_LINE_BYTES = 64
 local MOST_LOADS = 256 -- For one tile. Beyond, other templates do as well with less code.
@@ -32,7 +33,7 @@ return template {
     local per_line = math.max(1, math.min(2, CACHE_LINE_BYTES // (v.lanes * p.element_bytes)))
     local variants = {}
     local function add(height, width, group)
-      local loads = reach(p.y, height) * reach(p.x, width)
+      local loads = (known(p.z.size) or 1) * reach(p.y, height) * reach(p.x, width)
       if loads * group > (v.lanes > 1 and MOST_LOADS or MOST_LOADS // 4) then return end
       -- A tile more than twice the output is the same kernel as a smaller one.
       if less(p.y.output, height // 2 + 1) == true or less(p.x.output, width // 2 + 1) == true then
@@ -127,8 +128,8 @@ return template {
 
     local options = { group = variant.group, whole_only = true }
     each_plane(b, p, v, function(input, output, plane)
-      axis.tiles(b, p, p.y, variant.height, is_short, function(down)
-        axis.tiles(b, p, p.x, variant.width, is_short and down.room ~= nil, function(across)
+      tiling.walk(b, p, p.y, variant.height, is_short, function(down)
+        tiling.walk(b, p, p.x, variant.width, is_short and down.room ~= nil, function(across)
           local from = b:at("from", input, down.input * row + across.input * p.inner)
           local to = b:at("to", output, down.output * output_row + across.output * p.inner)
           b:strip("channel", v, p.inner, options, function(parts)

@@ -7,6 +7,7 @@ local in_parts = require "templates.lib.parts"
 local memo = require "templates.lib.memo"
 local row_taps = require "templates.lib.row_taps"
 local rules = require "templates.lib.rules"
+local tiling = require "templates.lib.tiling"
 
 local MOST_TAPS = 64 -- To write out for one tile.
 
@@ -66,9 +67,9 @@ return template {
         body(row_taps.shuffled(p, v, reduction, across, variant.source == "reloaded"))
       end
       if known(x.input) or not (x.clips_before or x.clips_after) then
-        return axis.tiles(b, p, x, v.lanes, false, tile)
+        return tiling.walk(b, p, x, v.lanes, false, tile)
       end
-      axis.open_tiles(b, p, x, v.lanes, tile)
+      tiling.walk_open(b, p, x, v.lanes, tile)
     end
 
     ---Returns what stores a row of results, `r` rows past `at` and `dy` past `corner`.
@@ -94,7 +95,7 @@ return template {
     local function first_of(across) return p.indices ~= "none" and across.first(order) or nil end
 
     local function tiled(input, output, plane)
-      axis.tiles(b, p, y, variant.height, x.input % v.lanes ~= 0, function(down)
+      tiling.walk(b, p, y, variant.height, x.input % v.lanes ~= 0, function(down)
         each_strip(function(across)
           local from = b:at("from", input, down.input * p.in_row + across.input)
           local corner = { plane = plane, z = 0, y = down.input, x = across.origin }

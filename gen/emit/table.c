@@ -44,7 +44,14 @@ static void print_estimate(pg_text *out, const pg_table *table, const pg_row *ro
     return;
   }
   pg_each_symbol(work, pg_declare_size, &(pg_sizes){out, table->geometry, "p->", {0}});
-  pg_append_code(out, 1, "return (uint64_t)%s * %.0f / 1024;", pg_operand_text(out->arena, work),
+  /* Outputs times taps may outgrow ptrdiff_t, though each fits. */
+  const pg_expr *outputs = pg_field_of(table->geometry, "outputs");
+  const pg_expr *taps = pg_field_of(table->geometry, "taps");
+  const char *per_output = pg_is_known(taps) ? ""
+                                             : pg_format(out->arena, " * (uint64_t)%s",
+                                                         pg_operand_text(out->arena, taps));
+  pg_append_code(out, 1, "return (uint64_t)%s%s * %.0f / 1024;",
+                 pg_operand_text(out->arena, outputs), per_output,
                  fmax(1, floor(1024 * row->stated_cycles / row->work)));
   pg_append(out, "}\n");
 }

@@ -9,10 +9,16 @@ static const int64_t sample_shapes[][PG_DIMENSIONS] = {
     {1, 16, 8, 8, 4},   {1, 256, 1, 1, 1},  {1, 16, 1, 1, 1},   {1, 4, 1, 1, 1},
     {1, 3, 7, 7, 4},    {1, 1, 200, 200, 8}};
 
+/* The one axis of a 1-D pool tends to be much longer. */
+static const int64_t sample_lengths[PG_COUNT(sample_shapes)] = {4096, 256, 64, 24, 8,
+                                                                1,    1,   1,  7,  4096};
+
 static void use_sample(const pg_geometry *geometry, size_t sample) {
   for (int i = 0; i < PG_DIMENSIONS; i++) {
     pg_symbol *open = geometry->dimension[i]->symbol;
-    if (i >= PG_H) {
+    if (i == PG_W && geometry->pool->rank == 1) {
+      pg_sample_axis(&geometry->axis[PG_X], sample_lengths[sample]);
+    } else if (i >= PG_H) {
       pg_sample_axis(&geometry->axis[i - PG_H], sample_shapes[sample][i]);
     } else if (open) {
       open->sample = sample_shapes[sample][i];
