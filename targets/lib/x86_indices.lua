@@ -34,41 +34,45 @@ local function choices(k)
   })
 end
 
----Returns a function that stores `base` + i * `step` + `a`[i], for up to `n` lanes of 64 bits.
----@param k Kind
----@return string
-local function store_sums(k)
-  local lanes = k.bits // 64
-  local function multiple(i) return (lanes - 1 - i) .. " * step" end
-  local names = { each = lanes, steps = simd.list(lanes, multiple), x = lanes < 8 and "x" or "" }
-  names.store = ({
-    [128] = [[if (n >= 2) _mm_storeu_si128((__m128i *)p, a);
+-- By the bits of a register: storing up to `n` of its lanes of 64 bits.
+local partial_stores = {
+  [128] = [[if (n >= 2) _mm_storeu_si128((__m128i *)p, a);
   if (n == 1) _mm_storel_epi64((__m128i *)p, a);]],
-    [256] = [[const __m128i low = _mm256_castsi256_si128(a);
+  [256] = [[const __m128i low = _mm256_castsi256_si128(a);
   if (n >= 4) _mm256_storeu_si256((__m256i *)p, a);
   if (n == 2 || n == 3) _mm_storeu_si128((__m128i *)p, low);
   if (n == 1) _mm_storel_epi64((__m128i *)p, low);
   if (n == 3) _mm_storel_epi64((__m128i *)(p + 2), _mm256_extracti128_si256(a, 1));]],
-    [512] = "_mm512_mask_storeu_epi64(p, (__mmask8)(n < 8 ? (1 << n) - 1 : 0xff), a);",
-  })[k.bits]
-  return simd.helper(k, "store_sums{bits}", names) [[
-static inline void {self}(int64_t *p, {int} a, ptrdiff_t n, int64_t base, int64_t step) {
-  a = {mm}add_epi64(a, {mm}set_epi64{x}({steps}));
-  a = {mm}add_epi64(a, {mm}set1_epi64{x}(base));
-  {store}
-}]]
-end
+  [512] = "_mm512_mask_storeu_epi64(p, (__mmask8)(n < 8 ? (1 << n) - 1 : 0xff), a);",
+}
 
 ---@param k Kind
 local function stores(k)
-  local names = { sums = store_sums(k), each = k.bits // 64 }
-  names.low, names.high = fill(k.low, { a = "a" }), fill(k.high, { a = "a" })
-  local store = simd.helper(k, "store_indices{bits}", names) [[
+  local each = k.bits // 64
+  local function steps(first)
+    return simd.list(each, function(i) return (first + each - 1 - i) .. " * step" end)
+  end
+  local put = simd.helper(k, "store_int64s{bits}", { body = partial_stores[k.bits] }) [[
+static inline void {self}(int64_t *p, {int} a, ptrdiff_t n) {
+  {body}
+}]]
+  local store = simd.helper(k, "store_indices{bits}", {
+    put = put,
+    each = each,
+    x = each < 8 and "x" or "",
+    low = fill(k.low, { a = "a" }),
+    high = fill(k.high, { a = "a" }),
+    low_steps = steps(0),
+    high_steps = steps(each),
+  }) [[
 static inline void {self}(int64_t *p, {int} a, ptrdiff_t n, int64_t base, int64_t step) {
-  {sums}(p, {mm}cvtepu32_epi64({low}), n, base, step);
-  if (n <= {each}) return;
-  a = {mm}cvtepu32_epi64({high});
-  {sums}(p + {each}, a, n - {each}, base + {each} * step, step);
+  const {int} bases = {mm}set1_epi64{x}(base);
+  {int} low = {mm}cvtepu32_epi64({low});
+  {int} high = {mm}cvtepu32_epi64({high});
+  low = {mm}add_epi64(low, {mm}set_epi64{x}({low_steps}));
+  high = {mm}add_epi64(high, {mm}set_epi64{x}({high_steps}));
+  {put}(p, {mm}add_epi64(low, bases), n);
+  if (n > {each}) {put}(p + {each}, {mm}add_epi64(high, bases), n - {each});
 }]]
   local offsets = k.is_float and "{mm}cvttps_epi32($a)" or "$a"
   simd.spell(k, { store_indices = { store .. "($p, " .. offsets .. ", $n, $v, $t)", cost = 9 } })
