@@ -4,6 +4,7 @@
 local axis = require "templates.lib.axis"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
+local search = require "templates.lib.search"
 local taps = require "templates.lib.taps"
 local totals = require "templates.lib.totals"
 
@@ -11,7 +12,12 @@ local MOST_UNROLLED_LOADS = 256
 
 return template {
   rules = {
-    rules.any_order,
+    {
+      id = "order",
+      when = "ordered",
+      need = "(indices == plane || indices == tensor) && ways == 1 && align == 1 && !scalable",
+      why = "it can search only for row-major indices, in one vector of a known length",
+    },
     rules.along_rows,
     rules.whole_planes,
     {
@@ -21,9 +27,13 @@ return template {
     },
   },
 
-  variants = function(p, v) return totals.groupings(p, v, v.lanes <= 16 and v.lanes or 1) end,
+  variants = function(p, v)
+    if p.ordered then return { { name = "search" } } end
+    return totals.groupings(p, v, v.lanes <= 16 and v.lanes or 1)
+  end,
 
   emit = function(b, p, v, reduction, variant)
+    if p.ordered then return search(b, p, v, reduction, variant) end
     local planes, area = variant.size, p.taps
     local loader = reduction.narrow or v
 

@@ -31,7 +31,7 @@ return template {
     local variants, y, x, sources = {}, p.y, p.x, {}
     if v:has "shift_in" and not x.is_binned then
       sources = { "strided" }
-    elseif not v.is_scalable then
+    elseif not v.is_scalable and known(x.pad_before) and known(x.pad_after) then
       sources = { "slid", not x.is_binned and x.extent > x.stride and "reloaded" or nil }
     end
     local is_tiled = not p.is_deep
@@ -55,7 +55,7 @@ return template {
     local is_strided, order = variant.source == "strided", in_order(b, p, v, reduction)
     local divides_rows = not is_strided and known(x.input)
     in_parts.require(b, p, "planes", "z", "y", divides_rows and "x" or nil)
-    if x.is_binned then order.require_reach(x, v.lanes * x.extent) end
+    order.require_reach(x, x.is_binned and v.lanes * x.extent or x.stride)
 
     ---@param body fun(across: RowTaps)
     local function each_strip(body)
