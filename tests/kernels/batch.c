@@ -2,7 +2,6 @@
 
 #include "kernels/program.h"
 #include "support/files.h"
-#include "support/skip.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -11,9 +10,7 @@
 /* Enough to share the cost of the intrinsics headers and of starting an emulator. */
 enum { KERNELS_PER_PROGRAM = 110 };
 
-batch batch_start(const toolchain *tools) {
-  return (batch){.tools = tools, .extra_sources = "", .unsupported = ""};
-}
+batch batch_start(const toolchain *tools) { return (batch){.tools = tools, .extra_sources = ""}; }
 
 kernel *batch_adopt(batch *group, const char *file, const char *name, pool_case spec) {
   kernel *subject = resized(NULL, 1, sizeof *subject);
@@ -27,15 +24,7 @@ static kernel *generate(batch *group, pool_case spec, const char *extra_flags, b
   const char *name = format("case%zu", group->count);
   const outcome made = poolgen(format("--target %s %s --name %s %s", group->tools->target,
                                       pool_case_flags(&spec), name, extra_flags));
-  if (made.status != EXIT_DONE && contains(made.err, "not supported yet")) {
-    const char *message = split(made.err, "\n").items[0];
-    if (!contains(group->unsupported, message)) {
-      group->unsupported = format("%s%s. ", group->unsupported, message);
-    }
-    return NULL;
-  }
   if (made.status != EXIT_DONE) {
-    group->has_refusal |= !may_refuse && toolchain_fits(group->tools, &spec.pool, spec.shape);
     const bool excused = may_refuse || !toolchain_fits(group->tools, &spec.pool, spec.shape);
     cr_expect(excused && made.status == EXIT_TARGET_CANNOT && *made.err && !*made.out, "%s",
               describe(made));
@@ -160,7 +149,6 @@ void batch_run(batch *group) {
 }
 
 void batch_verify(batch *group) {
-  if (!group->count && *group->unsupported && !group->has_refusal) skip_test(group->unsupported);
   batch_run(group);
   size_t compared = 0;
   for (size_t i = 0; i < group->count; i++) {
@@ -170,7 +158,4 @@ void batch_verify(batch *group) {
     compared += subject->compared;
   }
   cr_expect_gt(compared, 0, "no result was compared with the reference");
-  if (*group->unsupported && compared && !has_failure(group) && !group->has_refusal) {
-    skip_test(format("%zu kernels are right, but: %.600s", group->count, group->unsupported));
-  }
 }

@@ -10,8 +10,6 @@ typedef struct {
   const char *extra_sources; /* Compiled apart and linked in. */
   kernel **kernels;
   size_t count;
-  const char *unsupported; /* What the generator refused as not supported yet. */
-  bool has_refusal;        /* Any other that fails the test. */
 } batch;
 
 /* Call from the test's scratch folder. */
@@ -30,8 +28,7 @@ kernel *batch_generate_forced(batch *group, pool_case spec, const char *extra_fl
 /* Sets each kernel's `failure` and `compared`. A kernel with no trials gets a variety.
  * Skips the test if the toolchain does not work here. */
 void batch_run(batch *group);
-/* Runs the batch, and fails the test for each wrong kernel. If none is wrong but some were
- * not supported yet, skips it. */
+/* Runs the batch, and fails the test for each wrong kernel. */
 void batch_verify(batch *group);
 
 #endif

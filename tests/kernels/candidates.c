@@ -9,7 +9,6 @@ words candidates_for(const toolchain *tools, const pool_case *spec) {
   if (!toolchain_fits(tools, &spec->pool, spec->shape)) return (words){0};
   const outcome refusal = poolgen(
       format("--target %s %s --kernel no_such_kernel", tools->target, pool_case_flags(spec)));
-  if (contains(refusal.err, "not supported yet")) return (words){0};
   const char *list = strstr(refusal.err, introduction);
   cr_assert(list && refusal.status == EXIT_TARGET_CANNOT, "%s", describe(refusal));
   list += strlen(introduction);

@@ -55,8 +55,8 @@ static void check_sizes(const toolchain *gcc, const toolchain *clang) {
   long *budgets = resized(NULL, count, sizeof *budgets);
   FILE *all = open_file("all.c", "w");
   for (size_t i = 0; i < count; i++) {
-    pool_case spec = random_case(&source);
-    if (one_in(&source, 4)) spec.open = random_open_dimensions(&source);
+    pool_case spec = random_any_case(&source);
+    if (one_in(&source, 4)) open_at_random(&source, &spec);
     budgets[i] = workable_budget(gcc, &spec, 256L << random_between(&source, 0, 4));
     const kernel *made = batch_generate(&group, spec, format("--max-code %ld", budgets[i]));
     cr_assert_not_null(made);

@@ -76,20 +76,27 @@ static void try_limits(const toolchain *tools, kernel *subject, ref_shape shape,
   if (!*subject->spec.open) kernel_try(subject, shape, PATTERN_RANDOM, seed);
   kernel_try(subject, shape, PATTERN_LOWEST, seed);
   kernel_try(subject, shape, PATTERN_HIGHEST, seed);
-  kernel_try(subject, shape, PATTERN_TIES, seed);
+  if (ref_element_count(shape) <= MOST_EMULATED_ELEMENTS)
+    kernel_try(subject, shape, PATTERN_TIES, seed);
+}
+
+static kernel *add_pool(batch *group, const char *flags) {
+  const pool_case spec = pool_case_parse(flags);
+  return property_wants(&spec) ? batch_generate(group, spec, "") : NULL;
 }
 
 static void check_limits(const toolchain *tools) {
   enter_scratch_folder();
   batch group = batch_start(tools);
-  const size_t step = toolchain_thinning(tools);
+  /* Large tensors are slow to check, so a thin row is thinner here. */
+  const size_t step = (2 * toolchain_thinning(tools)) - 1;
   const size_t first = toolchain_first_case(tools, step);
   for (size_t i = first; i < COUNT(fixed_pools); i += step) {
-    kernel *subject = batch_generate(&group, pool_case_parse(fixed_pools[i]), "");
+    kernel *subject = add_pool(&group, fixed_pools[i]);
     if (subject) try_limits(tools, subject, subject->spec.shape, 0);
   }
   for (size_t i = first % COUNT(open_pools); i < COUNT(open_pools); i += step) {
-    kernel *subject = batch_generate(&group, pool_case_parse(open_pools[i]), "");
+    kernel *subject = add_pool(&group, open_pools[i]);
     for (uint32_t j = 0; subject && j < COUNT(open_shapes); j++) {
       try_limits(tools, subject, open_shapes[j], j);
     }

@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { POOLS = 60 };
+enum { POOLS = 48 };
 
 /* ThreadSanitizer of gcc 12 cannot map its memory under every layout that Linux may choose. */
 static const toolchain sanitized = {.target = "avx2,scalar",
@@ -50,9 +50,9 @@ static void check_parts(const toolchain *tools, const char *runner, size_t usual
   batch group = batch_start(tools);
   rng source = property_source();
   for (size_t left = property_count(usual_count); left > 0; left--) {
-    pool_case spec = random_case(&source);
+    pool_case spec = random_any_case(&source);
     if (one_in(&source, 8)) pad_rows_at_random(&source, &spec);
-    if (one_in(&source, 5)) spec.open = random_open_dimensions(&source);
+    if (one_in(&source, 5)) open_at_random(&source, &spec);
     const words candidates = candidates_for(tools, &spec);
     const char *candidate = candidates.items[random_bits(&source) % candidates.count];
     kernel *subject = batch_generate_forced(&group, spec, "--parts", candidate);

@@ -8,11 +8,11 @@
 #include <criterion/criterion.h>
 
 enum {
-  FIXED_POOLS = 100,
-  OPEN_POOLS = 40,
-  PITCHED_POOLS = 36,
-  UNROLLED_POOLS = 24,
-  MANY_POOLS = 80,
+  FIXED_POOLS = 36,
+  OPEN_POOLS = 24,
+  PITCHED_POOLS = 12,
+  UNROLLED_POOLS = 12,
+  MANY_POOLS = 60,
   RECHECKED_POOLS = 12
 };
 

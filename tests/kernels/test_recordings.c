@@ -33,8 +33,11 @@ static void check_reference(const recording *recorded) {
 }
 
 Test(reference, gives_every_recording, .init = enter_scratch_folder) {
-  const recordings all = load_all_recordings();
-  for (size_t i = 0; i < all.count; i++) check_reference(&all.items[i]);
+  const words files = recording_files();
+  for (size_t file = 0; file < files.count; file++) {
+    const recordings all = load_recordings(files.items[file]);
+    for (size_t i = 0; i < all.count; i++) check_reference(&all.items[i]);
+  }
 }
 
 /* Recordings that differ only in open dimensions share a kernel. */
@@ -53,22 +56,26 @@ static void add_recording(batch *group, const recording *recorded, bool open) {
   if (subject) kernel_try_recording(subject, recorded);
 }
 
-/* An open shape has several kernels, so a usual run takes one recording in a few. */
-static size_t step_for(const toolchain *tools, bool is_open) {
-  enum { OPEN_STEP = 3 };
+/* An open shape has several kernels, so fewer of those are tried. */
+static size_t step_for(const toolchain *tools, bool open) {
+  enum { LEAST_OPEN_STEP = 8 };
   if (property_is_thorough()) return 1;
   const size_t thinning = toolchain_thinning(tools);
-  if (is_open) return thinning > OPEN_STEP ? thinning : OPEN_STEP;
-  return tools->takes_every_recording ? 1 : thinning;
+  if (open) return 3 * thinning > LEAST_OPEN_STEP ? 3 * thinning : LEAST_OPEN_STEP;
+  return tools->recording_thinning ? tools->recording_thinning : thinning;
 }
 
+/* However thin the row, it takes a case of each file. */
 static void check_recordings(const toolchain *tools, bool open) {
   enter_scratch_folder();
   batch group = batch_start(tools);
   const size_t step = step_for(tools, open);
-  const recordings all = load_all_recordings();
-  for (size_t i = toolchain_first_case(tools, step); i < all.count; i += step) {
-    if (property_wants(&all.items[i].spec)) add_recording(&group, &all.items[i], open);
+  const words files = recording_files();
+  for (size_t file = 0; file < files.count; file++) {
+    const recordings all = load_recordings(files.items[file]);
+    for (size_t i = toolchain_first_case(tools, step) % all.count; i < all.count; i += step) {
+      if (property_wants(&all.items[i].spec)) add_recording(&group, &all.items[i], open);
+    }
   }
   batch_verify(&group);
 }
@@ -79,9 +86,9 @@ static void check_recordings(const toolchain *tools, bool open) {
 #include "kernels/toolchains.def"
 
 static void check_pitfall(size_t index) {
-  const recording *recorded = &load_recordings("pitfalls").items[index];
-  check_reference(recorded);
   enter_scratch_folder();
+  const recording *recorded = &load_recordings("tests/vectors/pitfalls.jsonl").items[index];
+  check_reference(recorded);
   batch group = batch_start(&toolchain_native);
   add_recording(&group, recorded, false);
   add_recording(&group, recorded, true);

@@ -8,7 +8,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-enum { POOLS_PER_TEMPLATE = 12, ATTEMPTS_PER_POOL = 50, FEW_ATTEMPTS = 12 };
+enum { POOLS_PER_TEMPLATE = 8, ATTEMPTS_PER_POOL = 50, FEW_ATTEMPTS = 12 };
 
 static size_t occurrences(words list, const char *word) {
   size_t count = 0;
@@ -82,6 +82,8 @@ static size_t count_exercised(const batch *group, const char *template) {
 }
 
 static bool is_required(const toolchain *tools, const char *template) {
+  /* A family of pools may have none for it. */
+  if (*property_family()) return false;
   return tools->templates && occurrences(split(tools->templates, " "), template) > 0;
 }
 

@@ -14,17 +14,17 @@ typedef struct {
   const char *startup;         /* A source under `tests/` that every program needs, or NULL. */
   const char *platform;        /* NAME of the driver's platform_NAME.c; NULL for posix. */
   const char *emulator;        /* The program's path is appended. NULL runs it directly. */
-  const char *variants;   /* Words that end `emulator` in turn, for a run with each; or NULL. */
-  const char *condition;  /* A C expression that must hold on the target, or NULL. */
-  const char *call_guard; /* A declaration in scope during each call of a kernel, or NULL. */
-  const char *templates;  /* Those that must apply, and get every case whatever the thinning. */
-  size_t alignment;       /* Of tensors, in bytes; 0 for the element's own. */
-  size_t tensor_memory;   /* Bytes of input plus output past which the target may refuse, or 0. */
-  size_t board_memory;    /* Bytes of input plus output past which a trial is left out, or 0. */
-  bool takes_every_recording; /* With its shape fixed, whatever the thinning. */
-  bool misrounds_f16_ties;    /* Its emulator takes them away from zero. */
-  size_t thinning;            /* A slow row runs one case in this many. 0 runs them all. */
-  size_t position;            /* Among the TOOLCHAIN rows; filled in for them. */
+  const char *variants;    /* Words that end `emulator` in turn, for a run with each; or NULL. */
+  const char *condition;   /* A C expression that must hold on the target, or NULL. */
+  const char *call_guard;  /* A declaration in scope during each call of a kernel, or NULL. */
+  const char *templates;   /* Those that must apply, and get every case whatever the thinning. */
+  size_t alignment;        /* Of tensors, in bytes; 0 for the element's own. */
+  size_t tensor_memory;    /* Bytes of input plus output past which the target may refuse, or 0. */
+  size_t board_memory;     /* Bytes of input plus output past which a trial is left out, or 0. */
+  bool misrounds_f16_ties; /* Its emulator takes them away from zero. */
+  size_t thinning;         /* A slow row runs one case in this many. 0 runs them all. */
+  size_t recording_thinning; /* If not 0, takes its place for recordings with fixed shapes. */
+  size_t position;           /* Among the TOOLCHAIN rows; filled in for them. */
 } toolchain;
 
 #define TOOLCHAIN(name, ...) extern const toolchain toolchain_##name;

@@ -1,7 +1,6 @@
 #include "support/recording.h"
 
 #include "support/files.h"
-#include "support/text.h"
 
 #include <cjson/cJSON.h>
 #include <criterion/criterion.h>
@@ -59,24 +58,16 @@ static recording parse_recording(const char *line) {
   return result;
 }
 
-static void add_file(recordings *all, const char *path) {
+words recording_files(void) {
+  const words paths = matching_paths("tests/vectors/*.jsonl");
+  cr_assert_gt(paths.count, 0, "there are no recordings");
+  return paths;
+}
+
+recordings load_recordings(const char *path) {
   const words lines = split(read_file(path), "\n");
   cr_assert_gt(lines.count, 0, "%s is empty", path);
-  all->items = resized(all->items, all->count + lines.count, sizeof(recording));
-  for (size_t i = 0; i < lines.count; i++)
-    all->items[all->count++] = parse_recording(lines.items[i]);
-}
-
-recordings load_recordings(const char *name) {
-  recordings all = {0};
-  add_file(&all, format("%s/tests/vectors/%s.jsonl", PROJECT_ROOT, name));
-  return all;
-}
-
-recordings load_all_recordings(void) {
-  recordings all = {0};
-  const words paths = matching_paths("tests/vectors/*.jsonl");
-  for (size_t i = 0; i < paths.count; i++) add_file(&all, paths.items[i]);
-  cr_assert_gt(all.count, 0, "there are no recordings");
+  const recordings all = {resized(NULL, lines.count, sizeof(recording)), lines.count};
+  for (size_t i = 0; i < lines.count; i++) all.items[i] = parse_recording(lines.items[i]);
   return all;
 }

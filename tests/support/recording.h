@@ -3,6 +3,7 @@
 #define RECORDING_H
 
 #include "support/pool_case.h"
+#include "support/text.h"
 
 typedef struct {
   const char *name;
@@ -18,9 +19,9 @@ typedef struct {
   size_t count;
 } recordings;
 
-/* Loads tests/vectors/`name`.jsonl, which must not be empty. */
-recordings load_recordings(const char *name);
-/* Those of every file. Call from the scratch folder. */
-recordings load_all_recordings(void);
+/* The path of each file, from the scratch folder. */
+words recording_files(void);
+/* The file must not be empty. */
+recordings load_recordings(const char *path);
 
 #endif
