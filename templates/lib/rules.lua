@@ -29,7 +29,7 @@ return {
   known_borders = {
     id = "borders",
     need = "known(kh * kw) && (known(h) || known(clipped_h) && !clipped_h)"
-      .. " && (known(w) || known(clipped_w) && !clipped_w)",
+      .. " && (known(w) || known(clipped_w) && !clipped_w || rank == 1 && known(pl) && known(pr))",
     why = "which windows are clipped must be known in advance",
   },
   sliding_across = {

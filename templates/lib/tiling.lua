@@ -94,7 +94,7 @@ local function bin_loop(b, p, a, size, body)
 end
 
 ---Walks the axis in tiles of up to `size` windows: a loop where they repeat, and the rest one by
----one. An open axis must have no bins and no clipped windows.
+---one. An open axis must have no bins, and known pads.
 ---@param b Builder
 ---@param p Pool
 ---@param a Axis
@@ -104,6 +104,10 @@ end
 function tiling.walk(b, p, a, size, peel, body)
   local name, outputs = "o" .. a.name, known(a.output)
   local function inner(first) body(inner_tile(a, first, size)) end
+  if not known(a.input) and (a.clips_before or a.clips_after) then
+    b:assume("parts", parts.direction(p) ~= a.name, "it cannot divide this pool into parts")
+    return tiling.walk_open(b, p, a, size, body, true)
+  end
   if not (outputs and known(a.input)) then
     return axis.steps(b, p, a.name, name, a.output, size, inner)
   end
@@ -151,12 +155,14 @@ end
 ---@param a Axis
 ---@param size integer
 ---@param body fun(tile: Tile)
-function tiling.walk_open(b, p, a, size, body)
+---@param spaced? boolean Start no other tile inside the first, so that all may read a tile back.
+function tiling.walk_open(b, p, a, size, body, spaced)
   local reach = (size - 1) * a.stride + a.extent
   local most_past = min(a.pad_after + (p.ceil and a.stride - 1 or 0), a.extent - 1)
   local leading, trailing = axis.count(a.pad_before, a.stride), axis.count(most_past, a.stride)
-  b:assume("borders", math.max(leading, trailing) <= size, "a tile must hold a whole border")
-  local least = max(leading + size + trailing, 1)
+  b:assume("borders", at_most(max(leading, trailing), size), "a tile must hold a whole border")
+  local from = leading > 0 and size or 0
+  local least = (spaced and from or leading) + size + trailing
   b:assume("tile", at_most(least, a.output), ("it needs rows of %d outputs"):format(least))
 
   ---The first tile of an axis like this one, but with a known input.
@@ -168,7 +174,6 @@ function tiling.walk_open(b, p, a, size, body)
     return border_tile(p, like, 0, size)
   end
 
-  local from = leading > 0 and size or 0
   if from > 0 then
     b:section("first columns", function() body(tile_of(reach - a.pad_before, a.pad_before)) end)
   end
