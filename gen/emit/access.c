@@ -45,7 +45,10 @@ pg_value *pg_load(pg_builder *b, const pg_vector *vector, pg_place place, const 
     return pg_emit(b, buffer_call(PG_RELOAD, PG_LOAD, vector, place), hint);
   if (pg_loader_of(vector) != vector)
     return widen(b, vector, pg_load(b, vector->bytes, place, hint));
-  if (is_whole(vector, place.count) || (!vector->lanes_text && room >= vector->lanes)) {
+  /* A place without elements may lie before its span. */
+  const bool starts_inside = place.count->low > 0 || position(b, place)->low >= 0;
+  if (is_whole(vector, place.count) ||
+      (!vector->lanes_text && starts_inside && room >= vector->lanes)) {
     return pg_emit(b, access_call(PG_LOAD, vector, place), hint);
   }
   /* At the end of a span, load the vector that ends with the place, and move its lanes down. */
