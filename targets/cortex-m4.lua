@@ -88,6 +88,14 @@ define("uint32_t", "mul_round", "uint32_t a, uint32_t b, int n",
 define("@i16x4", "pair_add_i16", "@i16x4 a, @i16x4 b",
   "const uint32_t x = @add_halves(a.even, a.odd), y = @add_halves(b.even, b.odd);",
   "return @pair(@lows(x, y), @highs(x, y));")
+define("@i32x4", "widen_halves", "uint32_t a, uint32_t b",
+  "return @make_i32((int16_t)a, (int32_t)a >> 16, (int16_t)b, (int32_t)b >> 16);")
+define("@i32x4", "load_halves", "const int16_t *p, ptrdiff_t n",
+  "return @make_i32(p[0], n > 1 ? p[1] : 0, n > 2 ? p[2] : 0, n > 3 ? p[3] : 0);")
+define("void", "store_halves", "int16_t *p, @i32x4 a, ptrdiff_t n",
+  "if (n > 1) @store(p, @halves(a.x, a.y));",
+  "if (n > 3) @store(p + 2, @halves(a.z, a.w));",
+  "if (n & 1) p[n - 1] = (int16_t)(n & 2 ? a.z : a.x);")
 -- stylua: ignore end
 
 ---Returns a spelling of what the core can only do lane by lane.
@@ -176,8 +184,14 @@ end
 ---@return Spellings
 local function word_operations(names)
   local bytes = spell.each(1, 4, function(i) return ("@lane_%s($a, %d)"):format(names.s, i - 1) end)
+  local q31 = "(int32_t)(((int64_t){a} * {b} + (1 << 30)) >> 31)"
+  local halves = { "@widen_halves(@load($p), @load($p + 2))", cost = 3 }
+  local are_bytes = names.s ~= "i16"
   return {
-    widen = { spell.call("@make_i32", table.unpack(bytes)), cost = 4 },
+    widen = are_bytes and { spell.call("@make_i32", table.unpack(bytes)), cost = 4 } or nil,
+    load = not are_bytes and halves or nil,
+    load_part = not are_bytes and { "@load_halves($p, $n)", cost = 4 } or nil,
+    mul_round = { n = { [31] = lanewise(names, "mul_q31", "ab", q31, 20) } },
     reload = { "@make_i32($p[0], $p[1], $p[2], $p[3])", cost = 3 },
     spill = { "__builtin_memcpy($p, &$a, 16)", cost = 3 },
     max = lanewise(names, "max", "ab", "{a} > {b} ? {a} : {b}", 8),
@@ -202,6 +216,10 @@ local function add(storage, compute)
     or "@make_u8($a.x, $a.y, $a.z, $a.w)"
   ops.store = { "@store($p, " .. packed .. ")", cost = widens and 3 or 0 }
   ops.store_part = { "@store_part($p, " .. packed .. ", $n)", cost = widens and 4 or 1 }
+  if storage == "i16" then
+    ops.store = { "@store_halves($p, $a, 4)", cost = 3 }
+    ops.store_part = { "@store_halves($p, $a, $n)", cost = 3 }
+  end
   ops.order = "@make_u8($v)"
   ops.permute = lanewise(names, "permute", "ao", "@lane_{t}(a, @lane_u8(order, {i}))", 6)
   if widens then
@@ -218,7 +236,7 @@ local function add(storage, compute)
     registers = spell.types[compute].bytes,
     c_type = names.type,
     order_type = "uint32_t",
-    bytes = widens and storage .. "x4" or nil,
+    bytes = ops.widen and storage .. "x4",
     ops = ops,
   }
 end
@@ -228,11 +246,36 @@ for _, storage in ipairs { "i8", "u8" } do
     add(storage, compute)
   end
 end
+vectors[#vectors + 1] = {
+  name = "i16x2",
+  storage = "i16",
+  compute = "i16",
+  lanes = 2,
+  c_type = "uint32_t",
+  ops = {
+    load = "@load($p)",
+    load_part = { "@load_part($p, 2 * $n)", cost = 1 },
+    store = "@store($p, $a)",
+    store_part = "@store_part($p, $a, 2 * $n)",
+    splat = "@halves($v, $v)",
+    max = { "@larger_i16($a, $b)", cost = 2 },
+    min = { "@smaller_i16($a, $b)", cost = 2 },
+    first = "@first_bits($a, $b, 16 * $n)",
+    slide = { n = { { "@middle($a, $b)", cost = 2 } } },
+    even = "@lows($a, $b)",
+    odd = "@highs($a, $b)",
+  },
+}
+add("i16", "i32")
 
 return cortex_m {
   name = "cortex-m4",
   summary = "Arm Cortex-M with the DSP extension: M4, M7, M33",
   note = "Build with gcc or clang and -mcpu=cortex-m4, or the like, little-endian.",
+  prelude = [[
+#ifndef __ARM_FEATURE_SIMD32
+#error "this file needs Arm's DSP extension: build with -mcpu=cortex-m4, or the like"
+#endif]],
   registers = 11,
   offset_reach = 4095,
   vectors = vectors,

@@ -1,9 +1,12 @@
 -- Helium, the M-profile Vector Extension. It predicates and gathers, but hardly shuffles.
+local acle = require "targets.lib.acle"
 local cortex_m = require "targets.lib.cortex_m"
+local floats = require "targets.lib.helium_floats"
 local spell = require "targets.lib.spell"
 
-local vectors, helpers = {}, {}
-local suffixes = { f32 = "f32", i8 = "s8", u8 = "u8", i16 = "s16", i32 = "s32" }
+local vectors, helpers = {}, floats.helpers
+local suffixes, families = acle.suffixes, acle.families
+local sizes = { "b", "h", [4] = "w" }
 
 local functions = {}
 
@@ -15,10 +18,10 @@ static inline {type} @shift_in_{t}({type} a, {type} filler, ptrdiff_t n) {
   return vld1q_{t}(lanes);
 }]]
 
-functions.store_part = [[
-static inline void @store_part_{t}({target} *p, {type} a, ptrdiff_t n) {
+local store_part = [[
+static inline void @store_{size}_{r}({target} *p, {raw} a, ptrdiff_t n) {
   __asm__("" ::: "memory"); /* Else gcc 12 drops earlier stores to the lanes that this one skips. */
-  vstr{size}q_p_{t}(p, a, vctp{bits}q((uint32_t)n));
+  vstr{size}q_p_{r}(p, a, vctp{bits}q((uint32_t)n));
 }]]
 
 functions.offsets = [[
@@ -45,111 +48,167 @@ static inline {type} @divide_{t}({type} sum, {type} divisor) {
   return vld1q_{t}(a);
 }]]
 
-helpers.total_add_f32 = [[
-static inline float32x4_t @total_add_f32(float32x4_t a) {
-  return vdupq_n_f32((a[0] + a[1]) + (a[2] + a[3]));
+helpers.store_indices = [[
+static inline void @store_indices(int64_t *p, int32x4_t a, ptrdiff_t n, int64_t base,
+                                  int64_t step) {
+  if (n > 0) p[0] = base + vgetq_lane_s32(a, 0);
+  if (n > 1) p[1] = base + step + vgetq_lane_s32(a, 1);
+  if (n > 2) p[2] = base + 2 * step + vgetq_lane_s32(a, 2);
+  if (n > 3) p[3] = base + 3 * step + vgetq_lane_s32(a, 3);
 }]]
 
----@param storage string
----@param compute string
----@param bits integer Of a lane, which may be wider than `compute` needs.
-local function add(storage, compute, bits)
-  local is_float, lanes = compute == "f32", 128 // bits
-  local holder = (is_float or bits == 8) and compute or "i" .. bits
-  local lane = spell.types[holder].c_name
-  local is_zero_extended = storage == "u8" and bits > 8
-  local names = {
-    t = suffixes[holder],
-    s = suffixes[storage],
-    loaded = is_float and "f32" or suffixes[storage]:sub(1, 1) .. bits,
-    size = is_float and "w" or "b",
-    bits = bits,
-    lanes = lanes,
-    lane = lane,
-    type = is_float and "float32x4_t" or ("%sx%d_t"):format(lane:sub(1, -3), lanes),
-    to = is_zero_extended and "(int8_t *)$p" or "$p",
-    target = is_zero_extended and "int8_t" or spell.types[storage].c_name,
-    nm = is_float and "nm" or "",
-    shifted = is_float and "shifted_" or "",
-    part = ("vctp%dq((uint32_t)$n)"):format(bits),
-    numbers = table.concat(spell.each(1, lanes, function(i) return tostring(i - 1) end), ", "),
-    quotient = is_float and "a[i] / b[i]"
-      or ("(%s)((a[i] + (a[i] < 0 ? -b[i] : b[i]) / 2) / b[i])"):format(lane),
-  }
-  ---@param pattern string
-  ---@param cost? number
-  ---@return Spelling
-  local function op(pattern, cost) return { fill(pattern, names), cost = cost } end
-  ---@param pattern string
-  ---@param cost number
-  ---@return Spelling
-  local function load(pattern, cost)
-    return op(is_zero_extended and "vreinterpretq_{t}_{loaded}(" .. pattern .. ")" or pattern, cost)
-  end
-  for name, text in pairs(functions) do
-    helpers[name .. "_" .. names.t] = fill(text, names)
-  end
+---@alias HeliumSpeller fun(pattern: string, cost?: number): Spelling
 
+---@param op HeliumSpeller
+---@param names table
+---@return Spellings
+local function memory(op, names)
+  local lanes, stored, load_cost, store_cost = "%s", "$a", 0, 0
+  if names.loaded ~= names.t then lanes = "vreinterpretq_{t}_{loaded}(%s)" end
+  if floats.conversions[names.pairing] then
+    lanes, stored, load_cost, store_cost = table.unpack(floats.conversions[names.pairing])
+  end
+  local function load(pattern, cost) return op(lanes:format(pattern), load_cost + cost) end
+  helpers[fill("store_{size}_{r}", names)] = fill(store_part, names)
   local gather =
     load("vldr{size}q_gather_{shifted}offset_z_{loaded}($p, @offsets_{t}($k), {part})", 2)
   local ops = {
     load = load("vldr{size}q_{loaded}($p)", 0),
     load_part = load("vldr{size}q_z_{loaded}($p, {part})", 2),
-    gather = bits > 8 and gather or { n = spell.each(2, 17, function() return gather end) },
-    store = op "vstr{size}q_{t}({to}, $a)",
-    store_part = op("@store_part_{t}({to}, $a, $n)", 2),
-    splat = op "vdupq_n_{t}($v)",
-    max = op "@now_{t}(vmax{nm}q_{t}($a, $b))",
-    min = op "vmin{nm}q_{t}($a, $b)",
-    first = op("vpselq_{t}($a, $b, {part})", 2),
-    shift_in = op("@shift_in_{t}($a, $b, $n)", 4),
-    total_max = op("vdupq_n_{t}(vmax{nm}vq_{t}($a[0], $a))", 4),
+    gather = names.bits > 8 and gather or { n = spell.each(2, 17, function() return gather end) },
+    store = op("vstr{size}q_{r}({to}, " .. stored .. ")", store_cost),
+    store_part = op("@store_{size}_{r}({to}, " .. stored .. ", $n)", store_cost + 2),
   }
-  if bits == 16 then
-    local pairs_of = "vldrbq_z_{s}($p, vctp8q((uint32_t)(2 * $n)))"
+  if names.bits == 2 * names.stored_bits and names.t ~= "f32" then
+    local pairs_of = "vldr{size}q_z_{s}($p, vctp{stored_bits}q((uint32_t)(2 * $n)))"
     local member = ("($j ? vmovltq_{s}(%s) : vmovlbq_{s}(%s))"):format(pairs_of, pairs_of)
     ops.unzip = { n = { [2] = load(member, 1.5) } }
   end
-  if is_float or storage ~= compute then
-    ops.add, ops.mul = op "@now_{t}(vaddq_{t}($a, $b))", op "vmulq_{t}($a, $b)"
-    ops.div = op("@divide_{t}($a, $b)", 24)
-    ops.total_add =
-      op(is_float and "@total_add_f32($a)" or "vdupq_n_{t}(({lane})vaddvq_{t}($a))", 3)
+  return ops
+end
+
+---@param ops Spellings
+---@param op HeliumSpeller
+---@param names table
+local function integers(ops, op, names)
+  if names.bits == 32 then
+    ops.mul_round = { n = { [31] = "vqrdmulhq_s32($a, $b)" } }
+    ops.to_float, ops.round = "vcvtq_f32_s32($a)", "vcvtnq_s32_f32($a)"
+    ops.if_greater = op("vpselq_s32($c, $d, vcmpgtq_s32($a, $b))", 2)
+    ops.store_indices = op("@store_indices($p, $a, $n, $v, $t)", 16)
+    return
   end
-  if storage ~= compute then
-    ops.reload, ops.spill = op "vld1q_{t}($p)", op "vst1q_{t}($p, $a)"
-  end
-  if compute == "i16" then
+  if ops.add then
     local high = op("vrshrq_n_s16(vmulhq_s16($a, $b), $n - 16)", 2)
     ops.mul_round = { n = spell.each(17, 30, function() return high end) }
     ops.mul_round.n[15] = "vqrdmulhq_s16($a, $b)"
+  elseif names.bits ~= names.stored_bits then
+    return
+  end
+  local signed = names.t == "u8" and "vreinterpretq_s16_u16(%s)" or "%s"
+  local joined = "vmovntq_s{twice}(vreinterpretq_s{bits}_s{twice}($a), $b)"
+  ops.wide_even = op(signed:format "vmovlbq_{t}($a)")
+  ops.wide_odd = op(signed:format "vmovltq_{t}($a)")
+  ops.interleave = op(names.t == "u8" and "vreinterpretq_u8_s8(" .. joined .. ")" or joined)
+end
+
+---@param storage string
+---@param compute string
+---@param bits integer Of a lane, which may be wider than `compute` needs.
+---@param is_exact? boolean Whether floats are compared as integers.
+local function add(storage, compute, bits, is_exact)
+  local stored, lanes, widens = spell.types[storage], 128 // bits, storage ~= compute
+  local is_half = stored.is_float and stored.bytes == 2
+  local t = (bits == 8 or stored.is_float) and suffixes[compute] or "s" .. bits
+  local loaded = (is_half and "u" or suffixes[storage]:sub(1, 1)) .. bits
+  local r, stem = is_half and loaded or t, families[t:sub(1, 1)] .. bits
+  local is_zero_extended = storage == "u8" and bits > 8
+  local lane = t == "f32" and "float" or stem .. "_t"
+  local names = {
+    storage = storage,
+    pairing = (widens and storage or "") .. compute,
+    t = t,
+    r = r,
+    s = suffixes[storage],
+    loaded = loaded,
+    size = sizes[stored.bytes],
+    bits = bits,
+    twice = 2 * bits,
+    stored_bits = 8 * stored.bytes,
+    lanes = lanes,
+    lane = lane,
+    type = ("%sx%d_t"):format(stem, lanes),
+    raw = ("%s%dx%d_t"):format(families[r:sub(1, 1)], bits, lanes),
+    to = is_zero_extended and "(int8_t *)$p" or "$p",
+    target = is_zero_extended and "int8_t" or stored.c_name,
+    nm = t:sub(1, 1) == "f" and "nm" or "",
+    shifted = stored.bytes > 1 and "shifted_" or "",
+    part = ("vctp%dq((uint32_t)$n)"):format(bits),
+    numbers = table.concat(spell.each(1, lanes, function(i) return tostring(i - 1) end), ", "),
+    quotient = t == "f32" and "a[i] / b[i]"
+      or ("(%s)((a[i] + (a[i] < 0 ? -b[i] : b[i]) / 2) / b[i])"):format(lane),
+  }
+  ---@type HeliumSpeller
+  local function op(pattern, cost) return { fill(pattern, names), cost = cost } end
+  for name, text in pairs(functions) do
+    helpers[name .. "_" .. t] = helpers[name .. "_" .. t] or fill(text, names)
   end
 
+  local ops = memory(op, names)
+  ops.splat = op "vdupq_n_{t}($v)"
+  ops.max, ops.min = op "@now_{t}(vmax{nm}q_{t}($a, $b))", op "vmin{nm}q_{t}($a, $b)"
+  ops.first = op("vpselq_{t}($a, $b, {part})", 2)
+  ops.shift_in = op("@shift_in_{t}($a, $b, $n)", 4)
+  ops.total_max = op("vdupq_n_{t}(vmax{nm}vq_{t}($a[0], $a))", 4)
+  if widens or t == "f32" then
+    ops.add, ops.mul = op "@now_{t}(vaddq_{t}($a, $b))", op "vmulq_{t}($a, $b)"
+    ops.div = op("@divide_{t}($a, $b)", 24)
+    ops.total_add = op("vdupq_n_{t}(({lane})vaddvq_{t}($a))", 3)
+  end
+  if widens then
+    ops.reload, ops.spill = op "vld1q_{t}($p)", op "vst1q_{t}($p, $a)"
+  end
+  if not stored.is_float then integers(ops, op, names) end
+
   vectors[#vectors + 1] = {
-    name = ("%s%sx%d"):format(storage ~= compute and storage or "", compute, lanes),
+    name = ("%s%sx%d"):format(is_exact and "exact_" or "", names.pairing, lanes),
     storage = storage,
     compute = compute,
     lanes = lanes,
     tail = "mask",
     c_type = names.type,
+    wide = ops.interleave and ("%si%dx%d"):format(storage, 2 * bits, lanes // 2),
+    floats = ops.to_float and "f32x4",
+    rules = stored.is_float and floats.spell(ops, names, is_exact) or nil,
     ops = ops,
   }
 end
 
 add("f32", "f32", 32)
+add("f32", "f32", 32, true)
+add("f16", "f16", 16)
+add("f16", "f32", 32)
+add("bf16", "bf16", 16)
+add("bf16", "f32", 32, true)
 for _, storage in ipairs { "i8", "u8" } do
   add(storage, storage, 8)
   add(storage, storage, 16)
   add(storage, "i16", 16)
   add(storage, "i32", 32)
 end
+add("i16", "i16", 16)
+add("i16", "i32", 32)
 
 return cortex_m {
   name = "cortex-m55",
   summary = "Arm Cortex-M with Helium: M52, M55, M85",
   note = "Build with -mcpu=cortex-m55 -mfloat-abi=hard, or the like. Helium takes denormal"
-    .. " floats as zero.",
-  prelude = "#include <arm_mve.h>",
+    .. " floats as zero, except in a maximum with --nan or --indices, or of f16 or bf16.",
+  prelude = [[
+#ifndef __ARM_FEATURE_MVE
+#error "this file needs Helium: build with -mcpu=cortex-m55 -mfloat-abi=hard, or the like"
+#endif
+#include <arm_mve.h>]],
   -- At other alignments, clang 19 may fail to address a buffer.
   buffer_attribute = "__attribute__((aligned(16)))",
   registers = 8,

@@ -1,9 +1,7 @@
 -- Arm's Advanced SIMD on AArch64, in registers of 128 bits, and of 64 for a few channels.
+local acle = require "targets.lib.acle"
 local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
-
-local suffixes = { f32 = "f32", i8 = "s8", u8 = "u8", i16 = "s16", i32 = "s32" }
-local stems = { f32 = "float32", i8 = "int8", u8 = "uint8", i16 = "int16", i32 = "int32" }
 
 local helpers = {
   -- Accesses of the first n bytes of a register, which touch no others.
@@ -60,6 +58,44 @@ static inline int32x2_t @divide_i32x2(int32x2_t a, int32x2_t b) {
   const float64x2_t grown = vmulq_n_f64(vcvtq_f64_s64(vmovl_s32(a)), 1.000000000001);
   return vmovn_s64(vcvtaq_s64_f64(vdivq_f64(grown, vcvtq_f64_s64(vmovl_s32(b)))));
 }]],
+
+  bf16_of_floats = [[
+static inline uint16x4_t @bf16_of_floats(float32x4_t a) {
+  const uint32x4_t bits = vreinterpretq_u32_f32(vmaxq_f32(a, a)); /* Any NaN is now quiet. */
+  const uint32x4_t bias = vsubq_u32(vdupq_n_u32(0x7fff), vtstq_u32(bits, vdupq_n_u32(0x10000)));
+  return vaddhn_u32(bits, vandq_u32(bias, vceqq_f32(a, a)));
+}]],
+
+  -- Floats are in the order of their bits as integers, but in reverse where both are negative.
+  extreme_halves = [[
+static inline uint16x8_t @extreme_halves(uint16x8_t a, uint16x8_t b, int is_max) {
+  const int16x8_t x = vreinterpretq_s16_u16(a), y = vreinterpretq_s16_u16(b);
+  const int16x8_t high = vmaxq_s16(x, y), low = vminq_s16(x, y);
+  return vreinterpretq_u16_s16(vbslq_s16(is_max ? vcltzq_s16(high) : vcgezq_s16(high), low, high));
+}]],
+
+  store_indices = [[
+static inline void @store_indices(int64_t *p, int32x4_t a, ptrdiff_t n, int64_t base,
+                                  int64_t step) {
+  const int64x2_t first = {base, base + step};
+  const int64x2_t low = vaddw_s32(first, vget_low_s32(a));
+  const int64x2_t high = vaddw_high_s32(vaddq_s64(first, vdupq_n_s64(2 * step)), a);
+  if (n > 1) vst1q_s64(p, low);
+  if (n > 3) vst1q_s64(p + 2, high);
+  if (n & 1) p[n - 1] = vgetq_lane_s64(n & 2 ? high : low, 0);
+}]],
+}
+
+-- For tensors of 16 bits: their suffix, how to widen and narrow them, and what narrowing costs.
+local conversions = {
+  f16 = {
+    "u16",
+    "vcvt_f32_f16(vreinterpret_f16_u16(%s))",
+    "vreinterpret_u16_f16(vcvt_f16_f32($a))",
+    1,
+  },
+  bf16 = { "u16", "vreinterpretq_f32_u32(vshll_n_u16(%s, 16))", "@bf16_of_floats($a)", 6 },
+  i16 = { "s16", "vmovl_s16(%s)", "vmovn_s32($a)", 1 },
 }
 
 ---Returns `a` with the type of its lanes changed, and its bits kept.
@@ -84,7 +120,23 @@ local function direct_memory(k)
 end
 
 ---@param k Kind
-local function widening_memory(k)
+local function halfword_memory(k)
+  local s, widen, narrowed, cost = table.unpack(conversions[k.storage])
+  simd.spell(k, {
+    load = { widen:format "vld1_{s}($p)", cost = k.is_float and 1 or 0.25 },
+    load_part = { widen:format "vreinterpret_{s}_u8(@load_bytes($p, $n * 2))", cost = 6 },
+    store = { "vst1_{s}($p, " .. narrowed .. ")", cost = cost },
+  }, { s = s })
+  simd.store_in_pieces(
+    k,
+    "@store_bytes($p, " .. cast("", "u8", s, narrowed) .. ", $n * 2)",
+    cost,
+    2
+  )
+end
+
+---@param k Kind
+local function byte_memory(k)
   local steps, signed = k.lane_bytes // 2, k.sign .. "8"
   local widen = cast("q", "s16", k.sign .. "16", "vmovl_{sign}8(%s)")
   local narrowed = "vmovn_s16($a)"
@@ -103,8 +155,6 @@ local function widening_memory(k)
     },
     load_part = { load_part:format "$n", cost = 6 + steps },
     store = { steps == 1 and store or store_part:format(4), cost = steps },
-    reload = "vld1q_{t}($p)",
-    spill = "vst1q_{t}($p, $a)",
   })
   simd.store_in_pieces(k, store_part:format "$n", steps, 2)
 end
@@ -118,17 +168,63 @@ static inline {type} {self}({type} a, {type} b) {
       {half}(vget_high_{t}(a), vget_high_{t}(b)));
 }]]
   local pairs_of = cast("q", "s16", k.sign .. "16", "vpaddlq_{sign}8($a)")
+  if k.storage == "i16" then pairs_of = "$a" end
   local groups = k.compute == "i16" and pairs_of or "vpaddlq_s16(" .. pairs_of .. ")"
   simd.spell(k, {
-    add_groups = { groups, cost = k.lane_bytes // 2 },
+    add_groups = { groups, cost = k.lane_bytes // k.element_bytes // 2 },
     div = { divide .. "($a, $b)", cost = 32 },
   })
-  if k.compute == "i32" then return end
+  if k.compute == "i32" then
+    k.ops.mul_round = { n = { [31] = "vqrdmulhq_s32($a, $b)" } }
+    k.ops.to_float, k.ops.round = "vcvtq_f32_s32($a)", "vcvtnq_s32_f32($a)"
+    k.ops.if_greater = { "vbslq_s32(vcgtq_s32($a, $b), $c, $d)", cost = 2 }
+    k.ops.store_indices = { "@store_indices($p, $a, $n, $v, $t)", cost = 6 }
+    return
+  end
   local shifts = { [15] = "vqrdmulhq_s16($a, $b)" }
   for n = 16, 30 do
     shifts[n] = { "vrshrq_n_s16(vqdmulhq_s16($a, $b), " .. n - 15 .. ")", cost = 2 }
   end
   k.ops.mul_round = { n = shifts }
+end
+
+---To and from lanes twice as wide, in the same register.
+---@param k Kind
+local function lane_pairs(k)
+  local signed = "s" .. 2 * k.lane_bits
+  local w = k.t == "u8" and "u16" or signed
+  local a = cast("q", w, k.t, "$a")
+  local function high_halves(of)
+    return cast("q", signed, w, "vshrq_n_{w}(" .. of .. ", {lane_bits})")
+  end
+  simd.spell(k, {
+    wide_even = { high_halves("vshlq_n_{w}(" .. a .. ", {lane_bits})"), cost = 2 },
+    wide_odd = high_halves(a),
+    interleave = "vtrn1q_{t}(vreinterpretq_{t}_{signed}($a), vreinterpretq_{t}_{signed}($b))",
+  }, { w = w, signed = signed })
+end
+
+---@param k Kind
+local function floats(k)
+  local unfused = simd.helper(k, "unfused_{tag}") [[
+static inline {type} {self}({type} a) {
+  __asm__("" : "+w"(a)); /* No compiler can fuse operations across this. */
+  return a;
+}]]
+  local offsets = ("vcvtq_s32_f32(%s)"):format(k.bytes == 16 and "$a" or "vcombine_f32($a, $a)")
+  k.ops.max_propagate, k.ops.at_least, k.ops.at_most = k.ops.max, k.ops.max, k.ops.min
+  simd.spell(k, {
+    max_skip = { "vbsl{q}_f32({greater}, $a, $b)", cost = 2 },
+    if_greater = { "vbsl{q}_f32({greater}, $c, $d)", cost = 2 },
+    if_greater_or_nan = {
+      "vbsl{q}_f32(vorn{q}_u32({greater}, vceq{q}_f32($a, $a)), $c, $d)",
+      cost = 4,
+    },
+    store_indices = { "@store_indices($p, " .. offsets .. ", $n, $v, $t)", cost = 7 },
+    mul_unfused = unfused .. "(vmul{q}_f32($a, $b))",
+    div = { "vdiv{q}_f32($a, $b)", cost = k.bytes },
+    sqrt = { "vsqrt{q}_f32($a)", cost = k.bytes },
+  }, { greater = "vcgt" .. k.q .. "_f32($a, $b)" })
 end
 
 ---@param k Kind
@@ -182,7 +278,7 @@ local function bundle_memory(k)
     return cast("q", "s16", k.sign .. "16", fill(wide, { t = k.sign .. "8", a = "a" }))
   end
   local setup = not is_short and "const @i16x16 words = @widen_{storage}_i16x16(a);" or nil
-  local widen = bundled(k, "widen_{storage}", stems[k.storage] .. "x16_t a", widened, setup)
+  local widen = bundled(k, "widen_{storage}", acle.families[k.sign] .. "8x16_t a", widened, setup)
   local two = "vuzp1q_u8(vreinterpretq_u8_{t}(a.part[%d]), vreinterpretq_u8_{t}(a.part[%d]))"
   local four = "vuzp1q_u8(\n      " .. two .. ",\n      " .. two .. ")"
   local bytes = fill((is_short and two or four):format(0, 1, 2, 3), k)
@@ -206,7 +302,7 @@ end
 local function describe_bundle(k)
   k.registers, k.loader = k.bytes // 16, k.storage .. "x16"
   k.element = spell.types[k.compute].c_name
-  local names = { stem = stems[k.compute], width = 16 // k.lane_bytes }
+  local names = { stem = k.stem, width = 16 // k.lane_bytes }
   k.type = simd.helper(k, "{tag}", names) [[
 typedef struct {
   {stem}x{width}_t part[{registers}];
@@ -220,6 +316,7 @@ typedef struct {
     max = binary("max", "vmaxq_{t}", 1),
     min = binary("min", "vminq_{t}", 1),
     add = binary("add", "vaddq_{t}", 1),
+    mul = binary("mul", "vmulq_{t}", 1),
     div = binary("divide", "@divide_{compute}x" .. names.width, 32),
   }
   bundle_memory(k)
@@ -235,9 +332,24 @@ end
 
 ---@param k Kind
 local function describe(k)
-  k.t, k.sign = suffixes[k.compute], k.storage == "u8" and "u" or "s"
+  local holds_halves = k.compute == "f16" or k.compute == "bf16"
+  k.t, k.sign = holds_halves and "u16" or acle.suffixes[k.compute], k.storage == "u8" and "u" or "s"
+  k.stem = acle.families[k.t:sub(1, 1)] .. k.lane_bits
   if k.bytes > 16 then return describe_bundle(k) end
-  k.type, k.order_type = stems[k.compute] .. "x" .. k.lanes .. "_t", "uint8x" .. k.bytes .. "_t"
+  k.type, k.order_type = k.stem .. "x" .. k.lanes .. "_t", "uint8x" .. k.bytes .. "_t"
+  if k.element_bytes == 2 then k.need = nil end -- No other width takes these.
+  local memory = not k.widens and direct_memory
+    or k.element_bytes == 1 and byte_memory
+    or halfword_memory
+  memory(k)
+  shuffles(k)
+  if holds_halves then
+    return simd.spell(k, {
+      splat = "vdupq_n_u16(@{storage}_of_float($v))",
+      max = { "@extreme_halves($a, $b, 1)", cost = 4 },
+      min = { "@extreme_halves($a, $b, 0)", cost = 4 },
+    })
+  end
   simd.spell(k, {
     splat = "vdup{q}_n_{t}($v)",
     max = "vmax{q}_{t}($a, $b)",
@@ -245,10 +357,9 @@ local function describe(k)
     pair_max = "vpmax{q}_{t}($a, $b)",
     total_max = { "vdup{q}_n_{t}(vmaxv{q}_{t}($a))", cost = 3 },
   })
-  local memory = k.widens and widening_memory or direct_memory
-  memory(k)
-  shuffles(k)
-  if k.lane_bytes == 1 then return end
+  if k.lane_bytes < 4 and k.bytes == 16 then lane_pairs(k) end
+  if k.widens then simd.spell(k, { reload = "vld1q_{t}($p)", spill = "vst1q_{t}($p, $a)" }) end
+  if not (k.widens or k.is_float) then return end
   simd.spell(k, {
     literal = "__extension__({type}){$v}",
     add = "vadd{q}_{t}($a, $b)",
@@ -256,16 +367,18 @@ local function describe(k)
     total_add = { "vdup{q}_n_{t}(vaddv{q}_{t}($a))", cost = 3 },
     mul = "vmul{q}_{t}($a, $b)",
   })
-  if k.is_float then return simd.spell(k, { div = { "vdiv{q}_f32($a, $b)", cost = k.bytes } }) end
+  if k.is_float then return floats(k) end
   integer_sums(k)
+  if k.element_bytes == 2 then return end
   -- Bundles take the rest.
   k.need = "known(inner) && inner < 32 || !known(inner) && known(taps) && taps <= 25"
+    .. " || rounding != tflite || requantises || indices != none"
 end
 
 local few_channels = ("(%s) && (!known(inner) || inner > 1)"):format(simd.narrow_need)
 local many_channels = "!known(inner) || inner >= lanes"
 local registers = {
-  { bytes = 16, q = "q", table = "qtbl1q", need = simd.wide_need },
+  { bytes = 16, q = "q", table = "qtbl1q", need = simd.wide_need, compares_halves = true },
   {
     bytes = 8,
     q = "",
@@ -283,7 +396,11 @@ return target {
   summary = "AArch64 with NEON",
   verified = "run under QEMU, not on hardware",
   note = "For little-endian AArch64, with gcc or clang. It needs no flag.",
-  prelude = "#include <arm_neon.h>",
+  prelude = [[
+#ifndef __aarch64__
+#error "this file needs a compiler for AArch64"
+#endif
+#include <arm_neon.h>]],
   buffer_attribute = "__attribute__((aligned(16)))",
   cpu = require("targets.lib.cpus").neon,
   limits = { code_bytes = 8192, stack_bytes = 16384, cache_bytes = 32768, registers = 32 },

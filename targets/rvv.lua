@@ -1,5 +1,6 @@
 -- The RISC-V vector extension, version 1.0. Every operation states how many lanes it works on, and
 -- a vector is a group of one, two or four registers.
+local halves = require "targets.lib.rvv_halves"
 local rolled_loops = require "targets.lib.rolled_loops"
 local spell = require "targets.lib.spell"
 
@@ -22,6 +23,27 @@ static inline {type} @{operation}_{t}({type} a, size_t n) {
   return {grow}(__riscv_v{f}red{reduction}_vs_{t}_{compute}m1(a, start, n));
 }]]
 
+local interleave = [[
+static inline vint{bits}{m}_t @interleave_{bits}{m}({pairs} a, {pairs} b, size_t n) {
+  a = __riscv_vand(a, (1 << {bits}) - 1, n / 2);
+  return __riscv_vreinterpret_i{bits}{m}(__riscv_vor(a, __riscv_vsll(b, {bits}, n / 2), n / 2));
+}]]
+
+local unfused = [[
+static inline {type} @unfused_{t}({type} a) {
+  __asm__("" : "+vr"(a)); /* No compiler can fuse operations across this. */
+  return a;
+}]]
+
+local store_indices = [[
+static inline void @store_indices_{m}(int64_t *p, vint32{m}_t a, size_t n, int64_t base,
+                                     int64_t step) {
+  vint64{m2}_t starts = __riscv_vmv_v_x_i64{m2}(base, n);
+  const vint64{m2}_t lane = __riscv_vreinterpret_i64{m2}(__riscv_vid_v_u64{m2}(n));
+  if (step) starts = __riscv_vmacc(starts, step, lane, n);
+  __riscv_vse64(p, __riscv_vwadd_wv(starts, a, n), n);
+}]]
+
 ---@alias RvvSpeller fun(pattern: string, operations?: number, more?: table): Spelling
 
 ---@param ops Spellings
@@ -29,23 +51,23 @@ static inline {type} @{operation}_{t}({type} a, size_t n) {
 ---@param group number
 local function memory(ops, op, group)
   for suffix, count in pairs { [""] = "$l", _part = "$n" } do
-    ops["load" .. suffix] = op("__riscv_vle{bits}_v_{t}($p, (size_t)" .. count .. ")", 0)
-    ops["store" .. suffix] = op("__riscv_vse{bits}_v_{t}($p, $a, (size_t)" .. count .. ")", 0)
+    ops["load" .. suffix] = op("__riscv_vle{bits}_v_{t}({from}, (size_t)" .. count .. ")", 0)
+    ops["store" .. suffix] = op("__riscv_vse{bits}_v_{t}({to}, $a, (size_t)" .. count .. ")", 0)
   end
-  ops.gather = op("__riscv_vlse{bits}_v_{t}($p, $k * {bits} / 8, (size_t)$n)", 0)
-  local segment = "__riscv_vlseg{k}e{bits}_v_{t}x{k}($p, (size_t)$n)"
+  ops.gather = op("__riscv_vlse{bits}_v_{t}({from}, $k * {bits} / 8, (size_t)$n)", 0)
+  local segment = "__riscv_vlseg{k}e{bits}_v_{t}x{k}({from}, (size_t)$n)"
   local function member(k)
     return op("__riscv_vget_v_{t}x{k}_{t}(" .. segment .. ", $j)", 0, { k = k })
   end
   ops.unzip = { n = spell.each(2, 8 // math.ceil(group), member) }
 end
 
----Loads are those of the bytes, which are then extended.
+---Loads are those of the elements, which are then extended.
 ---@param ops Spellings
 ---@param op RvvSpeller
 ---@param names table
 local function widening(ops, op, names)
-  local is_signed, is_short = names.storage == "i8", names.bits == 16
+  local is_signed, is_short = names.storage ~= "u8", names.ratio == 2
   local function signed(pattern)
     return is_signed and pattern or "__riscv_vreinterpret_{t}(" .. pattern .. ")"
   end
@@ -58,16 +80,85 @@ local function widening(ops, op, names)
     local packed = ("__riscv_vncvt_x(%s, %s)"):format(a, count)
     if not is_short then packed = ("__riscv_vncvt_x(%s, %s)"):format(packed, count) end
     ops["store" .. suffix] =
-      op(("__riscv_vse8($p, %s, %s)"):format(packed, count), is_short and 1 or 2)
+      op(("__riscv_vse{stored_bits}($p, %s, %s)"):format(packed, count), is_short and 1 or 2)
   end
   helpers["divide_" .. names.t] = fill(divide, names)
   ops.div = op("@divide_{t}($a, $b, (size_t)$l)", 20)
-  if not is_short then return end
   local rounded = ", __RISCV_VXRM_RNU, (size_t)$l)"
-  local high =
-    op("__riscv_vssra_vx_{t}(__riscv_vmulh_vv_{t}($a, $b, (size_t)$l), $n - 16" .. rounded, 2)
-  ops.mul_round = { n = spell.each(17, 30, function() return high end) }
-  ops.mul_round.n[15] = op("__riscv_vsmul_vv_{t}($a, $b" .. rounded)
+  if names.bits == 16 then
+    local high =
+      op("__riscv_vssra_vx_{t}(__riscv_vmulh_vv_{t}($a, $b, (size_t)$l), $n - 16" .. rounded, 2)
+    ops.mul_round = { n = spell.each(17, 30, function() return high end) }
+  else
+    ops.mul_round = { n = {} }
+    ops.to_float = op "__riscv_vfcvt_f_x_v_f32{m}($a, (size_t)$l)"
+    ops.round = op "__riscv_vfcvt_x_f_v_{t}($a, (size_t)$l)"
+    ops.store_indices = op("@store_indices_{m}($p, $a, (size_t)$n, $v, $t)", 6)
+  end
+  ops.mul_round.n[names.bits - 1] = op("__riscv_vsmul_vv_{t}($a, $b" .. rounded)
+end
+
+---To and from lanes twice as wide, in the same registers.
+---@param ops Spellings
+---@param op RvvSpeller
+---@param names table
+local function lane_pairs(ops, op, names)
+  local sign = names.t:sub(1, 1)
+  local more = { w = sign .. 2 * names.bits .. names.m, shift = sign == "u" and "srl" or "sra" }
+  more.pairs = ("vint%d%s_t"):format(2 * names.bits, names.m)
+  local function high_halves(of, operations)
+    local pattern = "__riscv_v{shift}(" .. of .. ", {bits}, (size_t)$l / 2)"
+    if sign == "u" then pattern = "__riscv_vreinterpret_i16{m}(" .. pattern .. ")" end
+    return op(pattern, operations, more)
+  end
+  ops.wide_odd = high_halves("__riscv_vreinterpret_{w}($a)", 1)
+  ops.wide_even =
+    high_halves("__riscv_vsll(__riscv_vreinterpret_{w}($a), {bits}, (size_t)$l / 2)", 2)
+  helpers["interleave_" .. names.bits .. names.m] = fill(interleave, names, more)
+  local joined = "@interleave_{bits}{m}($a, $b, (size_t)$l)"
+  ops.interleave = op(sign == "u" and "__riscv_vreinterpret_{t}(" .. joined .. ")" or joined, 3)
+end
+
+---@param ops Spellings
+---@param op RvvSpeller
+---@param names table
+local function floats(ops, op, names)
+  local function merge(condition, chosen, other, operations)
+    local pattern = "__riscv_vmerge(%s, %s, %s, (size_t)$l)"
+    return op(pattern:format(other, chosen, condition), operations)
+  end
+  local greater = "__riscv_vmfgt($a, $b, (size_t)$l)"
+  local or_nan = "__riscv_vmor(" .. greater .. ", __riscv_vmfne($a, $a, (size_t)$l), (size_t)$l)"
+  ops.max_skip = ops.max
+  ops.max_propagate = merge(or_nan, "$a", "$b", 3.5)
+  ops.at_least = merge("__riscv_vmflt($a, $b, (size_t)$l)", "$b", "$a", 2)
+  ops.at_most = merge(greater, "$b", "$a", 2)
+  ops.if_greater = merge(greater, "$c", "$d", 2)
+  ops.if_greater_or_nan = merge(or_nan, "$c", "$d", 3.5)
+  ops.store_indices =
+    op("@store_indices_{m}($p, __riscv_vfcvt_x($a, (size_t)$n), (size_t)$n, $v, $t)", 7)
+  helpers["unfused_" .. names.t] = fill(unfused, names)
+  ops.mul_unfused = op "@unfused_{t}(__riscv_vfmul_vv_{t}($a, $b, (size_t)$l))"
+  ops.div = op("__riscv_vfdiv_vv_{t}($a, $b, (size_t)$l)", 10)
+  ops.sqrt = op("__riscv_vfsqrt_v_{t}($a, (size_t)$l)", 10)
+end
+
+---@param ops Spellings
+---@param op RvvSpeller
+---@param names table
+---@param reductions table<string, string> By operation.
+local function totals(ops, op, names, reductions)
+  for operation, reduction in pairs(reductions) do
+    local start = names.m == "m1" and "a" or "__riscv_vlmul_trunc_{compute}m1(a)"
+    if operation == "total_add" then start = "__riscv_v{f}mv_s_{x}_{compute}m1(0, n)" end
+    helpers[operation .. "_" .. names.t] = fill(total, names, {
+      operation = operation,
+      reduction = reduction,
+      start = fill(start, names),
+      grow = names.m == "m1" and "" or "__riscv_vlmul_ext_" .. names.t,
+    })
+    ops[operation] = op("@" .. operation .. "_{t}($a, (size_t)$l)", 4)
+  end
 end
 
 ---@param storage string
@@ -75,17 +166,25 @@ end
 ---@param group number Of registers.
 ---@param need string When the size is worth trying.
 local function add(storage, compute, group, need)
-  local bytes, is_float = spell.types[compute].bytes, compute == "f32"
-  local family = families[compute:sub(1, 1)] .. 8 * bytes
+  local stored, bytes = spell.types[storage], spell.types[compute].bytes
+  local is_float, is_half = compute == "f32", stored.is_float and stored.bytes == 2
+  local holder = is_half and not is_float and "i16" or compute
+  local family = families[holder:sub(1, 1)] .. 8 * bytes
   local names = {
     storage = storage,
-    compute = compute,
-    t = compute .. groups[group],
+    compute = holder,
+    t = holder .. groups[group],
+    m = groups[group],
+    m2 = groups[2 * group],
+    half = groups[group / 2],
     wide = storage:sub(1, 1) .. 8 * bytes .. groups[group],
     bits = 8 * bytes,
-    ratio = bytes,
+    stored_bits = 8 * stored.bytes,
+    ratio = bytes // stored.bytes,
     type = family .. groups[group] .. "_t",
     one = family .. "m1_t",
+    from = is_half and "(const int16_t *)$p" or "$p",
+    to = is_half and "(int16_t *)$p" or "$p",
     f = is_float and "f" or "",
     x = is_float and "f" or "x",
     u = storage == "u8" and "u" or "",
@@ -105,41 +204,37 @@ local function add(storage, compute, group, need)
     first = op "__riscv_vmv_v_v_{t}_tu($b, $a, (size_t)$n)",
     shift_in = op("__riscv_vslideup_vx_{t}($b, $a, (size_t)$n, (size_t)$l)", 2),
   }
-  local totals = { total_max = fill("max{unsigned}", names) }
-  if bytes > 1 then
+  local reductions = { total_max = "max" .. names.unsigned }
+  if is_float or storage ~= compute then
     ops.add = op "__riscv_v{f}add_vv_{t}($a, $b, (size_t)$l)"
     ops.mul = op "__riscv_v{f}mul_vv_{t}($a, $b, (size_t)$l)"
-    totals.total_add = is_float and "usum" or "sum"
+    reductions.total_add = is_float and "usum" or "sum"
   end
-  for operation, reduction in pairs(group >= 1 and totals or {}) do
-    local start = group == 1 and "a" or "__riscv_vlmul_trunc_{compute}m1(a)"
-    helpers[operation .. "_" .. names.t] = fill(total, names, {
-      operation = operation,
-      reduction = reduction,
-      start = fill(
-        operation == "total_max" and start or "__riscv_v{f}mv_s_{x}_{compute}m1(0, n)",
-        names
-      ),
-      grow = group == 1 and "" or "__riscv_vlmul_ext_" .. names.t,
-    })
-    ops[operation] = op("@" .. operation .. "_{t}($a, (size_t)$l)", 4)
+  if group >= 1 then totals(ops, op, names, reductions) end
+  if compute == "i32" then
+    ops.if_greater = op("__riscv_vmerge($d, $c, __riscv_vmsgt($a, $b, (size_t)$l), (size_t)$l)", 2)
   end
-  if is_float then ops.div = op("__riscv_vfdiv_vv_{t}($a, $b, (size_t)$l)", 10) end
-  if storage == compute then
-    memory(ops, op, group)
-  else
+  if bytes == 4 then helpers["store_indices_" .. names.m] = fill(store_indices, names) end
+  if is_float then floats(ops, op, names) end
+  if storage == compute then memory(ops, op, group) end
+  if is_half then
+    halves(ops, op, names, helpers)
+  elseif storage ~= compute then
     widening(ops, op, names)
   end
+  if group == 4 and bytes < 4 and not is_half then lane_pairs(ops, op, names) end
 
   vectors[#vectors + 1] = {
-    name = (storage == compute and "" or storage) .. names.t,
+    name = (storage == compute and "" or storage) .. compute .. names.m,
     storage = storage,
     compute = compute,
     lanes = math.floor(16 * group) // bytes,
-    scalable = fill("__riscv_vsetvlmax_e{bits}", names) .. groups[group] .. "()",
+    scalable = fill("__riscv_vsetvlmax_e{bits}{m}()", names),
     registers = math.ceil(group),
     c_type = names.type,
-    bytes = storage ~= compute and storage .. groups[group / bytes] or nil,
+    bytes = storage ~= compute and storage .. groups[group / names.ratio] or nil,
+    wide = ops.interleave and storage .. "i" .. 16 * bytes .. names.m,
+    floats = ops.to_float and "f32" .. names.m,
     rules = { { id = "width", need = need, why = "another group of registers suits this pool" } },
     ops = ops,
   }
@@ -164,6 +259,13 @@ for _, storage in ipairs { "i8", "u8" } do
     add(storage, "i16", group, needs[group])
   end
   add(storage, "i32", 4, "1")
+end
+for _, storage in ipairs { "f16", "bf16", "i16" } do
+  for _, group in ipairs { 4, 2, 1 } do
+    add(storage, storage, group, needs[group])
+  end
+  add(storage, storage == "i16" and "i32" or "f32", 4, fills)
+  add(storage, storage == "i16" and "i32" or "f32", 2, "1")
 end
 
 return target {

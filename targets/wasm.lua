@@ -76,6 +76,81 @@ static inline v128_t @divide_i32x4(v128_t a, v128_t b) {
       @quotients_f64(wasm_i64x2_shuffle(a, a, 1, 1), wasm_i64x2_shuffle(b, b, 1, 1));
   return wasm_i64x2_shuffle(@quotients_f64(a, b), high, 0, 2);
 }]],
+
+  mul_q31 = [[
+static inline v128_t @mul_q31(v128_t a, v128_t b) {
+  const v128_t half = wasm_i64x2_splat(1 << 30);
+  const v128_t low = wasm_i64x2_add(wasm_i64x2_extmul_low_i32x4(a, b), half);
+  const v128_t high = wasm_i64x2_add(wasm_i64x2_extmul_high_i32x4(a, b), half);
+  return wasm_i32x4_shuffle(wasm_u64x2_shr(low, 31), wasm_u64x2_shr(high, 31), 0, 2, 4, 6);
+}]],
+
+  unfused = [[
+static inline v128_t @unfused(v128_t a) {
+  int32_t zero = 0;
+  __asm__("" : "+r"(zero)); /* No compiler can fuse operations across an unknown. */
+  return wasm_v128_xor(a, wasm_i32x4_splat(zero));
+}]],
+
+  round = [[
+static inline v128_t @round(v128_t a) {
+  const v128_t large = wasm_f32x4_splat(12582912.0f); /* Near 1.5 * 2^23, floats are whole. */
+  return wasm_i32x4_sub(wasm_f32x4_add(@unfused(a), large), large);
+}]],
+
+  store_indices = [[
+static inline void @store_indices(int64_t *p, v128_t a, ptrdiff_t n, int64_t base, int64_t step) {
+  const v128_t first = wasm_i64x2_make(base, base + step);
+  const v128_t next = wasm_i64x2_add(first, wasm_i64x2_splat(2 * step));
+  const v128_t low = wasm_i64x2_add(first, wasm_u64x2_extend_low_u32x4(a));
+  const v128_t high = wasm_i64x2_add(next, wasm_u64x2_extend_high_u32x4(a));
+  if (n > 1) wasm_v128_store(p, low);
+  if (n > 3) wasm_v128_store(p + 2, high);
+  if (n & 1) wasm_v128_store64_lane(p + n - 1, n & 2 ? high : low, 0);
+}]],
+
+  -- SIMD128 has no floats of 16 bits. They are in the order of their bits as integers, but in
+  -- reverse where both are negative; for anything else they are converted, in lanes of 32 bits.
+  extreme_halves = [[
+static inline v128_t @extreme_halves(v128_t a, v128_t b, int is_max) {
+  const v128_t high = wasm_i16x8_max(a, b), low = wasm_i16x8_min(a, b);
+  return wasm_v128_bitselect(is_max ? low : high, is_max ? high : low, wasm_i16x8_shr(high, 15));
+}]],
+
+  floats_of_f16 = [[
+static inline v128_t @floats_of_f16(v128_t a) {
+  const v128_t moved = wasm_v128_andnot(wasm_i32x4_shl(a, 13), wasm_i32x4_splat(0x70000000));
+  const v128_t finite = wasm_f32x4_mul(moved, wasm_i32x4_splat((127 + 112) << 23));
+  const v128_t top = wasm_i32x4_splat(0x7c00);
+  const v128_t is_special = wasm_i32x4_eq(wasm_v128_and(a, top), top);
+  return wasm_v128_or(finite, wasm_v128_and(is_special, wasm_i32x4_splat(0x7f800000)));
+}]],
+
+  f16_of_floats = [[
+static inline v128_t @f16_of_floats(v128_t a) {
+  const v128_t size = wasm_i32x4_min(wasm_f32x4_abs(a), wasm_f32x4_splat(65536.0f));
+  const v128_t exponent = wasm_i32x4_max(wasm_u32x4_shr(size, 23), wasm_i32x4_splat(127 - 14));
+  /* Adding 2^13 times the leading bit rounds, and leaves the fraction at the bottom. */
+  const v128_t large = wasm_i32x4_shl(wasm_i32x4_add(exponent, wasm_i32x4_splat(13)), 23);
+  const v128_t fraction = wasm_i32x4_sub(wasm_f32x4_add(size, large), large);
+  const v128_t power = wasm_i32x4_shl(wasm_i32x4_sub(exponent, wasm_i32x4_splat(127 - 14)), 10);
+  const v128_t half = wasm_v128_or(wasm_i32x4_add(power, fraction), wasm_f32x4_ne(a, a));
+  return wasm_v128_bitselect(half, wasm_i32x4_shr(a, 31), wasm_i32x4_splat(0x7fff));
+}]],
+
+  bf16_of_floats = [[
+static inline v128_t @bf16_of_floats(v128_t a) {
+  const v128_t odd = wasm_u32x4_shr(wasm_i32x4_shl(a, 15), 31);
+  const v128_t biased = wasm_i32x4_add(a, wasm_i32x4_add(odd, wasm_i32x4_splat(0x7fff)));
+  return wasm_v128_or(wasm_i32x4_shr(biased, 16), wasm_f32x4_ne(a, a));
+}]],
+}
+
+-- For tensors of 16 bits: from and to their bits with the sign extended, and the costs of those.
+local conversions = {
+  f16 = { "@floats_of_f16(%s)", "@f16_of_floats(a)", 8, 17 },
+  bf16 = { "wasm_i32x4_shl(%s, 16)", "@bf16_of_floats(a)", 2, 8 },
+  i16 = { "%s", "a", 1, 1 },
 }
 
 ---@param k Kind
@@ -89,7 +164,24 @@ local function direct_memory(k)
 end
 
 ---@param k Kind
-local function widening_memory(k)
+local function halfword_memory(k)
+  local widen, words, load_cost, store_cost = table.unpack(conversions[k.storage])
+  local packed = simd.helper(k, "pack_{storage}{tag}", { words = words }) [[
+static inline v128_t {self}(v128_t a) {
+  const v128_t words = {words};
+  return wasm_i16x8_narrow_i32x4(words, words);
+}]] .. "($a)"
+  local part = "wasm_i32x4_extend_low_i16x8(@load_bytes($p, $n * 2))"
+  simd.spell(k, {
+    load = { widen:format "wasm_i32x4_load16x4($p)", cost = load_cost },
+    load_part = { widen:format(part), cost = 6 + load_cost },
+    store = { "wasm_v128_store64_lane($p, " .. packed .. ", 0)", cost = store_cost },
+  })
+  simd.store_in_pieces(k, "@store_bytes($p, " .. packed .. ", $n * 2)", store_cost, 3)
+end
+
+---@param k Kind
+local function byte_memory(k)
   local steps = k.lane_bytes // 2
   local widen, words = "wasm_{sign}16x8_extend_low_{storage}x16(%s)", "a"
   if steps == 2 then
@@ -106,8 +198,6 @@ static inline v128_t {self}(v128_t a) {
     load = { load, cost = steps },
     load_part = { widen:format "@load_bytes($p, $n)", cost = 6 + steps },
     store = { "wasm_v128_store{bits}_lane($p, " .. packed .. ", 0)", cost = steps },
-    reload = "wasm_v128_load($p)",
-    spill = "wasm_v128_store($p, $a)",
   }, { bits = 8 * k.lanes })
   simd.store_in_pieces(k, "@store_bytes($p, " .. packed .. ", $n)", steps, 3)
 end
@@ -115,16 +205,54 @@ end
 ---@param k Kind
 local function integer_sums(k)
   local pairs_of = "wasm_{sign}16x8_extadd_pairwise_{storage}x16($a)"
+  if k.storage == "i16" then pairs_of = "$a" end
   local groups = k.compute == "i16" and pairs_of
     or "wasm_i32x4_extadd_pairwise_i16x8(" .. pairs_of .. ")"
   simd.spell(k, {
-    add_groups = { groups, cost = k.lane_bytes // 2 },
+    add_groups = { groups, cost = k.lane_bytes // k.element_bytes // 2 },
     div = { "@divide_{tag}($a, $b)", cost = 40 },
   })
-  if k.compute == "i32" then return end
+  if k.compute == "i32" then
+    k.ops.mul_round = { n = { [31] = { "@mul_q31($a, $b)", cost = 11 } } }
+    k.ops.to_float, k.ops.round = "wasm_f32x4_convert_i32x4($a)", { "@round($a)", cost = 3 }
+    k.ops.if_greater = { "wasm_v128_bitselect($c, $d, wasm_i32x4_gt($a, $b))", cost = 4 }
+    k.ops.store_indices = { "@store_indices($p, $a, $n, $v, $t)", cost = 8 }
+    return
+  end
   local shifts = spell.each(16, 30, function() return { "@mul_round($a, $b, $n)", cost = 10 } end)
   shifts[15] = { "wasm_i16x8_q15mulr_sat($a, $b)", cost = 3 }
   k.ops.mul_round = { n = shifts }
+end
+
+---@param k Kind
+local function floats(k)
+  local offsets = "wasm_i32x4_trunc_sat_f32x4($a)"
+  k.ops.at_least, k.ops.at_most = k.ops.max, k.ops.min
+  simd.spell(k, {
+    max_skip = "wasm_f32x4_pmax($b, $a)",
+    max_propagate = { "wasm_v128_or(wasm_f32x4_pmax($a, $b), wasm_f32x4_ne($b, $b))", cost = 3 },
+    if_greater = { "wasm_v128_bitselect($c, $d, {greater})", cost = 4 },
+    if_greater_or_nan = {
+      "wasm_v128_bitselect($c, $d, wasm_v128_or({greater}, wasm_f32x4_ne($a, $a)))",
+      cost = 6,
+    },
+    store_indices = { "@store_indices($p, " .. offsets .. ", $n, $v, $t)", cost = 14 },
+    mul_unfused = { "@unfused(wasm_f32x4_mul($a, $b))", cost = 2 },
+    div = { "wasm_f32x4_div($a, $b)", cost = 10 },
+    sqrt = { "wasm_f32x4_sqrt($a)", cost = 10 },
+  }, { greater = "wasm_f32x4_gt($a, $b)" })
+end
+
+---To and from lanes twice as wide, in the same register.
+---@param k Kind
+local function lane_pairs(k)
+  local wide = 2 * k.lane_bits .. "x" .. k.lanes // 2
+  local high_halves = "wasm_" .. k.compute:sub(1, 1) .. wide .. "_shr(%s, {lane_bits})"
+  simd.spell(k, {
+    wide_even = { high_halves:format "wasm_i{wide}_shl($a, {lane_bits})", cost = 2 },
+    wide_odd = high_halves:format "$a",
+    interleave = { "wasm_i{lane_bits}x{lanes}_shuffle($a, $b, {order})", cost = 3 },
+  }, { wide = wide, order = simd.list(k.lanes, function(i) return i + i % 2 * (k.lanes - 1) end) })
 end
 
 ---@param k Kind
@@ -159,23 +287,36 @@ end
 ---@param k Kind
 local function describe(k)
   k.type, k.order_type, k.sign = "v128_t", "v128_t", k.storage:sub(1, 1)
+  local memory = not k.widens and direct_memory
+    or k.element_bytes == 1 and byte_memory
+    or halfword_memory
+  memory(k)
+  shuffles(k)
+  if k.compute == "f16" or k.compute == "bf16" then
+    return simd.spell(k, {
+      splat = "wasm_u16x8_splat(@{storage}_of_float($v))",
+      max = { "@extreme_halves($a, $b, 1)", cost = 6 },
+      min = { "@extreme_halves($a, $b, 0)", cost = 6 },
+    })
+  end
   k.pseudo = k.is_float and "p" or "" -- Those that care for NaNs take eight instructions on x86.
   simd.spell(k, {
     splat = "wasm_{tag}_splat($v)",
     max = "wasm_{tag}_{pseudo}max($a, $b)",
     min = "wasm_{tag}_{pseudo}min($a, $b)",
   })
-  local memory = k.widens and widening_memory or direct_memory
-  memory(k)
-  shuffles(k)
-  if k.lane_bytes == 1 then return end
+  if k.lane_bytes < 4 then lane_pairs(k) end
+  if k.widens then
+    k.ops.reload, k.ops.spill = "wasm_v128_load($p)", "wasm_v128_store($p, $a)"
+  end
+  if not (k.widens or k.is_float) then return end
   simd.spell(k, {
     literal = "wasm_{tag}_make($v)",
     add = "wasm_{tag}_add($a, $b)",
     mul = "wasm_{tag}_mul($a, $b)",
   })
-  if k.widens then return integer_sums(k) end
-  k.ops.div = { "wasm_f32x4_div($a, $b)", cost = 10 }
+  if k.is_float then return floats(k) end
+  integer_sums(k)
 end
 
 return target {
@@ -191,6 +332,6 @@ return target {
   -- A module's whole stack is 64 KB, unless it is linked with more.
   limits = { code_bytes = 16384, stack_bytes = 16384, cache_bytes = 32768, registers = 14 },
   machine = { loads = 2, stores = 1, operations = 3, instructions = 4, instruction_bytes = 8 },
-  vectors = simd.vectors({ { bytes = 16 } }, helpers, describe),
+  vectors = simd.vectors({ { bytes = 16, compares_halves = true } }, helpers, describe),
   helpers = helpers,
 }

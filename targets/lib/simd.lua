@@ -10,7 +10,7 @@ local simd = {}
 ---@field ways? integer
 ---@field need? string The pools that it can be best at. Leaving out others keeps the search short.
 ---@field only? table<string, boolean>
----@field has_all_types? boolean Whether it also takes tensors of 16 bits, and helps narrower lanes.
+---@field compares_halves? boolean Whether it takes a maximum of f16 or bf16 without widening.
 ---@field [string] any
 
 ---One kind of vector in the making. Spellings may use its fields, and its register's, as `{names}`.
@@ -34,7 +34,9 @@ local simd = {}
 
 local PAIRINGS = {
   { "f32", "f32" },
+  { "f16", "f16" },
   { "f16", "f32" },
+  { "bf16", "bf16" },
   { "bf16", "f32" },
   { "i8", "i8" },
   { "i8", "i16" },
@@ -143,7 +145,8 @@ local function kind(r, storage, compute, helpers)
 end
 
 ---The first register holds every pairing, and takes any pool that needs to sum bytes in 32 bits.
----The others leave those out, or hold their `only` compute types.
+---In the others those only help narrower lanes. A register with `only` holds just those compute
+---types, for tensors of 8 and 32 bits.
 ---@param registers Register[]
 ---@param helpers table<string, string>
 ---@param describe fun(k: Kind) Spells its operations.
@@ -154,8 +157,10 @@ function simd.vectors(registers, helpers, describe)
     for _, pairing in ipairs(PAIRINGS) do
       local storage, compute = table.unpack(pairing)
       local bytes = spell.types[storage].bytes
-      local pools = i == 1 or (r.only or usual)[compute] or storage == "i16" and not r.only
-      if r.has_all_types or pools and bytes ~= 2 then
+      local pools = i == 1 or (r.only or usual)[compute] or storage == "i16"
+      local is_held = not r.only or pools and bytes ~= 2
+      if compute == "f16" or compute == "bf16" then is_held = r.compares_halves or false end
+      if is_held then
         local k = kind(r, storage, compute, helpers)
         k.is_helper = not pools
         if i == 1 and compute == "i32" and bytes == 1 then k.need = nil end

@@ -1,11 +1,11 @@
 -- Small tools for writing spellings.
 local spell = {}
 
----@type table<string, {c_name: string, bytes: integer}>
+---@type table<string, {c_name: string, bytes: integer, is_float?: boolean}>
 spell.types = {
-  f32 = { c_name = "float", bytes = 4 },
-  f16 = { c_name = "uint16_t", bytes = 2 },
-  bf16 = { c_name = "uint16_t", bytes = 2 },
+  f32 = { c_name = "float", bytes = 4, is_float = true },
+  f16 = { c_name = "uint16_t", bytes = 2, is_float = true },
+  bf16 = { c_name = "uint16_t", bytes = 2, is_float = true },
   i8 = { c_name = "int8_t", bytes = 1 },
   u8 = { c_name = "uint8_t", bytes = 1 },
   i16 = { c_name = "int16_t", bytes = 2 },

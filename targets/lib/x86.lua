@@ -50,7 +50,7 @@ function x86.register(r)
     r[name] = text
   end
   r.bytes, r.si = r.bits // 8 // (r.ways or 1), "si" .. r.bits
-  r.has_all_types, r.shared = true, {}
+  r.shared = {}
   r.float, r.int = "__m" .. r.bits, "__m" .. r.bits .. "i"
   r.shape = r.ways and "_pair" or r.bits == 256 and "_whole" or ""
   return r

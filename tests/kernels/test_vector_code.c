@@ -8,18 +8,23 @@
 static const char *const pools[] = {
     "--k 3 --s 2 --pad 1 --clamp 0,6 --layout nhwc --shape 1x7x7x35",
     "--k 2 --layout nhwc --dtype i8 --shape 1x6x6x70",
-    "--op avg --k 2 --layout nhwc --shape 1x6x6x19",
+    "--op l2 --k 2 --dtype f16 --layout nhwc --shape 1x2x6x19",
+    "--global --clamp 0,6 --dtype f16 --layout nhwc --shape 1x2x2x35",
+    "--global --nan skip --indices plane --layout nhwc --shape 1x7x7x32",
+    "--k 2 --dtype i16 --layout nhwc --shape 1x2x4x35",
     "--op avg --k 3 --s 1 --pad same --dtype u8 --layout nhwc --shape '1x?x?x36'",
     "--op avg --global --dtype i8 --layout nhwc --shape 1x7x7x40",
     "--k 2 --shape 1x2x6x70",
     "--k 3 --s 2 --ceil --dtype u8 --shape 1x2x8x140",
-    "--op avg --k 3 --s 1 --pad 1 --shape 1x2x5x37",
+    "--op avg --k 3 --s 1 --pad 1 --dtype bf16 --shape 1x2x5x37",
     "--op avg --k 5 --s 1 --dtype i8 --shape 1x2x8x70",
     "--op avg --k 2 --dtype i8 --shape 1x4x16x132",
     "--k 2x2x2 --dtype i8 --shape 1x2x4x4x70",
     "--op avg --adaptive 2x3 --dtype u8 --shape 1x2x9x101",
     "--op avg --adaptive 2x2x3 --layout nhwc --shape 1x3x6x5x19",
     "--op avg --global --dtype u8 --clamp 9,200 --shape 1x17x8x9",
+    "--op avg --global --dtype i8 --rounding scaled --quant-out 0.3,5 --layout nhwc"
+    " --shape 1x5x5x32",
 };
 
 /* The banner names each kernel, and owns up to those of scalar code. */
@@ -36,6 +41,10 @@ static bool has_vector_kernel(const char *source) {
   return kernels > scalar;
 }
 
+static bool uses_floats(const ref_pool *pool) {
+  return ref_is_float(pool->dtype) || pool->rounding == REF_SCALED;
+}
+
 static void check_pools(const toolchain *row, const char *flags, bool has_floats) {
   enter_scratch_folder();
   const toolchain tools = toolchain_with_flags(row, format("%s -pedantic", flags));
@@ -44,7 +53,7 @@ static void check_pools(const toolchain *row, const char *flags, bool has_floats
     const pool_case spec = pool_case_parse(pools[i]);
     const kernel *subject = batch_generate(&group, spec, "");
     cr_assert_not_null(subject);
-    const bool expected = has_floats || spec.pool.dtype != REF_F32;
+    const bool expected = has_floats || !uses_floats(&spec.pool);
     cr_expect_eq(has_vector_kernel(read_file(subject->file)), expected, "%s should be %s code",
                  subject->origin, expected ? "vector" : "scalar");
   }
