@@ -13,6 +13,7 @@ local aie = {}
 -- The later generations have these vectors, and emulate some operations on narrower types.
 aie.later_lanes = {
   f32 = { 16, 8, 4 },
+  bf16 = { 32, 16 },
   i8 = { 64, 32, 16 },
   u8 = { 64, 32, 16 },
   i16 = { 32, 16 },
@@ -30,7 +31,7 @@ function aie.target(core)
     summary = core.summary,
     verified = "checked against a host model, not built with AMD's tools",
     note = "Under an AIE compiler, as C++20, the vectors are aie_api's; anywhere else they are"
-      .. " portable C. On the device nothing is promised for NaNs, infinities, denormals or the"
+      .. " portable C. On the device they promise nothing for NaNs, infinities, denormals or the"
       .. " sign of zero. Estimates are lower bounds, not measurements.",
     cpu = { architecture = "aie" },
     prelude = [[
@@ -63,6 +64,13 @@ function aie.target(core)
         id = "tile-memory",
         need = "input_bytes + output_bytes <= " .. core.tile_bytes,
         why = ("both tensors must fit the %d KB of a tile"):format(core.tile_bytes // 1024),
+      },
+      {
+        id = "tile-memory",
+        when = "indices != none",
+        need = "input_bytes + output_bytes / element_bytes * (element_bytes + 8) <= "
+          .. core.tile_bytes,
+        why = "the indices must fit the tile too",
       },
     },
     vectors = vectors,

@@ -7,7 +7,7 @@ local helpers = {}
 ---@field name string
 ---@field compute string
 ---@field lanes integer
----@field element string The C type of a lane.
+---@field element string The C type of a lane. In portable C, bf16 is held as its bits.
 ---@field c_type string
 ---@field costs table<string, number> Of the operations that take more than one instruction.
 ---@field helpers table<string, string>

@@ -11,6 +11,9 @@ local spell = require "targets.lib.spell"
 ---@field widen string Makes a register of the stored vector `x`.
 ---@field narrow string Makes a stored vector of the register `a`.
 ---@field cost number Of either conversion.
+---@field read string In portable C, a lane of `p[i]`.
+---@field written string In portable C, an element of `a.lane[i]`.
+---@field rounds? boolean If so, a load and a store may not give every element back.
 
 ---@class AieAccess
 ---@field load string
@@ -25,8 +28,18 @@ local memory = {}
 function memory.stored(r, storage, has_uint16)
   local element = spell.types[storage].c_name
   local s = { register = r, name = storage .. r.name, element = element, cost = 0 }
-  if r.compute == storage then
+  s.read, s.written = "p[i]", (element == r.element and "" or "(" .. element .. ")") .. "a.lane[i]"
+  if r.compute == "bf16" then
+    s.name, s.widen = r.name, "aie::vector_cast<bfloat16>(x)"
+    s.narrow = "aie::vector_cast<uint16_t>(a)"
+  elseif r.compute == storage then
     s.name, s.widen, s.narrow = r.name, "x", "a"
+  elseif storage == "bf16" then
+    local accumulator = "aie::accum<accfloat, " .. r.lanes .. ">"
+    s.widen = accumulator .. "(aie::vector_cast<bfloat16>(x)).to_vector<float>()"
+    s.narrow = "aie::vector_cast<uint16_t>(" .. accumulator .. "(a).to_vector<bfloat16>())"
+    s.read, s.written = "@float_of_bf16(p[i])", "@bf16_of_float(a.lane[i])"
+    s.cost, s.rounds = 1, true
   elseif r.compute == "i32" then
     local accumulator = "aie::accum<acc32, " .. r.lanes .. ">"
     s.widen = accumulator .. "(x).to_vector<int32_t>()"
@@ -48,8 +61,7 @@ end
 local function storer(s, name, is_counted, device)
   local r = s.register
   local parameters = s.element .. " *p, " .. r.c_type .. (is_counted and " a, ptrdiff_t n" or " a")
-  local lane = (s.element == r.element and "" or "(" .. s.element .. ")") .. "a.lane[i];"
-  local host = helpers.each_lane(is_counted and "n" or r.lanes) .. " p[i] = " .. lane
+  local host = helpers.each_lane(is_counted and "n" or r.lanes) .. " p[i] = " .. s.written .. ";"
   return helpers.define(r.helpers, "void", name .. s.name, parameters, device, host)
 end
 
@@ -59,7 +71,7 @@ local function whole(s)
   local r = s.register
   local device = "const auto x = aie::load_v<" .. r.lanes .. ">(p);\n  return " .. s.widen .. ";"
   return {
-    load = helpers.producer(r, "load_" .. s.name, "const " .. s.element .. " *p", device, "p[i]"),
+    load = helpers.producer(r, "load_" .. s.name, "const " .. s.element .. " *p", device, s.read),
     store = storer(s, "store_", false, "aie::store_v(p, " .. s.narrow .. ");"),
   }
 end
@@ -89,9 +101,26 @@ local function in_pieces(s, piece)
   loads = loads .. "\n  return " .. s.widen .. ";"
   local by, parameters = "_by" .. piece .. "_", "const " .. s.element .. " *p, ptrdiff_t n"
   return {
-    load = helpers.producer(r, "load" .. by .. s.name, parameters, loads, "i < n ? p[i] : 0"),
+    load = helpers.producer(
+      r,
+      "load" .. by .. s.name,
+      parameters,
+      loads,
+      "i < n ? " .. s.read .. " : 0"
+    ),
     store = storer(s, "store" .. by, true, stores),
   }
+end
+
+---Returns a function that stores `n` lanes, one at a time.
+---@param s AieStored
+---@return string
+local function lane_storer(s)
+  local each = helpers.each_lane "n" .. " p[i] = "
+  local device = s.element == "uint16_t"
+      and "const auto x = " .. s.narrow .. ";\n  " .. each .. "x.get((unsigned)i);"
+    or each .. "(" .. s.element .. ")a.get((unsigned)i);"
+  return storer(s, "store_lanes_", true, device)
 end
 
 ---Spells accesses at any multiple of `align` lanes.
@@ -102,6 +131,7 @@ end
 function memory.aligned(s, align, is_natural)
   local lanes, first = s.register.lanes, "@first_" .. s.register.name
   local ops = {}
+  local unmerged = s.rounds and { lane_storer(s) .. "($p, $a, $n)", cost = lanes }
   if is_natural then
     local access = whole(s)
     ops.load = { access.load .. "($p)", cost = s.cost }
@@ -109,7 +139,8 @@ function memory.aligned(s, align, is_natural)
     if align == lanes then
       local merged = first .. "($a, " .. ops.load[1] .. ", $n)"
       ops.load_part = ops.load
-      ops.store_part = { access.store .. "($p, " .. merged .. ")", cost = 2 * s.cost + 1 }
+      ops.store_part = unmerged
+        or { access.store .. "($p, " .. merged .. ")", cost = 2 * s.cost + 1 }
       return ops
     end
   end
@@ -122,7 +153,7 @@ function memory.aligned(s, align, is_natural)
   ops.load_part = { any = { access.load .. "($p, $n)", cost = cost(lanes) }, n = {} }
   local merged = first .. "($a, " .. ops.load_part.any[1] .. ", $n)"
   ops.store_part = {
-    any = { access.store .. "($p, " .. merged .. ", $n)", cost = 2 * cost(lanes) + 1 },
+    any = unmerged or { access.store .. "($p, " .. merged .. ", $n)", cost = 2 * cost(lanes) + 1 },
     n = {},
   }
   for n = align, lanes - 1, align do
@@ -137,9 +168,7 @@ end
 ---@param aligned Spellings
 ---@return Spellings
 function memory.lanewise(s, aligned)
-  local lanes = s.register.lanes
-  local device = helpers.each_lane "n" .. " p[i] = (" .. s.element .. ")a.get((unsigned)i);"
-  local store = storer(s, "store_lanes_", true, device)
+  local lanes, store = s.register.lanes, lane_storer(s)
   local part = { any = { store .. "($p, $a, $n)", cost = lanes }, n = {} }
   for n = 1, lanes - 1 do
     part.n[n] = { part.any[1], cost = n }

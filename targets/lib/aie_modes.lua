@@ -3,7 +3,8 @@
 local helpers = require "targets.lib.aie_helpers"
 
 local modes = {
-  prologue = "const @modes callers_modes = @set_modes();",
+  integer_prologue = "const @modes callers_modes = @set_modes(0);",
+  float_prologue = "const @modes callers_modes = @set_modes(1);",
   epilogue = "@restore_modes(callers_modes);",
 }
 
@@ -14,8 +15,8 @@ typedef struct {
 } @modes;]]
 
 local set = [[
-return {aie::swap_rounding(aie::rounding_mode::positive_inf),
-          aie::swap_saturation(aie::saturation_mode::none)};]]
+const auto ties = to_even ? aie::rounding_mode::conv_even : aie::rounding_mode::positive_inf;
+  return {aie::swap_rounding(ties), aie::swap_saturation(aie::saturation_mode::none)};]]
 
 local restore = [[
 aie::set_rounding(modes.rounding);
@@ -24,7 +25,7 @@ aie::set_rounding(modes.rounding);
 ---@param all table<string, string>
 function modes.define(all)
   all.modes = helpers.either(structure, "typedef int @modes;")
-  helpers.define(all, "@modes", "set_modes", "void", set, "return 0;")
+  helpers.define(all, "@modes", "set_modes", "int to_even", set, "return to_even;")
   helpers.define(all, "void", "restore_modes", "@modes modes", restore, "(void)modes;")
 end
 

@@ -18,6 +18,19 @@ local LEAST_ACCESS_BYTES = 16
 ---Any more lanes than this, and whole planes are folded one at a time.
 local MOST_FOLDED_LANES = 16
 
+local stored_as = {
+  f32 = { "f32", "bf16" },
+  i16 = { "i8", "u8", "i16" },
+  i32 = { "i8", "u8", "i16" },
+}
+
+local without_nans = {
+  id = "nan",
+  when = "op == max",
+  need = "nan == any",
+  why = "the AI Engine's vectors promise nothing for NaNs",
+}
+
 ---@param generation AieGeneration
 ---@param all table<string, string>
 ---@param compute string
@@ -26,7 +39,11 @@ local MOST_FOLDED_LANES = 16
 local function register(generation, all, compute, lanes)
   local name, element = compute .. "x" .. lanes, spell.types[compute].c_name
   all[name] = helpers.either(
-    ("typedef aie::vector<%s, %d> @%s;"):format(element, lanes, name),
+    ("typedef aie::vector<%s, %d> @%s;"):format(
+      compute == "bf16" and "bfloat16" or element,
+      lanes,
+      name
+    ),
     ("typedef struct {\n  %s lane[%d];\n} @%s;"):format(element, lanes, name)
   )
   ---@type AieRegister
@@ -58,6 +75,9 @@ local function add_kinds(vectors, generation, r, storage)
       ops[operation] = spelling
     end
     local narrows = storage ~= r.compute
+    if not narrows then
+      ops.mul_round = nil -- It needs the modes, which a maximum does not set.
+    end
     vectors[#vectors + 1] = {
       name = prefix .. stored.name,
       storage = storage,
@@ -65,8 +85,10 @@ local function add_kinds(vectors, generation, r, storage)
       lanes = r.lanes,
       align = align,
       c_type = r.c_type,
-      prologue = narrows and modes.prologue or nil,
+      prologue = narrows and (stored.rounds and modes.float_prologue or modes.integer_prologue)
+        or nil,
       epilogue = narrows and modes.epilogue or nil,
+      rules = { spell.types[storage].is_float and without_nans or nil },
       ops = ops,
     }
     return vectors[#vectors]
@@ -81,9 +103,12 @@ local function add_kinds(vectors, generation, r, storage)
     loosest = add("pieces_", least, memory.aligned(stored, least, false))
   end
   if is_widest or r.lanes == MOST_FOLDED_LANES then
-    local kind = add("lanewise_", least, memory.lanewise(stored, loosest.ops))
+    local kind = add("lanewise_", loosest.align, memory.lanewise(stored, loosest.ops))
     kind.store_align = 1
-    kind.rules = { { id = "layout", need = "layout == nchw", why = "aligned stores will do" } }
+    table.insert(
+      kind.rules,
+      { id = "layout", need = "layout == nchw", why = "aligned stores will do" }
+    )
   end
 end
 
@@ -93,12 +118,14 @@ end
 return function(generation)
   local vectors, all = {}, {}
   modes.define(all)
-  for _, compute in ipairs { "f32", "i8", "u8", "i16", "i32" } do
-    local is_wide = compute == "i16" or compute == "i32"
+  for _, compute in ipairs { "f32", "bf16", "i8", "u8", "i16", "i32" } do
     for _, lanes in ipairs(generation.lanes[compute] or {}) do
       local r = register(generation, all, compute, lanes)
-      for _, storage in ipairs(is_wide and { "i8", "u8" } or { compute }) do
-        add_kinds(vectors, generation, r, storage)
+      for _, storage in ipairs(stored_as[compute] or { compute }) do
+        local exists = storage ~= "bf16" or generation.lanes.bf16
+        if exists and lanes * spell.types[storage].bytes >= LEAST_ACCESS_BYTES then
+          add_kinds(vectors, generation, r, storage)
+        end
       end
     end
   end

@@ -14,20 +14,22 @@ typedef struct {
   const char *name;
   ref_dtype storage;
   size_t lanes, align;
-  bool sums_in_32_bits, is_bytes, stores_anywhere;
+  bool sums_in_32_bits, only_compares, only_sums, stores_anywhere;
 } vector_kind;
 
 static vector_kind read_kind(const cJSON *json) {
   const char *name = cJSON_GetObjectItem(json, "name")->valuestring;
   const char *storage = cJSON_GetObjectItem(json, "storage")->valuestring;
   const char *compute = cJSON_GetObjectItem(json, "compute")->valuestring;
+  const bool widens = strcmp(storage, compute) != 0;
   return (vector_kind){
       .name = name,
       .storage = pool_case_parse(format("--k 1 --dtype %s", storage)).pool.dtype,
       .lanes = (size_t)cJSON_GetObjectItem(json, "lanes")->valueint,
       .align = (size_t)cJSON_GetObjectItem(json, "align")->valueint,
       .sums_in_32_bits = strcmp(compute, "i32") == 0,
-      .is_bytes = strcmp(compute + 1, "8") == 0,
+      .only_compares = !widens && strcmp(compute, "f32") != 0,
+      .only_sums = widens && strcmp(compute, "f32") == 0,
       .stores_anywhere = starts_with(name, "lanewise"),
   };
 }
@@ -59,14 +61,22 @@ static bool align_shape(rng *source, const vector_kind *kind, pool_case *spec) {
   return true;
 }
 
+/* A basic pool of this type has a clamp that suits `storage`. */
+static ref_dtype drawn_type(ref_dtype storage) {
+  if (storage == REF_BF16) return REF_F32;
+  return storage == REF_I16 ? REF_I8 : storage;
+}
+
 static pool_case aligned_case(rng *source, const vector_kind *kind, const char *template) {
   const bool is_planes = strcmp(template, "planes") == 0;
   const ref_layout layout = is_planes || strcmp(template, "rows") == 0 ? REF_NCHW : REF_NHWC;
   for (;;) {
     pool_case spec = random_case(source);
     ref_pool *pool = &spec.pool;
-    if (pool->dtype != kind->storage || pool->y.size * pool->x.size > MOST_TAPS) continue;
-    if (kind->is_bytes && pool->op != REF_MAX) continue;
+    if (pool->dtype != drawn_type(kind->storage) || pool->y.size * pool->x.size > MOST_TAPS)
+      continue;
+    if (pool->op == REF_MAX ? kind->only_sums : kind->only_compares) continue;
+    pool->dtype = kind->storage;
     if (layout == REF_NCHW && pool->global != is_planes) continue;
     pool->layout = layout;
     if (kind->sums_in_32_bits) {

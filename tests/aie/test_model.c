@@ -38,6 +38,7 @@ static void check_types(generation engine) {
   start(tools);
   expect_compile(tools, "vector<double, 4>()", "no vectors of that type");
   expect_compile(tools, "vector<uint16, 16>()", is_first ? "no vectors of that type" : NULL);
+  expect_compile(tools, "vector<bfloat16, 16>()", is_first ? "no vectors of that type" : NULL);
   expect_compile(tools, "vector<int8, 8>()", "no vectors of that width");
   expect_compile(tools, "vector<float, 64>()", "no vectors of that width");
   expect_compile(tools, "aie::filter_even(vector<float, 4>())", "no vectors of that width");
@@ -77,6 +78,7 @@ Test(aie_model, poisons_undefined_lanes) {
 Test(aie_model, starts_rounding_down_without_saturation) {
   build_on_first_generation("aie_api");
   expect_run("modes", NULL);
+  expect_run("bf16", NULL);
 }
 
 Test(aie_model, traps_modes_that_are_not_restored) {

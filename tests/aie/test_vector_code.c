@@ -42,11 +42,32 @@ static const char *const pools[] = {
     "--op avg --global --dtype u8 --layout nhwc --shape 1x16x16x32",
     "--op avg --global --dtype i8 --layout nhwc --shape 1x2x127x32",
     "--op avg --global --dtype i8 --layout nhwc --shape 1x1x257x32",
+
+    "--k 2 --dtype i16 --shape 1x6x12x32",
+    "--k 3 --s 2 --pad 1 --dtype i16 --layout nhwc --shape 1x9x9x24",
+    "--op avg --k 3 --s 1 --pad 1 --dtype i16 --layout nhwc --shape 1x7x7x32",
+    "--op avg --global --dtype i8 --layout nhwc --shape 1x7x7x64 --rounding tflite-mean"
+    " --quant-in 0.05,-3 --quant-out 0.02,7",
+    "--op l2 --global --layout nhwc --shape 1x12x12x32",
+};
+
+/* The first generation has no bf16. */
+static const char *const later_pools[] = {
+    "--k 2 --dtype bf16 --layout nhwc --shape 1x26x26x16",
+    "--k 3 --s 2 --pad 1 --clamp 0,6 --dtype bf16 --layout nhwc --shape 1x9x9x40",
+    "--k 2 --dtype bf16 --shape 1x6x24x32",
+    "--k 3 --s 2 --dtype bf16 --layout nhwc",
+    "--op avg --k 2 --dtype bf16 --layout nhwc --shape 1x8x8x32",
+    "--op avg --k 2 --dtype bf16 --shape 1x2x8x24 --row-pitch 32,16",
+    "--op avg --global --dtype bf16 --layout nhwc --shape 1x7x7x64",
+    "--op avg --global --dtype bf16 --shape 1x17x8x8",
 };
 
 static void check_pools(generation engine) {
   batch group = start_both_branches(engine);
   for (size_t i = 0; i < COUNT(pools); i++) add_vector_kernel(&group, pools[i]);
+  const size_t later = engine.model == &toolchain_aie_model ? 0 : COUNT(later_pools);
+  for (size_t i = 0; i < later; i++) add_vector_kernel(&group, later_pools[i]);
   verify_both_branches(engine, &group);
 }
 

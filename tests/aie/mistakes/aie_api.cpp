@@ -20,6 +20,13 @@ static bool undefined_lanes_are_poison() {
   return result[3] == 0 && result[4] != result[4] && raised.get(0) != raised.get(0);
 }
 
+/* Both numbers lie halfway between two of bf16. */
+static bool shortens_by_the_mode() {
+  if (aie_model::shortened(-257) != -258 || aie_model::shortened(259) != 258) return false;
+  aie::set_rounding(aie::rounding_mode::conv_even);
+  return aie_model::shortened(-257) == -256 && aie_model::shortened(259) == 260;
+}
+
 static bool obeys_the_modes() {
   if (half_of(3) != 1 || half_of(-3) != -2 || sixteen(130).pack<int8>().get(0) != -126)
     return false;
@@ -33,6 +40,7 @@ int main(int, char **arguments) {
   const int offset = arguments[2] ? std::atoi(arguments[2]) : 0;
   if (is("poison")) return !undefined_lanes_are_poison();
   if (is("modes")) return !obeys_the_modes();
+  if (is("bf16")) return !shortens_by_the_mode();
 
   const aie_model::foreign_modes modes;
   if (is("load16")) {

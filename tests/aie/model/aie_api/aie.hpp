@@ -132,9 +132,8 @@ vector<T, N> shuffle_down_fill(const vector<T, N> &a, const vector<T, N> &fill, 
 }
 
 template <typename To, typename T, unsigned N> vector<To, N> vector_cast(const vector<T, N> &a) {
-  static_assert(std::is_integral_v<T> && std::is_integral_v<To> && sizeof(To) == sizeof(T),
-                "the model casts only between signed and unsigned");
-  return aie_model::converted<vector<To, N>>(a, [](T x) { return static_cast<To>(x); });
+  static_assert(sizeof(To) == sizeof(T), "the model casts only between lanes of one size");
+  return aie_model::converted<vector<To, N>>(a, [](T x) { return std::bit_cast<To>(x); });
 }
 
 } // namespace aie

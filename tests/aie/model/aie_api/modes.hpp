@@ -4,11 +4,18 @@
 
 #include "../device.h"
 
+#include <bit>
 #include <limits>
+
+/* The compiler's own type. The model only compares these, and converts them in accumulators. */
+struct bfloat16 {
+  uint16 bits;
+  operator float() const { return std::bit_cast<float>(uint32{bits} << 16); }
+};
 
 namespace aie {
 
-enum class rounding_mode { floor, ceil, positive_inf };
+enum class rounding_mode { floor, ceil, positive_inf, conv_even };
 enum class saturation_mode { none, saturate, symmetric };
 
 } // namespace aie
@@ -18,11 +25,24 @@ namespace aie_model {
 inline aie::rounding_mode rounding = aie::rounding_mode::floor;
 inline aie::saturation_mode saturation = aie::saturation_mode::none;
 
-template <typename T> T narrowed(std::int64_t value, int shift) {
+inline std::int64_t shifted(std::int64_t value, int shift) {
   const std::int64_t unit = std::int64_t{1} << shift;
   if (rounding == aie::rounding_mode::ceil) value += unit - 1;
   if (rounding == aie::rounding_mode::positive_inf) value += unit / 2;
-  value >>= shift;
+  if (rounding == aie::rounding_mode::conv_even && shift)
+    value += unit / 2 - 1 + (value >> shift & 1);
+  return value >> shift;
+}
+
+inline bfloat16 shortened(float value) {
+  if (value != value) return {0x7fc0};
+  const uint32 bits = std::bit_cast<uint32>(value);
+  const std::int64_t size = bits & 0x7fffffff;
+  return {static_cast<uint16>(bits >> 31 ? 0x8000 - shifted(-size, 16) : shifted(size, 16))};
+}
+
+template <typename T> T narrowed(std::int64_t value, int shift) {
+  value = shifted(value, shift);
   if (saturation == aie::saturation_mode::none) return static_cast<T>(value);
 
   using limits = std::numeric_limits<T>;

@@ -48,7 +48,8 @@ namespace aie {
 
 template <typename T, unsigned N> class vector {
   static_assert(aie_model::is_one_of<T, int8, uint8, int16, int32, float> ||
-                    (aie_model::generation > 10 && aie_model::is_one_of<T, uint16, uint32>),
+                    (aie_model::generation > 10 &&
+                     aie_model::is_one_of<T, uint16, uint32, bfloat16>),
                 "this generation has no vectors of that type");
   static constexpr std::size_t bits = 8 * sizeof(T) * N;
   static_assert(bits == 128 || bits == 256 || bits == 512 || bits == 1024,
