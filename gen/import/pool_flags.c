@@ -225,6 +225,11 @@ static bool read_divisor(const reader *r) {
   const bool read = !value || is_word(value)
                         ? read_choice(r, PG_FLAG_DIVISOR, pg_divisor_names, &rule)
                         : read_integer(r, PG_FLAG_DIVISOR, value, 1, PG_MAX_DIVISOR, &number);
+  if (read && r->pool->adaptive && r->pool->l2 == PG_L2_SCALED) {
+    if (number)
+      return refuse(r, PG_FLAG_DIVISOR, "no framework scales the L2 of bins; give --l2 mean");
+    r->pool->l2 = PG_L2_SUM; /* A bin's divisor is its taps, so the two cancel. */
+  }
   if (read && pg_divides(r->pool) && (number || !r->pool->adaptive)) {
     r->pool->divisor = (pg_divisor)rule;
     r->pool->divisor_number = number;

@@ -14,6 +14,10 @@ Test(meaningless, a_quantised_l2) {
   }
 }
 
+Test(meaningless, a_scaled_l2_of_bins_over_a_number) {
+  EXPECT_BAD_INPUT("--op l2 --l2 scaled --adaptive 3 --divisor 5", "--divisor 5", "bins");
+}
+
 Test(meaningless, indices_of_a_sum) {
   EXPECT_BAD_INPUT("--op avg --k 2 --indices plane", "--indices plane", "avg", "maximum");
   EXPECT_BAD_INPUT("--op avg --adaptive 3 --dtype u8 --indices tensor", "--indices", "maximum");

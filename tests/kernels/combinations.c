@@ -12,6 +12,7 @@ enum { OP, DTYPE, L2, NAN_POLICY, QUANTISATION, ROUNDING, INDICES, ARITHMETIC_TR
 enum { DIVISOR = ARITHMETIC_TRAITS, AXES, WINDOW, CLAMP, PITCH, LAYOUT, OPEN, LIKE, TRAITS };
 static const int value_counts[TRAITS] = {3, 6, 3, 3, 3, 5, 4, 4, 3, 3, 2, 2, 2, 2, 4};
 
+enum { SLIDING, GLOBAL, BINS };
 enum { UNQUANTISED, QUANTISED, REQUANTISED };
 enum { MOST_VALUES = 6, ARITHMETICS = 3 * 6 * 3 * 3 * 3 * 5 * 4, MOST_DRAWS = 200000 };
 
@@ -38,7 +39,7 @@ static traits traits_of(const pool_case *spec) {
                    [INDICES] = (int)pool->indices,
                    [DIVISOR] = (int)pool->divisor,
                    [AXES] = (int)pool->rank,
-                   [WINDOW] = pool->global + (2 * pool->adaptive),
+                   [WINDOW] = pool->adaptive ? BINS : pool->global,
                    [CLAMP] = pool->clamp,
                    [PITCH] = pool->in_pitch != 0,
                    [LAYOUT] = (int)pool->layout,
@@ -52,6 +53,8 @@ static bool has_meaning(const int *of) {
   if (is_float ? of[QUANTISATION] || of[ROUNDING] : of[OP] == REF_L2 || of[NAN_POLICY])
     return false;
   if (of[OP] == REF_AVG && of[QUANTISATION] == REQUANTISED && of[ROUNDING] == REF_TFLITE)
+    return false;
+  if (of[WINDOW] == BINS && of[L2] == REF_L2_SCALED && of[DIVISOR] == REF_DIVISOR_NUMBER)
     return false;
   return (!of[L2] || of[OP] == REF_L2) && (!of[ROUNDING] || of[OP] == REF_AVG) &&
          (!of[INDICES] || of[OP] == REF_MAX) && (!of[DIVISOR] || divides);

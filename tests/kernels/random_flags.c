@@ -62,6 +62,9 @@ static void choose_divisor(rng *source, ref_pool *pool) {
   pool->divisor =
       (ref_divisor)PICK(source, REF_DIVISOR_PADDED, REF_DIVISOR_KERNEL, REF_DIVISOR_NUMBER);
   pool->divisor_number = PICK(source, 1, 2, 3, 7, 16, 82, 255, 1000, 70000);
+  if (pool->adaptive && pool->l2 == REF_L2_SCALED && pool->divisor == REF_DIVISOR_NUMBER) {
+    pool->divisor = REF_DIVISOR_VALID;
+  }
 }
 
 /* An 8-bit code or difference of codes, spread over the pool's type. */

@@ -20,15 +20,17 @@ static const char *const pools[] = {
     "--k 1x2 --quant-in 0.1,3 --quant-out 0.6,1 --dtype i8 --layout nhwc --shape 1x8x8x37",
 };
 
-/* The rounding `ort` as one would first write it. */
+/* The rounding `ort` as one would first write it, but kept from vectors, whose sums may not fuse.
+ */
 static const char naive_flags[] = ORT "--dtype i8 --shape 1x1x2x2001";
 static const char naive_source[] =
     "#include <stdint.h>\n"
     "int naive_is_supported(void) { return 1; }\n"
     "void naive(const int8_t *in, int8_t *out) {\n"
+    "  const volatile int8_t *tap = in;\n"
     "  for (int x = 0; x < 2000; x++) {\n"
     "    float sum = 0;\n"
-    "    for (int i = 0; i < 4; i++) sum += (float)(in[i / 2 * 2001 + x + i % 2] - 3) * 0.1f;\n"
+    "    for (int i = 0; i < 4; i++) sum += (float)(tap[i / 2 * 2001 + x + i % 2] - 3) * 0.1f;\n"
     "    out[x] = (int8_t)__builtin_rintf(sum / 4 / 0.1f + 3);\n"
     "  }\n"
     "}\n";
@@ -68,5 +70,9 @@ Test(contraction, fast_avx512) { check_contraction(&toolchain_avx512, "-mfma", t
 FUSING(neon)
 FUSING(neon_clang)
 FUSING(sve)
-FUSING(rvv)
 FUSING(cortex_m55)
+
+/* A later -O would undo the row's own -fno-vectorize. */
+Test(contraction, fast_rvv) {
+  check_contraction(&toolchain_rvv, "-fno-vectorize -fno-slp-vectorize", true);
+}

@@ -44,6 +44,8 @@ static const char *const fixed_pools[] = {
     "1x16x16x17",
     "--op avg --k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
     "--k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
+    /* Bins of two lengths, each scaled by its own. */
+    "--op l2 --adaptive 3 --like pytorch --shape 1x2x5x5",
     /* Sums that f16 cannot hold, and indices that 16 bits cannot. */
     "--op avg --global --dtype f16 --shape 1x2x65x65",
     "--k 2 --indices tensor-colmajor --dtype i8 --shape 1x2x260x260",

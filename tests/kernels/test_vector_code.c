@@ -70,7 +70,7 @@ static bool has_vector_kernel(const char *source) {
   return kernels > scalar;
 }
 
-/* An instruction set, and the pools that it has no operations for. */
+/* An instruction set, and the pools that may be scalar code on it. */
 typedef struct {
   size_t compilers;
   const char *lacks; /* Parts of their flags, between commas. */
@@ -116,7 +116,9 @@ Test(vector_code, is_told_from_scalar_code, .init = enter_scratch_folder) {
 
 static const instruction_set complete = {2, ""}, clang_only = {1, ""};
 static const instruction_set dsp = {2, "f32,f16,--indices,--quant-out,--rounding"};
-static const instruction_set helium = {2, "--op l2"};
+/* It has no shuffles, and scalar code is estimated faster than gathers for these two. */
+static const instruction_set helium = {
+    2, "--indices tensor --dtype f32 --layout nchw,skip --dtype f32 --layout nchw"};
 
 WITH_GCC(sse4, complete)
 WITH_CLANG(sse4_nehalem, complete)
