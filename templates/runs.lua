@@ -38,7 +38,8 @@ return template {
       local has_known_windows = known(x.input)
         or known(x.size) and not (x.clips_before or x.clips_after)
       if has_known_windows then add("", { is_tiled = true }) end
-      if not has_known_windows or x.is_binned and x.output > MOST_RUNS then
+      local may_outgrow = x.is_binned and (x.output > MOST_RUNS or grouping.size == 1)
+      if not has_known_windows or may_outgrow then
         add("_any", {})
         if not v.masks and less(x.size, v.lanes) then add("_short", { is_short = true }) end
       end
@@ -207,6 +208,6 @@ return template {
         end
       end)
     end)
-    return ("each window's columns as a run of vectors, %d runs at a time"):format(size)
+    return ("each window's columns as a run of vectors, %d at a time"):format(size)
   end),
 }

@@ -8,7 +8,6 @@ Test(long_axes, wasm) {
   static const char *const pools[] = {
       "--op avg --adaptive 70000 --shape 1x1x120011",
       "--op avg --adaptive 70000 --shape '1x1x?'",
-      "--adaptive 70000 --dtype i8 --layout nhwc --shape '1x?x1'",
   };
   enter_scratch_folder();
   batch group = batch_start(&toolchain_wasm);

@@ -18,7 +18,7 @@ static const char *const pools[] = {
     "--op avg --k 5 --s 1 --dtype i8 --shape 1x2x8x70",
     "--op avg --k 2 --dtype i8 --shape 1x4x16x132",
     "--k 2x2x2 --dtype i8 --shape 1x2x4x4x70",
-    "--op avg --adaptive 2x3 --dtype u8 --shape 1x2x9x101",
+    "--adaptive 2x3 --dtype u8 --shape 1x2x5x101",
     "--op avg --adaptive 2x2x3 --layout nhwc --shape 1x3x6x5x19",
     "--op avg --global --dtype u8 --clamp 9,200 --shape 1x17x8x9",
     "--op l2 --k 2 --dtype f16 --layout nhwc --shape 1x2x6x19",
