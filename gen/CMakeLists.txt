@@ -20,7 +20,7 @@ add_custom_command(
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(poolgen_core STATIC ${sources} embedded_files.c)
-target_include_directories(poolgen_core PUBLIC . PRIVATE ../runtime/include)
+target_include_directories(poolgen_core PUBLIC . PRIVATE ../runtime ../runtime/include)
 target_include_directories(poolgen_core SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 target_compile_definitions(poolgen_core PRIVATE _XOPEN_SOURCE=700 "PG_VERSION=\"${PROJECT_VERSION}\"")
 # Without contraction, estimates and so the choice of kernel are the same on every machine.

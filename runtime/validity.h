@@ -23,15 +23,29 @@ typedef struct poolgen_geometry {
   ptrdiff_t outputs; /* With the padding of the rows. */
 } poolgen_geometry;
 
+/* Tables of places in a problem take less room than code for each member. */
+#define POOLGEN_AT(member) offsetof(poolgen_problem, member)
+#define POOLGEN_MEMBER(type, p, at) (*(const type *)(const void *)((const char *)(p) + (at)))
+
 /* Returns the first axis that the problem has. Without a depth, that axis is one tap long. */
 static poolgen_axis *poolgen_read_axes(const poolgen_problem *p, poolgen_axis *axes) {
-  const poolgen_axis z = {p->d, p->kd, p->sd, p->dd, p->pf, p->pk, p->bins_d};
-  const poolgen_axis y = {p->h, p->kh, p->sh, p->dh, p->pt, p->pb, p->bins_h};
-  const poolgen_axis x = {p->w, p->kw, p->sw, p->dw, p->pl, p->pr, p->bins_w};
+  static const unsigned char places[POOLGEN_AXES][7] = {
+      {POOLGEN_AT(d), POOLGEN_AT(kd), POOLGEN_AT(sd), POOLGEN_AT(dd), POOLGEN_AT(pf),
+       POOLGEN_AT(pk), POOLGEN_AT(bins_d)},
+      {POOLGEN_AT(h), POOLGEN_AT(kh), POOLGEN_AT(sh), POOLGEN_AT(dh), POOLGEN_AT(pt),
+       POOLGEN_AT(pb), POOLGEN_AT(bins_h)},
+      {POOLGEN_AT(w), POOLGEN_AT(kw), POOLGEN_AT(sw), POOLGEN_AT(dw), POOLGEN_AT(pl),
+       POOLGEN_AT(pr), POOLGEN_AT(bins_w)}};
+  for (int i = 0; i < POOLGEN_AXES; i++) {
+    const unsigned char *at = places[i];
+    const poolgen_axis axis = {
+        POOLGEN_MEMBER(ptrdiff_t, p, at[0]), POOLGEN_MEMBER(ptrdiff_t, p, at[1]),
+        POOLGEN_MEMBER(ptrdiff_t, p, at[2]), POOLGEN_MEMBER(ptrdiff_t, p, at[3]),
+        POOLGEN_MEMBER(ptrdiff_t, p, at[4]), POOLGEN_MEMBER(ptrdiff_t, p, at[5]),
+        POOLGEN_MEMBER(ptrdiff_t, p, at[6])};
+    axes[i] = axis;
+  }
   poolgen_axis *depth = &axes[POOLGEN_Z];
-  *depth = z;
-  axes[POOLGEN_Y] = y;
-  axes[POOLGEN_X] = x;
   if (p->d) return depth;
   depth->input = depth->size = depth->stride = depth->dilation = depth->output = 1;
   depth->before = depth->after = 0;
@@ -186,18 +200,17 @@ static const char *poolgen_choice_fault(const poolgen_problem *p) {
   static const struct {
     unsigned char offset, last;
     const char *fault;
-  } choices[] = {
-      {offsetof(poolgen_problem, op), POOLGEN_OP_L2, "op: unknown"},
-      {offsetof(poolgen_problem, dtype), POOLGEN_I16, "dtype: unknown"},
-      {offsetof(poolgen_problem, layout), POOLGEN_NHWC, "layout: unknown"},
-      {offsetof(poolgen_problem, ceil_mode), 1, "ceil-mode: neither 0 nor 1"},
-      {offsetof(poolgen_problem, clamped), 1, "clamp: neither 0 nor 1"},
-      {offsetof(poolgen_problem, l2), POOLGEN_L2_SCALED, "l2: unknown"},
-      {offsetof(poolgen_problem, nan), POOLGEN_NAN_SKIP, "nan: unknown"},
-      {offsetof(poolgen_problem, rounding), POOLGEN_ROUND_QDQ, "rounding: unknown"},
-      {offsetof(poolgen_problem, indices), POOLGEN_INDICES_TENSOR_COLMAJOR, "indices: unknown"}};
+  } choices[] = {{POOLGEN_AT(op), POOLGEN_OP_L2, "op: unknown"},
+                 {POOLGEN_AT(dtype), POOLGEN_I16, "dtype: unknown"},
+                 {POOLGEN_AT(layout), POOLGEN_NHWC, "layout: unknown"},
+                 {POOLGEN_AT(ceil_mode), 1, "ceil-mode: neither 0 nor 1"},
+                 {POOLGEN_AT(clamped), 1, "clamp: neither 0 nor 1"},
+                 {POOLGEN_AT(l2), POOLGEN_L2_SCALED, "l2: unknown"},
+                 {POOLGEN_AT(nan), POOLGEN_NAN_SKIP, "nan: unknown"},
+                 {POOLGEN_AT(rounding), POOLGEN_ROUND_QDQ, "rounding: unknown"},
+                 {POOLGEN_AT(indices), POOLGEN_INDICES_TENSOR_COLMAJOR, "indices: unknown"}};
   for (size_t i = 0; i < sizeof choices / sizeof *choices; i++) {
-    const int chosen = *(const int *)(const void *)((const char *)p + choices[i].offset);
+    const int chosen = POOLGEN_MEMBER(int, p, choices[i].offset);
     if (!poolgen_within(chosen, 0, choices[i].last)) return choices[i].fault;
   }
   return NULL;

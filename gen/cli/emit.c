@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/words.h"
 #include "cli/commands.h"
 #include "cli/outputs.h"
 #include "cli/request.h"
@@ -10,6 +11,7 @@
 #include "import/general_for.h"
 #include "import/names.h"
 #include "import/pool_flags.h"
+#include "plan/find_target.h"
 
 /* Shards are files of their own, which take the pools in turn. `whole` then gives only the header,
  * and finds names that clash. The first shard has the general kernels. */
@@ -77,6 +79,23 @@ static bool add_general(void *context, pg_arena *scratch, const pg_outcome *outc
          (!all->shards.count || pg_unit_add_general(all->shards.items, scratch, table, why, error));
 }
 
+static bool suits(const pg_wrapper *wrapper, const pg_target *target) {
+  return pg_find(target->wrappers, wrapper->name) >= 0;
+}
+
+static bool refuse_wrapper(pg_arena *arena, const pg_wrapper *wrapper, const pg_target *target,
+                           pg_error *error) {
+  const pg_strings built_in = pg_built_in_targets(arena);
+  pg_strings suitable = {0}, files = {0};
+  PG_EACH(name, built_in) {
+    pg_targets found = {0};
+    if (!pg_find_targets(arena, *name, &found, &files, error)) return false;
+    if (suits(wrapper, found.items[0])) PG_PUSH(arena, suitable, *name);
+  }
+  return pg_unsupported(error, "--wrapper %s does not suit target %s; it suits %s", wrapper->name,
+                        target->name, pg_join(arena, suitable, ", "));
+}
+
 static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targets,
                          pg_unit_options *options, pg_error *error) {
   *options = (pg_unit_options){.split = flags->value[PG_FLAG_SPLIT] != NULL,
@@ -86,10 +105,13 @@ static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targ
   if (options->general && !pg_read_kinds(arena, options->general_for, &options->kinds, error))
     return false;
   options->general_parts = options->general && flags->value[PG_FLAG_PARTS];
-  PG_EACH(target, targets) {
-    if (!flags->value[PG_FLAG_WRAPPER]) break;
-    options->wrapper = pg_find_wrapper(arena, flags->value[PG_FLAG_WRAPPER], *target, error);
+  if (flags->value[PG_FLAG_WRAPPER]) {
+    options->wrapper = pg_find_wrapper(arena, flags->value[PG_FLAG_WRAPPER], error);
     if (!options->wrapper) return false;
+    PG_EACH(target, targets) {
+      if (!suits(options->wrapper, *target))
+        return refuse_wrapper(arena, options->wrapper, *target, error);
+    }
   }
   if (!options->general && !(options->wrapper && options->wrapper->stand_in)) return true;
   if (!pg_max_code_from_flags(arena, flags, &options->general_max_code, error)) return false;

@@ -30,13 +30,19 @@ static const char *divisor_text(pg_arena *arena, const pg_pool *pool) {
 }
 
 static void append_operation(pg_text *text, const pg_pool *pool) {
-  static const char *const operations[] = {
-      [PG_MAX] = "maximum", [PG_AVG] = "sum", [PG_L2] = "square root of the sum of squares"};
-  pg_appendf(text, "the %s of each %s", operations[pool->op], pool->adaptive ? "bin" : "window");
-  if (pg_divides(pool)) pg_appendf(text, " over %s", divisor_text(text->arena, pool));
-  if (pool->l2 == PG_L2_SCALED) pg_append(text, ", times the number of all its taps");
-  if (pool->l2 != PG_L2_SUM) pg_append(text, " (the root is taken last)");
-  if (pool->op == PG_MAX && !pool->adaptive) pg_append(text, "; padding never counts");
+  const char *unit = pool->adaptive ? "bin" : "window", *divisor = divisor_text(text->arena, pool);
+  if (pool->op == PG_MAX) {
+    pg_appendf(text, "the maximum of each %s%s", unit,
+               pool->adaptive ? "" : "; padding never counts");
+  } else if (pool->op == PG_AVG) {
+    pg_appendf(text, "the sum of each %s over %s", unit, divisor);
+  } else {
+    static const char *const squares[] = {
+        [PG_L2_SUM] = "Q", [PG_L2_MEAN] = "Q / D", [PG_L2_SCALED] = "Q / D * K"};
+    pg_appendf(text, "sqrt(%s), with Q the sum of the squares in each %s", squares[pool->l2], unit);
+    if (pg_divides(pool)) pg_appendf(text, ", D %s", divisor);
+    if (pool->l2 == PG_L2_SCALED) pg_append(text, ", K the number of all its taps");
+  }
 }
 
 static const char *quantisation_text(pg_arena *arena, pg_quantisation quantisation) {
@@ -55,7 +61,7 @@ static void append_rounding(pg_text *text, const pg_pool *pool) {
           "summed in order as f32 reals, and rounded half to even before the zero point is added"};
   if (pg_types[pool->dtype].is_float) {
     if (pool->op != PG_MAX && pool->dtype != PG_F32)
-      pg_append(text, ", computed in f32 and rounded once");
+      pg_append(text, "; computed in f32 and rounded once");
     return;
   }
   if (pool->op == PG_AVG) pg_appendf(text, ", %s", roundings[pool->rounding]);

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include <validity.h>
+
 #include "base/embedded.h"
 #include "base/limits.h"
 #include "emit/printer.h"
 #include "spec/expr_print.h"
-
-#include "../../runtime/validity.h"
 
 _Static_assert(POOLGEN_MAX_WINDOW == PG_MAX_WINDOW && POOLGEN_MAX_DILATION == PG_MAX_DILATION &&
                    POOLGEN_MAX_DIMENSION == PG_MAX_DIVISOR,

@@ -206,6 +206,7 @@ bool pg_unit_finish(pg_unit *unit, pg_error *error) {
   if (unit->options.general && !add_general_table(unit, "general", unit->general_rows.data, error))
     return false;
   if (!wrapper || !wrapper->stand_in) return true;
+  pg_append_wrapped(&unit->descriptions, " * ", " *   ", wrapper->stand_in->summary);
   pg_wrapping wrapping = {pg_text_new(unit->arena), pg_text_new(unit->arena), {0}};
   wrapper->stand_in->finish(unit->options.prefix, unit->listed, &wrapping);
   return add_wrapping(unit, &wrapping, error);

@@ -168,4 +168,10 @@ static void finish(const char *prefix, pg_pools listed, pg_wrapping *wrapping) {
   pg_appendf(out, "\n%s", pg_embedded_text("runtime/cmsis_nn/definitions.h"));
 }
 
-const pg_stand_in pg_cmsis_nn = {{(pg_rule *)rules, PG_COUNT(rules)}, add_fallbacks, finish};
+const pg_stand_in pg_cmsis_nn = {
+    "CMSIS-NN: the file defines arm_max_pool_s8, arm_avgpool_s8 and its buffer sizes, and the same "
+    "for s16. A call that matches one of its pools takes that pool's kernel, and any other a "
+    "general one.",
+    {(pg_rule *)rules, PG_COUNT(rules)},
+    add_fallbacks,
+    finish};

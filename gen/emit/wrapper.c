@@ -15,20 +15,11 @@ pg_strings pg_wrapper_names(pg_arena *arena) {
   return names;
 }
 
-const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, const pg_target *target,
-                                  pg_error *error) {
+const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, pg_error *error) {
   const pg_strings names = pg_wrapper_names(arena);
   const int found = pg_find(names, name);
-  if (found >= 0 && pg_find(target->wrappers, name) >= 0) return &wrappers[found];
-
-  if (found >= 0) {
-    pg_unsupported(
-        error,
-        "--wrapper %s does not suit target %s; 'poolgen targets NAME' lists a target's wrappers",
-        name, target->name);
-  } else {
-    pg_bad_input(error, "--wrapper %s: unknown value; %s", name, pg_suggest(arena, name, names));
-  }
+  if (found >= 0) return &wrappers[found];
+  pg_bad_input(error, "--wrapper %s: unknown value; %s", name, pg_suggest(arena, name, names));
   return NULL;
 }
 

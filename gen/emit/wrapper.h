@@ -23,7 +23,8 @@ typedef struct {
 /* A wrapper that takes a library's place: its functions serve all the pools of a file, and any
  * other call with general kernels. */
 typedef struct {
-  pg_rules rules; /* What the library can be asked for. */
+  const char *summary; /* For the banner. */
+  pg_rules rules;      /* What the library can be asked for. */
   void (*add_general_pools)(pg_arena *arena, const char *prefix, pg_pools *pools);
   void (*finish)(const char *prefix, pg_pools listed,
                  pg_wrapping *out); /* Has names, ops and types. */
@@ -38,9 +39,8 @@ typedef struct {
 
 pg_strings pg_wrapper_names(pg_arena *arena);
 
-/* Returns the wrapper called `name`, if there is one and it suits `target`. */
-const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, const pg_target *target,
-                                  pg_error *error);
+/* Returns NULL if there is none of that name. */
+const pg_wrapper *pg_find_wrapper(pg_arena *arena, const char *name, pg_error *error);
 
 /* Fails, with the reason, unless the wrapper can serve `pool`. */
 bool pg_check_wrapped(pg_arena *arena, const pg_wrapper *wrapper, const pg_wrapped *pool,

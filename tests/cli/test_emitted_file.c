@@ -84,6 +84,20 @@ static void expect_pure_symbol(const char *line, const char *prefix) {
   }
 }
 
+Test(emitted_file, banner_states_the_meaning_of_each_flag) {
+  static const char *const cases[][2] = {
+      {"--op l2 --l2 scaled --k 2", "sqrt(Q / D * K)"},
+      {"--op avg --dtype bf16 --adaptive 3", "the sum of each bin"},
+      {"--k 2 --nan skip", "NaNs are skipped"},
+      {"--k 2 --dtype u8 --quant-out 2,7", "requantised from scale 1"},
+      {"--op avg --k 2 --dtype u8 --rounding qdq", "summed in order"},
+      {"--k 2 --indices plane", "`indices`"}};
+  for (size_t i = 0; i < COUNT(cases); i++) {
+    expect_text(poolgen_output(format("--target scalar --shape 1x1x4 %s", cases[i][0])),
+                cases[i][1]);
+  }
+}
+
 Test(emitted_file, has_no_state_and_exports_only_its_own_name) {
   batch group = batch_start(&toolchain_native);
   for (size_t i = 0; i < COUNT(varied_pools); i++) {

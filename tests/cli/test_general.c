@@ -118,11 +118,13 @@ Test(general, cmsis_nn_refuses_pools_that_no_call_can_ask_for) {
   EXPECT_BAD_INPUT(CMSIS_NN "--op avg --k 2 --rounding scaled", "--rounding tflite");
   EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --indices plane", "no indices");
   EXPECT_BAD_INPUT(CMSIS_NN "--k 2 --name arm_max_pool_s8", "used twice");
-  EXPECT_REFUSAL("--target aie --wrapper cmsis-nn", EXIT_TARGET_CANNOT, "does not suit");
+  EXPECT_REFUSAL("--target aie --wrapper cmsis-nn", EXIT_TARGET_CANNOT, "does not suit",
+                 "cortex-m4, cortex-m55, scalar");
 }
 
 Test(general, cmsis_nn_takes_divisors_that_agree_and_an_empty_list) {
   expect_text(poolgen_output(CMSIS_NN "--op avg --k 2 --divisor kernel"), "pool_takes(");
   write_file("list", "# No pooling layer.\n");
   expect_text(poolgen_output(CMSIS_NN "--pools list"), "arm_avgpool_s8(");
+  expect_text(poolgen_output(CMSIS_NN "--pools list"), " * CMSIS-NN: the file defines");
 }

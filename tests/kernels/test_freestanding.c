@@ -14,7 +14,7 @@ static const char allowed_symbols[] =
     " memcpy memset __aeabi_ldivmod"
     " __aeabi_fadd __aeabi_fmul __aeabi_fdiv __aeabi_fcmpeq "
     "__aeabi_fcmpgt __aeabi_fcmplt __aeabi_i2f"
-    " __aeabi_ui2f __aeabi_fcmpge __aeabi_fcmpun __aeabi_llsl __aeabi_lasr ";
+    " __aeabi_ui2f __aeabi_f2iz __aeabi_fcmpge __aeabi_fcmpun __aeabi_llsl __aeabi_lasr ";
 
 static const char *const pools[] = {
     "--k 3 --s 2 --pad 1 --clamp 0,6 --layout nhwc --shape 1x9x9x6",
@@ -65,6 +65,16 @@ static void check_stack(const char *usage) {
   }
 }
 
+static void check_needs(const toolchain *row, const char *optimisation) {
+  const char *compiler = toolchain_with_flags(row, optimisation).kernel_compiler;
+  const char *own_headers =
+      split(output_of(format("%s -print-file-name=include", compiler)), "\n").items[0];
+  output_of(format("%s -ffreestanding -nostdinc -isystem '%s' -fstack-usage -c kernels.c", compiler,
+                   own_headers));
+  check_symbols("kernels.o");
+  check_stack("kernels.su");
+}
+
 static void check_freestanding(const toolchain *row, const char *optimisation) {
   enter_scratch_folder();
   toolchain_require(row);
@@ -77,14 +87,7 @@ static void check_freestanding(const toolchain *row, const char *optimisation) {
   close_file(list);
   poolgen_output(
       format("--target %s --pools kernels.pools -o kernels.c --header kernels.h", row->target));
-
-  const char *compiler = toolchain_with_flags(row, optimisation).kernel_compiler;
-  const char *own_headers =
-      split(output_of(format("%s -print-file-name=include", compiler)), "\n").items[0];
-  output_of(format("%s -ffreestanding -nostdinc -isystem '%s' -fstack-usage -c kernels.c", compiler,
-                   own_headers));
-  check_symbols("kernels.o");
-  check_stack("kernels.su");
+  check_needs(row, optimisation);
   group.extra_sources = "kernels.o";
   batch_verify(&group);
 }
@@ -93,3 +96,10 @@ Test(freestanding, cortex_m4) { check_freestanding(&toolchain_cortex_m4, "-Os");
 Test(freestanding, cortex_m4_clang) { check_freestanding(&toolchain_cortex_m4_clang, "-O2"); }
 Test(freestanding, cortex_m55) { check_freestanding(&toolchain_cortex_m55, "-O2"); }
 Test(freestanding, cortex_m55_clang) { check_freestanding(&toolchain_cortex_m55_clang, "-Os"); }
+
+/* The runtime's tests compare these kernels with the reference. */
+Test(freestanding, general_kernels_and_cmsis_nn, .init = enter_scratch_folder) {
+  toolchain_require(&toolchain_cortex_m4);
+  poolgen_output("--target cortex-m4 --wrapper cmsis-nn --general-for i8,f32,nhwc -o kernels.c");
+  check_needs(&toolchain_cortex_m4, "-Os");
+}

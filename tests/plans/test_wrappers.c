@@ -8,7 +8,7 @@ static const char *const layers[] = {
     "--k 2 --shape 1x6x24x24",
     "--op avg --k 3 --s 2 --dtype i8 --shape 1x3x7x9", /* Neither size is a multiple of 16. */
     "--k 3 --s 2 --pad 1 --shape 1x2x128x128",
-    "--op avg --k 2 --dtype u8 --layout nhwc --shape 1x28x28x128",
+    "--op avg --k 2 --dtype bf16 --layout nhwc --shape 1x28x28x64",
 };
 
 /* Emits both files, and includes the header first, as Vitis does. */
@@ -86,6 +86,19 @@ Test(wrappers, iron_takes_open_dimensions_as_integers) {
   batch_verify(&group);
 }
 
+Test(wrappers, iron_takes_indices_and_a_depth) {
+  static const char flags[] = "--k 2 --indices plane --dtype bf16 --shape 1x2x4x4x6";
+  batch group = batch_start(&toolchain_aie2);
+  write_file("case.c",
+             format("%sstatic int call_is_supported(void) { return 1; }\n"
+                    "static void call(const uint16_t *in, uint16_t *out, int64_t *indices) {\n"
+                    "  layer0_iron((uint16_t *)in, out, indices);\n}\n",
+                    emit(&group, "iron", flags)));
+  expect_text(read_file("layer0.h"), "(24,), np.dtype[np.int64]]]");
+  batch_adopt(&group, "case.c", "call", pool_case_parse(flags));
+  batch_verify(&group);
+}
+
 Test(wrappers, iron_takes_a_pool_named_like_a_parameter) {
   verify_source(poolgen_output("--target aie --wrapper iron --name input " SMALL_POOL), "input",
                 SMALL_POOL);
@@ -93,6 +106,8 @@ Test(wrappers, iron_takes_a_pool_named_like_a_parameter) {
 
 Test(wrappers, refusals) {
   EXPECT_BAD_INPUT("--target aie --k 2 --wrapper adf-buffer", "adf-buffer", "fixed --shape");
+  EXPECT_BAD_INPUT("--target aie --k 2 --shape 1x1x4x4 --indices plane --wrapper adf-window",
+                   "no port");
   EXPECT_BAD_INPUT("--target aie --k 2 --wrapper adf-bufer", "adf-bufer", "'adf-buffer'");
   EXPECT_REFUSAL("--target avx2 --k 2 --wrapper iron", EXIT_TARGET_CANNOT, "iron", "avx2");
 }

@@ -26,10 +26,10 @@ static void add_general_routes(batch *group, rng *source, pool_case draw(rng *),
   }
 }
 
-static batch start_general(const toolchain *tools, const char *flags) {
+static batch start_general(const toolchain *tools, const char *flags, const char *included) {
   enter_scratch_with_runtime();
-  write_file("general.c", poolgen_output(format("--target %s %s", tools->target, flags)));
-  begin_routes("#include \"general.c\"\n#include \"runtime/target/via_table.h\"\n");
+  poolgen_output(format("--target %s %s -o general.c --header general.h", tools->target, flags));
+  begin_routes(format("#include \"%s\"\n#include \"runtime/target/via_table.h\"\n", included));
   return routed_batch(tools);
 }
 
@@ -44,7 +44,7 @@ static const char *const hard_problems[] = {
     "--op avg --k 3 --s 2 --dilation 4 --pad 5 --ceil --divisor kernel --shape 1x2x6x8"};
 
 static void check_general(const toolchain *tools) {
-  batch group = start_general(tools, "--general");
+  batch group = start_general(tools, "--general", "general.c");
   rng source = property_source();
   for (size_t i = 0; i < COUNT(hard_problems); i++) {
     pool_case spec = pool_case_parse(hard_problems[i]);
@@ -60,12 +60,8 @@ static void check_general(const toolchain *tools) {
 
 /* It is also the self-test's reference, so it gets many problems, from a compiler that fuses. */
 Test(random_general, plain_kernel) {
-  toolchain tools = toolchain_avx2;
-  batch group = start_general(&tools, "--general-for max,u8,nhwc,rest");
-  group.tools = &tools;
-  tools.kernel_compiler =
-      format("%s -O1 -fexpensive-optimizations -march=haswell -ffp-contract=fast -Iruntime/include",
-             tools.compiler);
+  batch group = start_general(&toolchain_avx2, "--general-for max,u8,nhwc,rest", "general.h");
+  group.extra_sources = "-O2 -march=haswell -ffp-contract=fast general.c";
   rng source = property_source();
   add_general_routes(&group, &source, random_any_case, PLAIN_PROBLEMS);
   batch_verify(&group);
@@ -78,15 +74,16 @@ static pool_case random_other_kind(rng *source) {
     if (pool->op != REF_L2 && pool->rank != REF_3D && !pool->adaptive && !pool->indices &&
         pool->layout == REF_NHWC &&
         (ref_is_float(pool->dtype) ||
-         (pool->dtype == REF_I16 && !pool->quant_in.scale && !pool->rounding))) {
+         (pool->dtype == REF_I16 && pool->quant_in.scale == 0 && !pool->rounding))) {
       return spec;
     }
   }
 }
 
 Test(random_general, other_types_and_nan_rules) {
-  batch group = start_general(&toolchain_avx2,
-                              "--general-for f32,f16,bf16,i16,nhwc,any,propagate,skip --parts");
+  batch group =
+      start_general(&toolchain_avx2,
+                    "--general-for f32,f16,bf16,i16,nhwc,any,propagate,skip --parts", "general.c");
   rng source = property_source();
   add_general_routes(&group, &source, random_other_kind, BASIC_PROBLEMS);
   batch_verify(&group);

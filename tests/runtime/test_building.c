@@ -28,6 +28,7 @@ static void check_size(const char *flags) {
 }
 
 Test(runtime, is_freestanding_and_under_4_kb_on_cortex_m) {
+  check_size("-mcpu=cortex-m0 -Os");
   check_size("-mcpu=cortex-m4 -mfloat-abi=soft -Os");
   check_size("-mcpu=cortex-m4 -mfloat-abi=soft -O2");
   check_size("-mcpu=cortex-m55 -mfloat-abi=hard -O2");

@@ -100,13 +100,13 @@ static int always(const poolgen_problem *p, const char **why) {
 }
 
 static void run_whole(const poolgen_problem *p, const void *in, void *out, int64_t *indices) {
-  (void)indices;
-  faulty_entry(&(poolgen_trial){.p = p, .in = (unsigned char *)in, .out = out});
+  faulty_entry(&(poolgen_trial){
+      .p = p, .in = (unsigned char *)in, .out = out, .scratch = (unsigned char *)indices});
 }
 
 static void run_no_part(const poolgen_problem *p, const void *in, void *out, int64_t *indices,
                         size_t part, size_t parts) {
-  (void)p, (void)in, (void)out, (void)indices, (void)part, (void)parts;
+  if (part == parts) run_whole(p, in, out, indices);
 }
 
 Test(checker, runs_a_kernel_in_parts_too) {
@@ -122,4 +122,41 @@ Test(checker, prints_numbers) {
   for (size_t i = 0; i < COUNT(values); i++) poolgen_say_value(" ", values[i]);
   cr_expect(starts_with(report, " 0 -128 0.0625 -1.5 255 2.") && contains(report, "e30"), "%s",
             report);
+}
+
+static int64_t index_error;
+static bool drops_nans;
+
+static int maxima_of_pairs(const poolgen_trial *t) {
+  const float *in = (const float *)(void *)t->in;
+  for (ptrdiff_t i = 0; i < t->p->w / 2; i++) {
+    const float first = in[2 * i], second = in[2 * i + 1];
+    const ptrdiff_t best = 2 * i + (second > first || (isnan(second) && !drops_nans));
+    ((float *)(void *)t->out)[i] = in[best];
+    poolgen_indices_of(t)[i] = best + index_error;
+  }
+  return 0;
+}
+
+static bool reports_on_maxima(const char *expected) {
+  enum {
+    LENGTH = 32,
+    BYTES = (LENGTH + LENGTH / 2) * sizeof(float) + (LENGTH / 2 + 2) * sizeof(int64_t)
+  };
+  static float memory[POOLGEN_TRIAL_BYTES(BYTES, 1) / sizeof(float) + 1];
+  poolgen_problem p = pairs;
+  p.op = POOLGEN_OP_MAX, p.nan = POOLGEN_NAN_PROPAGATE, p.indices = POOLGEN_INDICES_PLANE;
+  p.w = LENGTH, p.in_pitch = p.out_pitch = 0;
+  const poolgen_checked_pool pool = {"maxima", &p, 1, maxima_of_pairs, NULL, 0};
+  report = "";
+  poolgen_check_all(&pool, 1, (poolgen_workspace){(unsigned char *)memory, 1});
+  return contains(report, expected);
+}
+
+Test(checker, notices_a_wrong_index_and_a_lost_nan) {
+  cr_expect(reports_on_maxima("maxima: ok"), "%s", report);
+  drops_nans = true;
+  cr_expect(reports_on_maxima("of NaNs: output element"), "%s", report);
+  index_error = 1;
+  cr_expect(reports_on_maxima("of noise: index element 0"), "%s", report);
 }
