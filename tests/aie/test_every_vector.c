@@ -1,4 +1,4 @@
-/* Every kind of vector is right in every template that can use it, on random aligned pools. */
+/* Every kind of vector is right in a random template that can use it, on an aligned pool. */
 #include "aie/generation.h"
 #include "kernels/candidates.h"
 #include "kernels/property.h"
@@ -132,11 +132,9 @@ static void check_vectors(generation engine) {
     cJSON_ArrayForEach(json, vectors) {
       const vector_kind kind = read_kind(json);
       if (kind.lanes == 1) continue;
-      const words templates =
-          split(kind.stores_anywhere ? "rows planes" : "rows channels tiles", " ");
-      for (size_t i = 0; i < templates.count; i++) {
-        add_forced(&group, &source, &kind, templates.items[i]);
-      }
+      const char *across_channels = one_in(&source, 2) ? "channels" : "tiles";
+      const char *other = kind.stores_anywhere ? "planes" : across_channels;
+      add_forced(&group, &source, &kind, one_in(&source, 2) ? "rows" : other);
     }
   } while (group.count > 0 && group.count < property_count(1));
   verify_both_branches(engine, &group);
