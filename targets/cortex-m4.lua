@@ -183,12 +183,12 @@ end
 ---@param names table
 ---@return Spellings
 local function word_operations(names)
-  local bytes = spell.each(1, 4, function(i) return ("@lane_%s($a, %d)"):format(names.s, i - 1) end)
+  local bytes = "@make_i32(@lane_{s}($a, 0), @lane_{s}($a, 1), @lane_{s}($a, 2), @lane_{s}($a, 3))"
   local q31 = "(int32_t)(((int64_t){a} * {b} + (1 << 30)) >> 31)"
   local halves = { "@widen_halves(@load($p), @load($p + 2))", cost = 3 }
   local are_bytes = names.s ~= "i16"
   return {
-    widen = are_bytes and { spell.call("@make_i32", table.unpack(bytes)), cost = 4 } or nil,
+    widen = are_bytes and { fill(bytes, names), cost = 4 } or nil,
     load = not are_bytes and halves or nil,
     load_part = not are_bytes and { "@load_halves($p, $n)", cost = 4 } or nil,
     mul_round = { n = { [31] = lanewise(names, "mul_q31", "ab", q31, 20) } },

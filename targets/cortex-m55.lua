@@ -63,12 +63,9 @@ static inline void @store_indices(int64_t *p, int32x4_t a, ptrdiff_t n, int64_t 
 ---@param names table
 ---@return Spellings
 local function memory(op, names)
-  local lanes, stored, load_cost, store_cost = "%s", "$a", 0, 0
-  if names.loaded ~= names.t then lanes = "vreinterpretq_{t}_{loaded}(%s)" end
-  if floats.conversions[names.pairing] then
-    lanes, stored, load_cost, store_cost = table.unpack(floats.conversions[names.pairing])
-  end
-  local function load(pattern, cost) return op(lanes:format(pattern), load_cost + cost) end
+  local cast = names.loaded == names.t and "%s" or "vreinterpretq_{t}_{loaded}(%s)"
+  local c = floats.conversions[names.pairing] or spell.conversion(cast, 0, "$a", 0)
+  local function load(pattern, cost) return op(c.widen:format(pattern), c.widen_cost + cost) end
   helpers[fill("store_{size}_{r}", names)] = fill(store_part, names)
   local gather =
     load("vldr{size}q_gather_{shifted}offset_z_{loaded}($p, @offsets_{t}($k), {part})", 2)
@@ -76,8 +73,8 @@ local function memory(op, names)
     load = load("vldr{size}q_{loaded}($p)", 0),
     load_part = load("vldr{size}q_z_{loaded}($p, {part})", 2),
     gather = names.bits > 8 and gather or { n = spell.each(2, 17, function() return gather end) },
-    store = op("vstr{size}q_{r}({to}, " .. stored .. ")", store_cost),
-    store_part = op("@store_{size}_{r}({to}, " .. stored .. ", $n)", store_cost + 2),
+    store = op("vstr{size}q_{r}({to}, " .. c.narrow .. ")", c.narrow_cost),
+    store_part = op("@store_{size}_{r}({to}, " .. c.narrow .. ", $n)", c.narrow_cost + 2),
   }
   if names.bits == 2 * names.stored_bits and names.t ~= "f32" then
     local pairs_of = "vldr{size}q_z_{s}($p, vctp{stored_bits}q((uint32_t)(2 * $n)))"

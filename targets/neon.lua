@@ -86,16 +86,20 @@ static inline void @store_indices(int64_t *p, int32x4_t a, ptrdiff_t n, int64_t 
 }]],
 }
 
--- For tensors of 16 bits: their suffix, how to widen and narrow them, and what narrowing costs.
 local conversions = {
-  f16 = {
-    "u16",
+  f16 = spell.conversion(
     "vcvt_f32_f16(vreinterpret_f16_u16(%s))",
-    "vreinterpret_u16_f16(vcvt_f16_f32($a))",
     1,
-  },
-  bf16 = { "u16", "vreinterpretq_f32_u32(vshll_n_u16(%s, 16))", "@bf16_of_floats($a)", 6 },
-  i16 = { "s16", "vmovl_s16(%s)", "vmovn_s32($a)", 1 },
+    "vreinterpret_u16_f16(vcvt_f16_f32($a))",
+    1
+  ),
+  bf16 = spell.conversion(
+    "vreinterpretq_f32_u32(vshll_n_u16(%s, 16))",
+    1,
+    "@bf16_of_floats($a)",
+    6
+  ),
+  i16 = spell.conversion("vmovl_s16(%s)", 0.25, "vmovn_s32($a)", 1),
 }
 
 ---Returns `a` with the type of its lanes changed, and its bits kept.
@@ -121,18 +125,14 @@ end
 
 ---@param k Kind
 local function halfword_memory(k)
-  local s, widen, narrowed, cost = table.unpack(conversions[k.storage])
+  local c, s = conversions[k.storage], k.is_float and "u16" or "s16"
   simd.spell(k, {
-    load = { widen:format "vld1_{s}($p)", cost = k.is_float and 1 or 0.25 },
-    load_part = { widen:format "vreinterpret_{s}_u8(@load_bytes($p, $n * 2))", cost = 6 },
-    store = { "vst1_{s}($p, " .. narrowed .. ")", cost = cost },
+    load = { c.widen:format "vld1_{s}($p)", cost = c.widen_cost },
+    load_part = { c.widen:format "vreinterpret_{s}_u8(@load_bytes($p, $n * 2))", cost = 6 },
+    store = { "vst1_{s}($p, " .. c.narrow .. ")", cost = c.narrow_cost },
   }, { s = s })
-  simd.store_in_pieces(
-    k,
-    "@store_bytes($p, " .. cast("", "u8", s, narrowed) .. ", $n * 2)",
-    cost,
-    2
-  )
+  local bytes = cast("", "u8", s, c.narrow)
+  simd.store_in_pieces(k, "@store_bytes($p, " .. bytes .. ", $n * 2)", c.narrow_cost, 2)
 end
 
 ---@param k Kind
@@ -181,7 +181,7 @@ static inline {type} {self}({type} a, {type} b) {
     k.ops.store_indices = { "@store_indices($p, $a, $n, $v, $t)", cost = 6 }
     return
   end
-  local shifts = { [15] = "vqrdmulhq_s16($a, $b)" }
+  local shifts = { [15] = { "vqrdmulhq_s16($a, $b)", cost = 1 } }
   for n = 16, 30 do
     shifts[n] = { "vrshrq_n_s16(vqdmulhq_s16($a, $b), " .. n - 15 .. ")", cost = 2 }
   end
@@ -371,7 +371,7 @@ local function describe(k)
   integer_sums(k)
   if k.element_bytes == 2 then return end
   -- Bundles take the rest.
-  k.need = "known(inner) && inner < 32 || !known(inner) && known(taps) && taps <= 25"
+  k.need = "known(inner) && inner < 32 || !known(inner) && known(taps) && taps <= 27"
     .. " || rounding != tflite || requantises || indices != none"
 end
 

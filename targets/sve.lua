@@ -91,21 +91,21 @@ static inline {raw} @every_other_{name}(const {element} *p, int64_t n) {
                     svld1{extend}_vnum_{r}(high, p, 1));
 }]]
 
--- Floats of 16 bits move as integers. These make lanes of those, and the reverse.
+-- Floats of 16 bits move as integers.
 local conversions = {
-  f16xn = { "svreinterpret_f16(%s)", "svreinterpret_u16($a)", 0, 0 },
-  f16f32xn = {
+  f16xn = spell.conversion("svreinterpret_f16(%s)", 0, "svreinterpret_u16($a)", 0),
+  f16f32xn = spell.conversion(
     "svcvt_f32_f16_x(svptrue_b8(), svreinterpret_f16(%s))",
+    1,
     "svreinterpret_u32(svcvt_f16_f32_x(svptrue_b8(), $a))",
-    1,
-    1,
-  },
-  bf16f32xn = {
+    1
+  ),
+  bf16f32xn = spell.conversion(
     "svreinterpret_f32(svlsl_n_u32_x(svptrue_b8(), %s, 16))",
-    "@bf16_of_floats($a)",
     1,
-    7,
-  },
+    "@bf16_of_floats($a)",
+    7
+  ),
 }
 
 ---@alias SveSpeller fun(pattern: string, cost?: number, more?: table): Spelling
@@ -114,14 +114,16 @@ local conversions = {
 ---@param names table
 ---@return Spellings
 local function memory(op, names)
-  local lanes, stored, load_cost, store_cost =
-    table.unpack(conversions[names.name] or { "%s", "$a", 0, 0 })
-  local function load(text, cost, more) return op(lanes:format(text), load_cost + cost, more) end
+  local c = conversions[names.name] or spell.conversion("%s", 0, "$a", 0)
+  local function load(text, cost, more)
+    local pattern = c.widen:format(text)
+    return op(pattern, c.widen_cost + cost, more)
+  end
   local ops = {
     load = load("svld1{extend}_{r}(svptrue_b8(), $p)", 0),
     load_part = load("svld1{extend}_{r}({part}, $p)", 0),
-    store = op("svst1{truncate}_{r}(svptrue_b8(), {to}, " .. stored .. ")", store_cost),
-    store_part = op("svst1{truncate}_{r}({part}, {to}, " .. stored .. ")", store_cost),
+    store = op("svst1{truncate}_{r}(svptrue_b8(), {to}, " .. c.narrow .. ")", c.narrow_cost),
+    store_part = op("svst1{truncate}_{r}({part}, {to}, " .. c.narrow .. ")", c.narrow_cost),
     gather = { n = { [2] = load("@every_other_{name}($p, $n)", 2) } },
   }
   helpers["every_other_" .. names.name] = fill(every_other, names)

@@ -146,11 +146,11 @@ static inline v128_t @bf16_of_floats(v128_t a) {
 }]],
 }
 
--- For tensors of 16 bits: from and to their bits with the sign extended, and the costs of those.
+-- From and to elements of 16 bits, with their signs extended.
 local conversions = {
-  f16 = { "@floats_of_f16(%s)", "@f16_of_floats(a)", 8, 17 },
-  bf16 = { "wasm_i32x4_shl(%s, 16)", "@bf16_of_floats(a)", 2, 8 },
-  i16 = { "%s", "a", 1, 1 },
+  f16 = spell.conversion("@floats_of_f16(%s)", 8, "@f16_of_floats(a)", 17),
+  bf16 = spell.conversion("wasm_i32x4_shl(%s, 16)", 2, "@bf16_of_floats(a)", 8),
+  i16 = spell.conversion("%s", 1, "a", 1),
 }
 
 ---@param k Kind
@@ -165,19 +165,19 @@ end
 
 ---@param k Kind
 local function halfword_memory(k)
-  local widen, words, load_cost, store_cost = table.unpack(conversions[k.storage])
-  local packed = simd.helper(k, "pack_{storage}{tag}", { words = words }) [[
+  local c = conversions[k.storage]
+  local packed = simd.helper(k, "pack_{storage}{tag}", { words = c.narrow }) [[
 static inline v128_t {self}(v128_t a) {
   const v128_t words = {words};
   return wasm_i16x8_narrow_i32x4(words, words);
 }]] .. "($a)"
   local part = "wasm_i32x4_extend_low_i16x8(@load_bytes($p, $n * 2))"
   simd.spell(k, {
-    load = { widen:format "wasm_i32x4_load16x4($p)", cost = load_cost },
-    load_part = { widen:format(part), cost = 6 + load_cost },
-    store = { "wasm_v128_store64_lane($p, " .. packed .. ", 0)", cost = store_cost },
+    load = { c.widen:format "wasm_i32x4_load16x4($p)", cost = c.widen_cost },
+    load_part = { c.widen:format(part), cost = 6 + c.widen_cost },
+    store = { "wasm_v128_store64_lane($p, " .. packed .. ", 0)", cost = c.narrow_cost },
   })
-  simd.store_in_pieces(k, "@store_bytes($p, " .. packed .. ", $n * 2)", store_cost, 3)
+  simd.store_in_pieces(k, "@store_bytes($p, " .. packed .. ", $n * 2)", c.narrow_cost, 3)
 end
 
 ---@param k Kind

@@ -1,18 +1,25 @@
 -- Floats on Helium. It takes denormals of f32 as zero, and its maximum drops NaNs, so whatever must
 -- be exact compares bits. Floats are in the order of those, but in reverse where both are negative.
+local spell = require "targets.lib.spell"
+
 local floats = {}
 
--- Floats of 16 bits move as integers. These make lanes of those, and the reverse, and their costs.
+-- Floats of 16 bits move as integers.
 floats.conversions = {
-  f16 = { "vreinterpretq_f16_u16(%s)", "vreinterpretq_u16_f16($a)", 0, 0 },
-  f16f32 = {
+  f16 = spell.conversion("vreinterpretq_f16_u16(%s)", 0, "vreinterpretq_u16_f16($a)", 0),
+  f16f32 = spell.conversion(
     "@floats_of_f16(vreinterpretq_f32_u32(%s))",
+    2,
     "vreinterpretq_u32_f32(@f16_of_floats($a))",
-    2,
-    2,
-  },
-  bf16 = { "vreinterpretq_s16_u16(%s)", "vreinterpretq_u16_s16($a)", 0, 0 },
-  bf16f32 = { "vreinterpretq_f32_u32(vshlq_n_u32(%s, 16))", "@bf16_of_floats($a)", 1, 7 },
+    2
+  ),
+  bf16 = spell.conversion("vreinterpretq_s16_u16(%s)", 0, "vreinterpretq_u16_s16($a)", 0),
+  bf16f32 = spell.conversion(
+    "vreinterpretq_f32_u32(vshlq_n_u32(%s, 16))",
+    1,
+    "@bf16_of_floats($a)",
+    7
+  ),
 }
 
 floats.helpers = {

@@ -13,6 +13,22 @@ spell.types = {
   i64 = { c_name = "int64_t", bytes = 8 },
 }
 
+---Between what is loaded or stored, and lanes.
+---@class Conversion
+---@field widen string Lanes of the loaded `%s`.
+---@field narrow string What to store.
+---@field widen_cost number
+---@field narrow_cost number
+
+---@param widen string
+---@param widen_cost number
+---@param narrow string
+---@param narrow_cost number
+---@return Conversion
+function spell.conversion(widen, widen_cost, narrow, narrow_cost)
+  return { widen = widen, narrow = narrow, widen_cost = widen_cost, narrow_cost = narrow_cost }
+end
+
 ---@param first integer
 ---@param last integer
 ---@param spelling_of fun(n: integer): Spelling?
