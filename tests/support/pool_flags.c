@@ -1,8 +1,8 @@
 /* Writes and reads the flags of a `pool_case`. */
+#include "support/give_up.h"
 #include "support/pool_case.h"
-#include "support/process.h"
+#include "support/text.h"
 
-#include <criterion/criterion.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,6 +115,10 @@ const char *pool_case_flags(const pool_case *spec) {
       pitch);
 }
 
+_Noreturn static void cannot_express(const char *what) {
+  give_up(format("the reference cannot express %s", what));
+}
+
 /* A command's words. Reading a flag blanks it, so that those left over are the unknown ones. */
 static const char *take_flag(words *list, const char *flag, bool has_value) {
   const char *value = NULL;
@@ -138,7 +142,7 @@ static int index_of(const char *const *names, const char *name) {
 static int take_choice(words *list, const char *flag, const char *const *names, int usual) {
   const char *value = take_value(list, flag);
   const int index = value ? index_of(names, value) : usual;
-  cr_assert_geq(index, 0, "the reference cannot express %s %s", flag, value);
+  if (index < 0) cannot_express(format("%s %s", flag, value));
   return index;
 }
 
@@ -159,7 +163,7 @@ static ref_rank rank_of(const char *shape, const char *size) {
   const size_t per_axis_sizes = size ? split(size, "x,").count : 1;
   if (!shape) return per_axis_sizes == 3 ? REF_3D : REF_2D;
   const size_t dimensions = split(shape, "x,").count;
-  cr_assert(dimensions >= 3 && dimensions <= 5, "the reference cannot express --shape %s", shape);
+  if (dimensions < 3 || dimensions > 5) cannot_express(format("--shape %s", shape));
   if (dimensions == RANK) return REF_2D;
   return dimensions < RANK ? REF_1D : REF_3D;
 }
@@ -249,7 +253,7 @@ pool_case pool_case_parse(const char *flags) {
   take_numbers(&list, pool);
   parse_shape(shape ? shape : "?", &spec);
   for (size_t i = 0; i < list.count; i++) {
-    cr_assert_str_empty(list.items[i], "the reference cannot express %s", list.items[i]);
+    if (*list.items[i]) cannot_express(list.items[i]);
   }
   return spec;
 }

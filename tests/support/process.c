@@ -1,4 +1,5 @@
 #include "support/process.h"
+#include "support/give_up.h"
 
 #include "support/files.h"
 
@@ -12,22 +13,9 @@
 
 enum { SIGNAL_STATUS_BASE = 128, HANG_SECONDS = 900 };
 
-words command_words(const char *line) {
-  words list = {0};
-  for (line += strspn(line, " "); *line; line += strspn(line, " ")) {
-    char *word = resized(NULL, strlen(line) + 1, 1);
-    size_t length = 0;
-    for (bool quoted = false; *line && (quoted || *line != ' '); line++) {
-      if (*line == '\'') {
-        quoted = !quoted;
-      } else {
-        word[length++] = *line;
-      }
-    }
-    word[length] = '\0';
-    words_add(&list, word);
-  }
-  return list;
+void give_up(const char *message) {
+  cr_assert_fail("%s", message);
+  abort();
 }
 
 /* By default a sanitizer exits with 1, which would pass for the generator's own refusal. */

@@ -12,9 +12,6 @@ typedef struct {
   const char *out, *err;
 } outcome;
 
-/* Splits a command line at spaces, except inside 'single quotes'. */
-words command_words(const char *line);
-
 /* Runs `line` with empty standard input, and waits for it. */
 outcome run(const char *line);
 /* Runs the generator under test. */

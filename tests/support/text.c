@@ -1,6 +1,6 @@
 #include "support/text.h"
+#include "support/give_up.h"
 
-#include <criterion/criterion.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,9 +8,8 @@
 
 void *resized(void *array, size_t count, size_t item_size) {
   void *larger = realloc(array, (count ? count : 1) * item_size);
-  if (larger) return larger;
-  cr_assert_fail("out of memory");
-  abort();
+  if (!larger) give_up("out of memory");
+  return larger;
 }
 
 char *format(const char *pattern, ...) {
@@ -45,4 +44,22 @@ words split(const char *text, const char *separators) {
     text += length;
   }
   return pieces;
+}
+
+words command_words(const char *line) {
+  words list = {0};
+  for (line += strspn(line, " "); *line; line += strspn(line, " ")) {
+    char *word = resized(NULL, strlen(line) + 1, 1);
+    size_t length = 0;
+    for (bool quoted = false; *line && (quoted || *line != ' '); line++) {
+      if (*line == '\'') {
+        quoted = !quoted;
+      } else {
+        word[length++] = *line;
+      }
+    }
+    word[length] = '\0';
+    words_add(&list, word);
+  }
+  return list;
 }

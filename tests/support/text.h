@@ -24,5 +24,7 @@ bool starts_with(const char *text, const char *prefix);
 void words_add(words *list, const char *word);
 /* The non-empty pieces of `text` between any of `separators`. */
 words split(const char *text, const char *separators);
+/* Splits a command line at spaces, except inside 'single quotes'. */
+words command_words(const char *line);
 
 #endif
