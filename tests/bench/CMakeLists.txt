@@ -12,8 +12,8 @@ if(NOT xnnpack_version)
 endif()
 
 add_executable(poolgen-bench
-  build.c compiled.c contest.c extension.c machine.c main.c peer_onednn.c peer_xnnpack.c report.c
-  scaling.c timing.c verify.c)
+  build.c compiled.c contest.c extension.c machine.c main.c nan_cost.c peer_onednn.c
+  peer_xnnpack.c report.c scaling.c timing.c verify.c)
 target_compile_definitions(poolgen-bench PRIVATE
   GCC_PROGRAM="${BENCH_GCC}"
   CLANG_PROGRAM="${BENCH_CLANG}"
@@ -35,6 +35,9 @@ target_link_libraries(poolgen-bench PRIVATE "${BENCH_DNNL}")
 add_library(poolgen-bench-sample OBJECT kernels/loop.c kernels/stream.c kernels/threads.c)
 target_compile_options(poolgen-bench-sample PRIVATE ${POOLGEN_WARNINGS} -fopenmp)
 target_compile_definitions(poolgen-bench-sample PRIVATE
-  N=1 C=16 H=9 W=11 OH=5 OW=6 KH=3 KW=3 SH=2 SW=2 PT=1 PL=1 PB=1 PR=1
-  IS_PADDED=1 OVERHANGS=0 COUNTS_PADDING=0 IS_AVERAGE=1 IS_NHWC=1 IS_FLOAT=0
-  ELEMENT=int8_t LOWEST=INT8_MIN IN_BYTES=1584 OUT_BYTES=480)
+  N=1 C=16 D=3 H=9 W=11 OD=2 OH=5 OW=6 KD=2 KH=3 KW=3 SD=1 SH=2 SW=2 PF=0 PT=1 PL=1 PK=0 PB=1 PR=1
+  IS_ADAPTIVE=0 IS_PADDED=1 OVERHANGS=0 COUNTS_PADDING=0 IS_NHWC=1 INDICES=0 INDICES_OFFSET=960
+  IS_MAX=0 IS_L2=0 IS_FLOAT=0 IS_BF16=0 PROPAGATES_NAN=0 SKIPS_NAN=0 ROUNDING=1 SUMS_REAL_VALUES=0
+  REQUANTISES=1 ZERO_IN=3 ZERO_OUT=5 SCALE_IN=0.5F SCALE_OUT=0.25F
+  MEAN_MULTIPLIER=954437176 MEAN_LEFT_SHIFT=0 MEAN_RIGHT_SHIFT=2
+  ELEMENT=int8_t LOWEST=INT8_MIN HIGHEST=INT8_MAX IN_BYTES=4752 OUT_BYTES=960)

@@ -4,6 +4,7 @@
 
 #include "cases.h"
 #include "extension.h"
+#include "loop_source.h"
 
 char *object_path(const char *folder, const layer *l, object_kind kind) {
   static const char *const suffixes[OBJECT_COUNT] = {[POOLGEN_OBJECT] = ".so",
@@ -11,6 +12,10 @@ char *object_path(const char *folder, const layer *l, object_kind kind) {
                                                      [CLANG_OBJECT] = "-clang.so",
                                                      [LIMIT_OBJECT] = "-limit.so"};
   return case_path(folder, l, suffixes[kind]);
+}
+
+bool has_columns_loop(const layer *l, const options *o) {
+  return o->kinds && l->pool.layout == REF_NCHW && !l->pool.adaptive && !layer_is_global(l);
 }
 
 static command compile_command(const char *folder, const layer *l, object_kind kind,
@@ -35,6 +40,8 @@ static command compile_command(const char *folder, const layer *l, object_kind k
     command_add(&c, "%s/kernels/stream.c", BENCH_SOURCE_DIR);
   } else {
     if (flag_against_later(o->target)) command_add(&c, "%s", flag_against_later(o->target));
+    if (o->kinds) command_add_words(&c, KINDS_LOOP_FLAGS);
+    if (has_columns_loop(l, o)) command_add(&c, "-DWITH_COLUMNS");
     add_loop_source(&c, l);
   }
   return c;

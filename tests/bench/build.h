@@ -4,11 +4,17 @@
 
 #include "options.h"
 
+/* These change no result. Without them, roots and roundings stay scalar. */
+#define KINDS_LOOP_FLAGS "-fno-math-errno -fno-trapping-math"
+
 /* Each case has one shared object of each kind. */
 typedef enum { POOLGEN_OBJECT, GCC_OBJECT, CLANG_OBJECT, LIMIT_OBJECT, OBJECT_COUNT } object_kind;
 
 /* Where that object lies; the caller frees. */
 char *object_path(const char *folder, const layer *l, object_kind kind);
+
+/* Whether the loop has a second order in NCHW, with a row of outputs innermost. */
+bool has_columns_loop(const layer *l, const options *o);
 
 /* Compiles the first `kinds` objects of every case, after emit_kernels. */
 void compile_cases(const char *folder, const layer *cases, size_t count, size_t kinds,

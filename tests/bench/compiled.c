@@ -13,19 +13,29 @@ typedef struct {
   dimensions shape;
 } open_call;
 
+typedef void indexing_function(const void *in, void *out, int64_t *indices);
+
+typedef struct {
+  indexing_function *kernel;
+  const void *in;
+  size_t indices_offset;
+} indexing_call;
+
 static const struct {
   family family;
   object_kind object;
   const char *symbol, *variant;
-  bool needs_nhwc;
+  enum { ALWAYS, IN_NHWC, WITH_COLUMNS } when;
 } fixed_rivals[] = {
-    {LOOP, GCC_OBJECT, "window_innermost", "gcc/window", false},
-    {LOOP, GCC_OBJECT, "channels_innermost", "gcc/channels", true},
-    {LOOP, CLANG_OBJECT, "window_innermost", "clang/window", false},
-    {LOOP, CLANG_OBJECT, "channels_innermost", "clang/channels", true},
-    {LIMIT, LIMIT_OBJECT, "one_stream", "1 stream", false},
-    {LIMIT, LIMIT_OBJECT, "two_streams", "2 streams", false},
-    {LIMIT, LIMIT_OBJECT, "four_streams", "4 streams", false},
+    {LOOP, GCC_OBJECT, "window_innermost", "gcc/window", ALWAYS},
+    {LOOP, GCC_OBJECT, "channels_innermost", "gcc/channels", IN_NHWC},
+    {LOOP, CLANG_OBJECT, "window_innermost", "clang/window", ALWAYS},
+    {LOOP, CLANG_OBJECT, "channels_innermost", "clang/channels", IN_NHWC},
+    {LOOP, GCC_OBJECT, "columns_innermost", "gcc/columns", WITH_COLUMNS},
+    {LOOP, CLANG_OBJECT, "columns_innermost", "clang/columns", WITH_COLUMNS},
+    {LIMIT, LIMIT_OBJECT, "one_stream", "1 stream", ALWAYS},
+    {LIMIT, LIMIT_OBJECT, "two_streams", "2 streams", ALWAYS},
+    {LIMIT, LIMIT_OBJECT, "four_streams", "4 streams", ALWAYS},
 };
 
 void *load_symbol(const char *folder, const layer *l, object_kind kind, const char *symbol) {
@@ -44,18 +54,28 @@ static void run_open(const void *argument, void *out) {
   call->kernel(call->in, out, size[0], size[1], size[2], size[3]);
 }
 
-void add_compiled(contest *c, const char *folder, bool open_shape) {
+static void run_indexing(const void *argument, void *out) {
+  const indexing_call *call = argument;
+  call->kernel(call->in, out, (int64_t *)((char *)out + call->indices_offset));
+}
+
+void add_compiled(contest *c, const char *folder, const options *o) {
   const layer *l = &c->layer;
   void *entry = load_symbol(folder, l, POOLGEN_OBJECT, "pool");
-  if (open_shape) {
+  if (o->open_shapes) {
     open_call *call = resize(NULL, 1, sizeof *call);
     *call = (open_call){(open_kernel_function *)entry, c->in, layer_dimensions(l)};
     contest_add_with_state(c, POOLGEN, "open", run_open, call, free);
+  } else if (l->pool.indices) {
+    indexing_call *call = resize(NULL, 1, sizeof *call);
+    *call = (indexing_call){(indexing_function *)entry, c->in, layer_indices_offset(l)};
+    contest_add_with_state(c, POOLGEN, "fixed", run_indexing, call, free);
   } else {
     contest_add(c, POOLGEN, "fixed", (kernel_function *)entry);
   }
   for (size_t i = 0; i < COUNT_OF(fixed_rivals); i++) {
-    if (fixed_rivals[i].needs_nhwc && l->pool.layout != REF_NHWC) continue;
+    if (fixed_rivals[i].when == IN_NHWC && l->pool.layout != REF_NHWC) continue;
+    if (fixed_rivals[i].when == WITH_COLUMNS && !has_columns_loop(l, o)) continue;
     void *kernel = load_symbol(folder, l, fixed_rivals[i].object, fixed_rivals[i].symbol);
     contest_add(c, fixed_rivals[i].family, fixed_rivals[i].variant, (kernel_function *)kernel);
   }

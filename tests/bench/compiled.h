@@ -6,7 +6,7 @@
 #include "contest.h"
 
 /* Loads them from `folder`. They stay loaded until exit. */
-void add_compiled(contest *c, const char *folder, bool open_shape);
+void add_compiled(contest *c, const char *folder, const options *o);
 
 /* The version of the compiler that built a case's GCC_OBJECT or CLANG_OBJECT. */
 const char *compiler_version_of(const char *folder, const layer *l, object_kind kind);

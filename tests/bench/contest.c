@@ -57,17 +57,23 @@ void contest_close(contest *c) {
   c->in = c->out = NULL;
 }
 
-static const contender *fastest_between(const contest *c, family first, family last) {
+static const contender *fastest_between(const contest *c, family first, family last, bool alike) {
   const contender *fastest = NULL;
   for (const contender *k = c->contenders; k < c->contenders + c->count; k++) {
-    if (k->family < first || k->family > last) continue;
+    if (k->family < first || k->family > last || (alike && k->meaning_differs)) continue;
     if (!fastest || k->nanoseconds < fastest->nanoseconds) fastest = k;
   }
   return fastest;
 }
 
-const contender *contest_fastest(const contest *c, family f) { return fastest_between(c, f, f); }
+const contender *contest_fastest(const contest *c, family f) {
+  return fastest_between(c, f, f, false);
+}
 
 const contender *contest_best_peer(const contest *c) {
-  return fastest_between(c, FIRST_PEER, LAST_PEER);
+  return fastest_between(c, FIRST_PEER, LAST_PEER, false);
+}
+
+const contender *contest_best_like_peer(const contest *c) {
+  return fastest_between(c, FIRST_PEER, LAST_PEER, true);
 }

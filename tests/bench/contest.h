@@ -27,7 +27,8 @@ typedef struct {
   const void *argument; /* The input tensor, or `state`. */
   void *state;          /* For `release`, which may be NULL. */
   void (*release)(void *state);
-  ref_pool meaning;     /* What it computes: a library may lack the layer's divisor or type. */
+  ref_pool meaning; /* What it computes: a library may lack the layer's divisor or type. */
+  bool sums_in_f16;
   bool meaning_differs; /* Whether that changes the result. Set by verification. */
   double nanoseconds;   /* Set by timing. */
 } contender;
@@ -61,5 +62,8 @@ const contender *contest_fastest(const contest *c, family f);
 
 /* The fastest contender of the peer families; the loop always takes part, so there is one. */
 const contender *contest_best_peer(const contest *c);
+
+/* The same, among those whose meaning does not differ. */
+const contender *contest_best_like_peer(const contest *c);
 
 #endif

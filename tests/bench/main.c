@@ -7,6 +7,7 @@
 #include "compiled.h"
 #include "libraries.h"
 #include "machine.h"
+#include "nan_cost.h"
 #include "report.h"
 #include "scaling.h"
 #include "support.h"
@@ -24,14 +25,17 @@ static const char usage[] =
     "  ./dev bench --filter yolo -- --unroll window\n"
     "  DNNL_ROOT=/opt/onednn ./dev bench --csv > results.csv\n"
     "\n"
+    "  --kinds         run tests/bench/kinds.pools: L2, adaptive, 1-D, 3-D, indices, the 16-bit\n"
+    "                  types, the roundings and the NaN rules, each layer in its own type\n"
     "  --filter TEXT   only layers whose name contains TEXT; repeat it for more\n"
-    "  --layers FILE   layers to run, in the form of tests/bench/layers.csv\n"
+    "  --layers FILE   layers to run, in the form of tests/bench/layers.csv or kinds.pools\n"
     "  --layouts LIST  of nchw and nhwc (default: both)\n"
-    "  --types LIST    of f32, i8 and u8 (default: f32,i8)\n"
+    "  --types LIST    of f32, f16, bf16, i8, u8 and i16 (default: f32,i8; with --kinds, all)\n"
     "  --target T      poolgen's target, which this machine must run (default: native)\n"
     "  --every-x86     sse4, avx2 and avx512 in turn, as far as this machine runs them\n"
     "  --open          leave the shape of poolgen's kernels open until run time\n"
     "  --threads N     instead, time the large layers with --parts on up to N threads\n"
+    "  --nan-cost      instead, time the f32 maxima with and without --nan propagate\n"
     "  --cflag FLAG    add FLAG to the gcc -O2 that compiles poolgen's kernels; may be repeated\n"
     "  --rounds N      timing rounds per case (default: 15)\n"
     "  --csv           print one row per contender; the summary goes to standard error\n"
@@ -41,21 +45,38 @@ static const char usage[] =
     "\n"
     "Exit status: 0 done; 1 a wrong result, or a failure; 2 bad usage or input.\n";
 
-static options parse_options(int argc, char **argv, size_t *rounds, bool *every_x86, int *threads) {
-  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86, THREADS };
+typedef struct {
+  size_t rounds;
+  bool every_x86, nan_cost;
+  int threads;
+} own_options;
+
+static options parse_options(int argc, char **argv, own_options *own) {
+  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86, THREADS, KINDS, NAN_COST };
   static const struct option known[] = {SHARED_OPTIONS,
                                         {"open", no_argument, NULL, OPEN},
                                         {"rounds", required_argument, NULL, ROUNDS},
                                         {"threads", required_argument, NULL, THREADS},
                                         {"every-x86", no_argument, NULL, EVERY_X86},
+                                        {"kinds", no_argument, NULL, KINDS},
+                                        {"nan-cost", no_argument, NULL, NAN_COST},
                                         {0}};
   options o = default_options();
+  const char *const default_layers = o.layers_path;
   for (int key; (key = next_own_option(&o, argc, argv, known, usage));) {
+    if (key == KINDS) o.kinds = true;
+    if (key == NAN_COST) own->nan_cost = true;
     if (key == OPEN) o.open_shapes = true;
-    if (key == THREADS) *threads = (int)parse_integer(optarg, 1, MAX_THREADS, "--threads");
-    if (key == EVERY_X86) *every_x86 = true;
-    if (key == ROUNDS) *rounds = (size_t)parse_integer(optarg, 1, MAX_ROUNDS, "--rounds");
+    if (key == THREADS) own->threads = (int)parse_integer(optarg, 1, MAX_THREADS, "--threads");
+    if (key == EVERY_X86) own->every_x86 = true;
+    if (key == ROUNDS) own->rounds = (size_t)parse_integer(optarg, 1, MAX_ROUNDS, "--rounds");
   }
+  if (o.kinds && o.layers_path == default_layers) o.layers_path = BENCH_SOURCE_DIR "/kinds.pools";
+  if (own->threads && own->nan_cost) die(EXIT_BAD_INPUT, "--threads does not go with --nan-cost");
+  if ((own->threads || own->nan_cost) && (own->every_x86 || o.open_shapes || o.csv || o.kinds))
+    die(EXIT_BAD_INPUT, "%s does not go with --every-x86, --open, --csv or --kinds",
+        own->threads ? "--threads" : "--nan-cost");
+  if (o.kinds && o.open_shapes) die(EXIT_BAD_INPUT, "--kinds does not go with --open");
   return o;
 }
 
@@ -70,8 +91,9 @@ static void print_conditions(FILE *to, const char *folder, const layer *any_case
   fprintf(to, "\nPeers:   XNNPACK %s, as it chooses; oneDNN %s", XNNPACK_VERSION, onednn);
   const char *flag = flag_against_later(o->target);
   if (flag) fprintf(to, ", held to %s", extensions[extension_of(o->target)].name);
-  fprintf(to, "\nLoop:    -O3 -march=native%s%s under gcc %s and %s\n\n", flag ? " " : "",
-          flag ? flag : "", compiler_version_of(folder, any_case, GCC_OBJECT),
+  fprintf(to, "\nLoop:    -O3 -march=native%s%s%s under gcc %s and %s\n\n", flag ? " " : "",
+          flag ? flag : "", o->kinds ? " " KINDS_LOOP_FLAGS : "",
+          compiler_version_of(folder, any_case, GCC_OBJECT),
           compiler_version_of(folder, any_case, CLANG_OBJECT));
   free(processor);
   free(onednn);
@@ -80,7 +102,7 @@ static void print_conditions(FILE *to, const char *folder, const layer *any_case
 static void run_contest(contest *c, const char *folder, const layer *l, const options *o,
                         size_t rounds) {
   contest_open(c, l);
-  add_compiled(c, folder, o->open_shapes);
+  add_compiled(c, folder, o);
   add_xnnpack(c);
   add_onednn(c);
   if (!verify_contest(c)) exit(EXIT_FAILURE);
@@ -111,6 +133,7 @@ static void run_benchmark(const options *o, size_t rounds) {
     print_table(stdout, contests, count);
   }
   print_summary(prose, contests, count);
+  if (o->kinds) print_like_summary(prose, contests, count);
   if (count < chosen) fprintf(prose, "poolgen refused %zu of %zu cases.\n", chosen - count, chosen);
   free(contests);
   free(cases);
@@ -144,22 +167,19 @@ static int run_every_x86(options o, size_t rounds) {
 }
 
 int main(int argc, char **argv) {
-  size_t rounds = 15;
-  bool every_x86 = false;
-  int threads = 0;
-  const options o = parse_options(argc, argv, &rounds, &every_x86, &threads);
-  if (threads && (every_x86 || o.open_shapes || o.csv))
-    die(EXIT_BAD_INPUT, "--threads does not go with --every-x86, --open or --csv");
+  own_options own = {.rounds = 15};
+  const options o = parse_options(argc, argv, &own);
   const extension e = extension_of(o.target);
-  if (!every_x86 && e != NO_EXTENSION && !processor_has(e))
+  if (!own.every_x86 && e != NO_EXTENSION && !processor_has(e))
     die(EXIT_FAILURE, "%s cannot be timed, as this processor lacks %s", o.target,
         extensions[e].name);
-  if (threads) {
-    run_scaling(&o, rounds, threads);
-    return EXIT_SUCCESS;
-  }
   if (o.csv) print_csv_heading(stdout);
-  if (every_x86) return run_every_x86(o, rounds);
-  run_benchmark(&o, rounds);
+  if (own.every_x86) return run_every_x86(o, own.rounds);
+  if (own.threads)
+    run_scaling(&o, own.rounds, own.threads);
+  else if (own.nan_cost)
+    run_nan_cost(&o, own.rounds);
+  else
+    run_benchmark(&o, own.rounds);
   return EXIT_SUCCESS;
 }

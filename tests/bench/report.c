@@ -13,6 +13,10 @@ static double ratio_to(const contest *c, const contender *other) {
 
 static double ratio_to_best_peer(const contest *c) { return ratio_to(c, contest_best_peer(c)); }
 
+static double ratio_to_best_like_peer(const contest *c) {
+  return ratio_to(c, contest_best_like_peer(c));
+}
+
 static void print_family_headings(FILE *to) {
   for (family f = FIRST_PEER; f <= LAST_PEER; f++) fprintf(to, " %9s ", family_name(f));
   fprintf(to, " %8s", "of limit");
@@ -40,9 +44,11 @@ void print_table(FILE *to, const contest *contests, size_t count) {
     const int length = (int)strlen(contests[i].layer.name);
     if (length > name_width) name_width = length;
   }
-  fputs("Ratios are a peer's time over poolgen's, so higher is better. A * marks a library that\n"
-        "lacks the layer's divisor or signedness and does the same work with its own.\n\n",
-        to);
+  fputs(
+      "Ratios are a peer's time over poolgen's, so higher is better. A * marks a library that\n"
+      "lacks the layer's divisor, signedness, rounding, NaN rule, form of index or f32 sums, and\n"
+      "does the work in its own way.\n\n",
+      to);
   fprintf(to, "%-*s %-6s %-4s %11s %9s ", name_width, "layer", "layout", "type", "poolgen ns",
           "best peer");
   print_family_headings(to);
@@ -105,4 +111,17 @@ void print_summary(FILE *to, const contest *contests, size_t count) {
     if (ratio_to_best_peer(c) < ratio_to_best_peer(worst)) worst = c;
   fprintf(to, "\nWorst case: %.2fx the best peer, on " CASE_FORMAT ".\n", ratio_to_best_peer(worst),
           CASE_NAMES(&worst->layer));
+}
+
+void print_like_summary(FILE *to, const contest *contests, size_t count) {
+  mean all = {0};
+  const contest *worst = contests;
+  for (const contest *c = contests; c < contests + count; c++) {
+    add_to_mean(&all, ratio_to_best_like_peer(c));
+    if (ratio_to_best_like_peer(c) < ratio_to_best_like_peer(worst)) worst = c;
+  }
+  fprintf(to,
+          "Without the peers marked *: %.2fx in the mean, and at worst %.2fx, on " CASE_FORMAT
+          ".\n",
+          value_of(all), ratio_to_best_like_peer(worst), CASE_NAMES(&worst->layer));
 }

@@ -16,4 +16,7 @@ void print_csv(FILE *to, const char *target, const contest *contests, size_t cou
 /* Geometric means by layout and type, and the worst case. `count` is at least 1. */
 void print_summary(FILE *to, const contest *contests, size_t count);
 
+/* The mean and the worst case against only those peers whose meaning does not differ. */
+void print_like_summary(FILE *to, const contest *contests, size_t count);
+
 #endif

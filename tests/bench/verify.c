@@ -1,5 +1,6 @@
 #include "verify.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,27 +8,41 @@
 #include "support.h"
 #include "tensors.h"
 
+static bool is_library(const contender *k) { return k->family == XNNPACK || k->family == ONEDNN; }
+
 static double tolerance_of(const contender *k) {
-  const bool rounds_differently = (k->family == XNNPACK || k->family == ONEDNN) &&
-                                  k->meaning.op == REF_AVG && k->meaning.dtype != REF_F32;
-  return rounds_differently ? 1 : tolerance_on_noise(&k->meaning);
+  const ref_pool *p = &k->meaning;
+  const bool rounds = !ref_is_float(p->dtype) && (p->op == REF_AVG || ref_requantises(p));
+  if (is_library(k) && rounds) return 1;
+  return k->sums_in_f16 ? 0x1p-9 : tolerance_on_noise(p);
 }
 
 static bool matches(const contest *c, const contender *k, const uint8_t *expected) {
   fill_with_poison(&c->layer, c->out, expected);
   k->run(k->argument, c->out);
   char *who = text_of("%s %s", family_name(k->family), k->variant);
-  const bool correct = agrees(&c->layer, k->meaning.dtype, c->out, expected, tolerance_of(k), who);
+  const bool correct =
+      agrees(&c->layer, k->meaning.dtype, c->out, expected, tolerance_of(k), who) &&
+      (!k->meaning.indices || indices_agree(&c->layer, c->out, expected, who));
   free(who);
   return correct;
 }
 
+/* No library promises a NaN rule or a framework's rounding, or gives the indices. */
+static void limit_to_library(contender *k) {
+  ref_pool *p = &k->meaning;
+  k->meaning_differs = p->nan || p->indices || p->rounding || k->sums_in_f16;
+  p->nan = REF_NAN_ANY;
+  p->indices = REF_NO_INDICES;
+}
+
 static bool verify_pool(const contest *c, contender *k, const uint8_t *expected) {
   const ref_pool *pool = &c->layer.pool;
+  if (is_library(k)) limit_to_library(k);
   if (k->meaning.dtype == pool->dtype && k->meaning.divisor == pool->divisor)
     return matches(c, k, expected);
   uint8_t *own = reference_result(&c->layer, &k->meaning, c->in);
-  k->meaning_differs = memcmp(own, expected, layer_output_bytes(&c->layer)) != 0;
+  k->meaning_differs |= memcmp(own, expected, layer_output_bytes(&c->layer)) != 0;
   const bool correct = matches(c, k, own);
   free(own);
   return correct;
@@ -55,11 +70,28 @@ static bool verify_stream(const contest *c, const contender *k) {
   return false;
 }
 
+/* The noise has no NaN, so those that promise a rule get a second input. */
+static bool verify_nan_rule(const contest *c) {
+  enum { ONE_IN = 16 };
+  const layer *l = &c->layer;
+  if (l->pool.op != REF_MAX || !ref_is_float(l->pool.dtype) || !l->pool.nan) return true;
+  uint64_t state = 4;
+  for (size_t i = 0; i < ref_element_count(l->input); i++)
+    if (next_random(&state) % ONE_IN == 0) ref_store(l->pool.dtype, c->in, i, NAN);
+  uint8_t *expected = reference_result(l, &l->pool, c->in);
+  bool correct = true;
+  for (const contender *k = c->contenders; k < c->contenders + c->count; k++)
+    if (k->family != LIMIT && k->meaning.nan) correct &= matches(c, k, expected);
+  free(expected);
+  fill_with_noise(l->pool.dtype, c->in, layer_input_bytes(l));
+  return correct;
+}
+
 bool verify_contest(contest *c) {
   uint8_t *expected = reference_result(&c->layer, &c->layer.pool, c->in);
   bool correct = true;
   for (contender *k = c->contenders; k < c->contenders + c->count; k++)
     correct &= k->family == LIMIT ? verify_stream(c, k) : verify_pool(c, k, expected);
   free(expected);
-  return correct;
+  return correct && verify_nan_rule(c);
 }

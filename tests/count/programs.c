@@ -5,6 +5,7 @@
 
 #include "cases.h"
 #include "files.h"
+#include "loop_source.h"
 #include "workspace.h"
 
 typedef struct {

@@ -1,10 +1,11 @@
 # What the timed benchmark and the instruction counts share.
 add_library(bench_common STATIC
-  cases.c command.c layer.c layer_file.c options.c support.c tensors.c workspace.c
+  cases.c command.c layer.c layer_file.c loop_source.c options.c support.c tensors.c workspace.c
   ../../reference/elements.c ../../reference/geometry.c ../../reference/quantised.c
-  ../../reference/reference.c)
+  ../../reference/reference.c
+  ../../support/pool_case.c ../../support/pool_flags.c ../../support/text.c)
 add_dependencies(bench_common poolgen)
-target_include_directories(bench_common PUBLIC . ../../reference)
+target_include_directories(bench_common PUBLIC . ../../reference PRIVATE ../..)
 target_compile_options(bench_common PUBLIC ${POOLGEN_WARNINGS})
 target_compile_definitions(bench_common PUBLIC
   _GNU_SOURCE

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "layer_file.h"
+#include "support/pool_case.h"
 
 enum { POOLGEN_REFUSED = 1 };
 
@@ -17,15 +18,20 @@ static bool passes_filters(const layer *l, const option_list *filters) {
   return filters->count == 0;
 }
 
+static bool runs_in_type(const layer *l, ref_dtype dtype, const options *o) {
+  if (!o->kinds) return o->dtypes[dtype];
+  return dtype == l->pool.dtype && (o->dtypes[dtype] || !o->chose_dtypes);
+}
+
 layer *choose_cases(const options *o, size_t *count) {
   size_t layer_count = 0;
-  layer *layers = read_layers(o->layers_path, &layer_count), *cases = NULL;
+  layer *layers = read_layers(o->layers_path, o->kinds, &layer_count), *cases = NULL;
   *count = 0;
   for (size_t i = 0; i < layer_count; i++) {
     if (!passes_filters(&layers[i], &o->filters)) continue;
     for (int layout = 0; layout < LAYOUT_COUNT; layout++) {
       for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) {
-        if (!o->layouts[layout] || !o->dtypes[dtype]) continue;
+        if (!o->layouts[layout] || !runs_in_type(&layers[i], (ref_dtype)dtype, o)) continue;
         layers[i].pool.layout = (ref_layout)layout;
         layers[i].pool.dtype = (ref_dtype)dtype;
         cases = resize(cases, *count + 1, sizeof *cases);
@@ -38,33 +44,18 @@ layer *choose_cases(const options *o, size_t *count) {
   return cases;
 }
 
-/* Appends a flag, and its formatted value as the next word. */
-#define ADD_FLAG(c, flag, ...) (command_add(c, flag), command_add(c, __VA_ARGS__))
-
-static void add_window_flags(command *c, const ref_pool *p) {
-  ADD_FLAG(c, "--k", "%dx%d", (int)p->y.size, (int)p->x.size);
-  ADD_FLAG(c, "--s", "%dx%d", (int)p->y.stride, (int)p->x.stride);
-  ADD_FLAG(c, "--pad", "%d,%d,%d,%d", (int)p->y.pad_before, (int)p->x.pad_before,
-           (int)p->y.pad_after, (int)p->x.pad_after);
-  if (p->ceil) command_add(c, "--ceil");
-  if (p->op == REF_AVG && p->divisor == REF_DIVISOR_PADDED) ADD_FLAG(c, "--divisor", "padded");
-}
-
 /* Returns false if poolgen answers that the target cannot do the layer. */
 static bool emit_kernel(const char *folder, const layer *l, const options *o) {
+  pool_case spec = {.pool = l->pool, .shape = l->input, .open = ""};
+  spec.pool.global = layer_is_global(l);
+  char *flags = text_of("%s", pool_case_flags(&spec));
+  if (o->open_shapes) *strstr(flags, " --shape") = '\0';
   command c = {0};
   command_add(&c, "%s", POOLGEN_PROGRAM);
-  ADD_FLAG(&c, "--target", "%s", o->target);
-  ADD_FLAG(&c, "--op", "%s", l->pool.op == REF_AVG ? "avg" : "max");
-  ADD_FLAG(&c, "--dtype", "%s", dtype_names[l->pool.dtype]);
-  ADD_FLAG(&c, "--layout", "%s", layout_names[l->pool.layout]);
-  if (layer_is_global(l))
-    command_add(&c, "--global");
-  else
-    add_window_flags(&c, &l->pool);
-  const dimensions shape = layer_dimensions(l);
-  if (!o->open_shapes)
-    ADD_FLAG(&c, "--shape", "%zux%zux%zux%zu", shape.at[0], shape.at[1], shape.at[2], shape.at[3]);
+  command_add(&c, "--target");
+  command_add(&c, "%s", o->target);
+  command_add_words(&c, flags);
+  free(flags);
   command_add_all(&c, &o->poolgen_flags);
   command_add(&c, "-o");
   command_take(&c, case_path(folder, l, ".c"));
@@ -85,44 +76,4 @@ size_t emit_kernels(const char *folder, layer *cases, size_t count, const option
   }
   if (kept == 0) die(EXIT_FAILURE, "poolgen refused every case");
   return kept;
-}
-
-void add_loop_source(command *c, const layer *l) {
-  static const struct {
-    const char *type, *lowest;
-  } elements[DTYPE_COUNT] = {[REF_F32] = {"float", "-INFINITY"},
-                             [REF_I8] = {"int8_t", "INT8_MIN"},
-                             [REF_U8] = {"uint8_t", "0"}};
-  const ref_pool *p = &l->pool;
-  const struct {
-    const char *name;
-    int64_t value;
-  } macros[] = {
-      {"N", (int64_t)l->input.n},
-      {"C", (int64_t)l->input.c},
-      {"H", (int64_t)l->input.h},
-      {"W", (int64_t)l->input.w},
-      {"OH", (int64_t)l->output.h},
-      {"OW", (int64_t)l->output.w},
-      {"KH", p->y.size},
-      {"KW", p->x.size},
-      {"SH", p->y.stride},
-      {"SW", p->x.stride},
-      {"PT", p->y.pad_before},
-      {"PL", p->x.pad_before},
-      {"PB", p->y.pad_after},
-      {"PR", p->x.pad_after},
-      {"IS_PADDED", layer_is_padded(l)},
-      {"OVERHANGS",
-       layer_full_pad_bottom(l) > p->y.pad_after || layer_full_pad_right(l) > p->x.pad_after},
-      {"COUNTS_PADDING", p->divisor == REF_DIVISOR_PADDED},
-      {"IS_AVERAGE", p->op == REF_AVG},
-      {"IS_NHWC", p->layout == REF_NHWC},
-      {"IS_FLOAT", p->dtype == REF_F32},
-  };
-  for (size_t i = 0; i < COUNT_OF(macros); i++)
-    command_add(c, "-D%s=%d", macros[i].name, (int)macros[i].value);
-  command_add(c, "-DELEMENT=%s", elements[p->dtype].type);
-  command_add(c, "-DLOWEST=%s", elements[p->dtype].lowest);
-  command_add(c, "%s/kernels/loop.c", BENCH_SOURCE_DIR);
 }

@@ -15,7 +15,4 @@ char *case_path(const char *folder, const layer *l, const char *suffix);
  * refuses, as it does under --kernel, and returns how many remain. */
 size_t emit_kernels(const char *folder, layer *cases, size_t count, const options *o);
 
-/* Gives a compiler the constant-shape loop, with the case as its macros. */
-void add_loop_source(command *c, const layer *l);
-
 #endif

@@ -1,7 +1,16 @@
 #include "layer.h"
 
+#include "support.h"
+
+enum { CACHE_LINE = 64 };
+
 const char *const layout_names[] = {[REF_NCHW] = "nchw", [REF_NHWC] = "nhwc"};
-const char *const dtype_names[] = {[REF_F32] = "f32", [REF_I8] = "i8", [REF_U8] = "u8"};
+const char *const dtype_names[] = {[REF_F32] = "f32", [REF_I8] = "i8",     [REF_U8] = "u8",
+                                   [REF_F16] = "f16", [REF_BF16] = "bf16", [REF_I16] = "i16"};
+
+size_t depth_of(ref_shape shape) { return shape.d ? shape.d : 1; }
+
+float scale_of(ref_quant quant) { return quant.scale != 0 ? quant.scale : 1; }
 
 dimensions layer_dimensions(const layer *l) {
   const ref_shape s = l->input;
@@ -13,12 +22,20 @@ size_t layer_input_bytes(const layer *l) {
   return ref_element_count(l->input) * ref_element_size(l->pool.dtype);
 }
 
-size_t layer_output_bytes(const layer *l) {
+static size_t value_bytes(const layer *l) {
   return ref_element_count(l->output) * ref_element_size(l->pool.dtype);
 }
 
+size_t layer_indices_offset(const layer *l) { return round_up(value_bytes(l), CACHE_LINE); }
+
+size_t layer_output_bytes(const layer *l) {
+  if (!l->pool.indices) return value_bytes(l);
+  return layer_indices_offset(l) + ref_element_count(l->output) * sizeof(int64_t);
+}
+
 bool layer_is_global(const layer *l) {
-  return !layer_is_padded(l) && l->pool.y.size == (int64_t)l->input.h &&
+  return !l->pool.adaptive && !layer_is_padded(l) &&
+         l->pool.z.size == (int64_t)depth_of(l->input) && l->pool.y.size == (int64_t)l->input.h &&
          l->pool.x.size == (int64_t)l->input.w;
 }
 
@@ -26,6 +43,10 @@ static int64_t full_pad_after(const ref_window *window, size_t inputs, size_t ou
   const int64_t last_start = ((int64_t)outputs - 1) * window->stride - window->pad_before;
   const int64_t reach = last_start + window->size - (int64_t)inputs;
   return reach > window->pad_after ? reach : window->pad_after;
+}
+
+int64_t layer_full_pad_back(const layer *l) {
+  return full_pad_after(&l->pool.z, depth_of(l->input), depth_of(l->output));
 }
 
 int64_t layer_full_pad_bottom(const layer *l) {
@@ -37,6 +58,7 @@ int64_t layer_full_pad_right(const layer *l) {
 }
 
 bool layer_is_padded(const layer *l) {
-  return l->pool.y.pad_before || l->pool.x.pad_before || layer_full_pad_bottom(l) ||
-         layer_full_pad_right(l);
+  if (l->pool.adaptive) return false;
+  return l->pool.z.pad_before || layer_full_pad_back(l) || l->pool.y.pad_before ||
+         l->pool.x.pad_before || layer_full_pad_bottom(l) || layer_full_pad_right(l);
 }

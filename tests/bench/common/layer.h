@@ -4,12 +4,13 @@
 
 #include "reference.h"
 
-enum { LAYOUT_COUNT = REF_NHWC + 1, DTYPE_COUNT = REF_U8 + 1, MAX_NAME_LENGTH = 63 };
+enum { LAYOUT_COUNT = REF_NHWC + 1, DTYPE_COUNT = REF_I16 + 1, MAX_NAME_LENGTH = 63 };
 
 /* As poolgen spells them, indexed by ref_layout and ref_dtype. */
 extern const char *const layout_names[LAYOUT_COUNT];
 extern const char *const dtype_names[DTYPE_COUNT];
 
+/* Every axis has an explicit window, even in a global pool or beyond the rank. */
 typedef struct {
   char name[MAX_NAME_LENGTH + 1];
   ref_pool pool;
@@ -24,16 +25,22 @@ typedef struct {
   size_t at[4];
 } dimensions;
 
-/* The input's shape in the layout's order. */
+size_t depth_of(ref_shape shape);
+float scale_of(ref_quant quant);
+
+/* A 2-D input's shape in the layout's order. */
 dimensions layer_dimensions(const layer *l);
 
 size_t layer_input_bytes(const layer *l);
+/* One buffer holds the values and then any indices. */
 size_t layer_output_bytes(const layer *l);
+size_t layer_indices_offset(const layer *l);
 
 /* Whether one window covers exactly the whole plane. */
 bool layer_is_global(const layer *l);
 
-/* The padding below and to the right, with what rounding the output size up adds to it. */
+/* The padding behind, below and to the right, with what rounding the output size up adds to it. */
+int64_t layer_full_pad_back(const layer *l);
 int64_t layer_full_pad_bottom(const layer *l);
 int64_t layer_full_pad_right(const layer *l);
 

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "loop_source.h"
+#include "parts.h"
 #include "support.h"
+#include "support/pool_case.h"
 
 static const char header[] = "name,op,n,c,h,w,kh,kw,sh,sw,pt,pl,pb,pr,ceil,count_include_pad";
 static const char name_characters[] =
@@ -41,17 +44,31 @@ static long next_pad(cursor *at, const char *column) {
 }
 
 static bool is_too_large(ref_shape shape) {
-  return (double)shape.n * (double)shape.c * (double)shape.h * (double)shape.w > MAX_ELEMENTS;
+  return (double)shape.n * (double)shape.c * (double)depth_of(shape) * (double)shape.h *
+             (double)shape.w >
+         MAX_ELEMENTS;
 }
 
-static layer parse_layer(cursor *at) {
-  layer l = {.pool = {.y.dilation = 1, .x.dilation = 1}};
-  const char *name = next_field(at, "name");
+static void set_name(layer *l, const char *name, const cursor *at) {
   const size_t length = strspn(name, name_characters);
   if (length == 0 || length > MAX_NAME_LENGTH || name[length])
     die(EXIT_BAD_INPUT, "%s:%zu: a name is 1 to %d letters, digits, '_', '-' or '.', not '%s'",
         at->path, at->line, MAX_NAME_LENGTH, name);
-  memcpy(l.name, name, length + 1);
+  memcpy(l->name, name, length + 1);
+}
+
+static void set_output(layer *l, const cursor *at) {
+  if (!is_too_large(l->input) && !ref_output_shape(&l->pool, l->input, &l->output))
+    die(EXIT_BAD_INPUT, "%s:%zu: %s has no output, or an empty window", at->path, at->line,
+        l->name);
+  if (is_too_large(l->input) || is_too_large(l->output))
+    die(EXIT_BAD_INPUT, "%s:%zu: %s has over %d elements", at->path, at->line, l->name,
+        MAX_ELEMENTS);
+}
+
+static layer parse_row(cursor *at) {
+  layer l = {.pool = {.z = {1, 1, 1, 0, 0}, .y.dilation = 1, .x.dilation = 1}};
+  set_name(&l, next_field(at, "name"), at);
 
   const char *op = next_field(at, "op");
   l.pool.op = strcmp(op, "avg") == 0 ? REF_AVG : REF_MAX;
@@ -73,30 +90,53 @@ static layer parse_layer(cursor *at) {
   l.pool.ceil = next_integer(at, "ceil", 0, 1);
   l.pool.divisor =
       next_integer(at, "count_include_pad", 0, 1) ? REF_DIVISOR_PADDED : REF_DIVISOR_VALID;
-
-  if (!ref_output_shape(&l.pool, l.input, &l.output))
-    die(EXIT_BAD_INPUT, "%s:%zu: %s has no output, or an empty window", at->path, at->line, name);
-  if (is_too_large(l.input) || is_too_large(l.output))
-    die(EXIT_BAD_INPUT, "%s:%zu: %s has over %d elements", at->path, at->line, name, MAX_ELEMENTS);
+  set_output(&l, at);
   return l;
 }
 
-layer *read_layers(const char *path, size_t *count) {
+static layer parse_flags(cursor *at) {
+  const bool is_named = strcmp(strsep(&at->rest, " "), "--name") == 0;
+  const char *name = strsep(&at->rest, " ");
+  if (!is_named || !at->rest)
+    die(EXIT_BAD_INPUT, "%s:%zu: a line is --name NAME and then flags", at->path, at->line);
+  at->rest[strcspn(at->rest, "#")] = '\0';
+  const pool_case parsed = pool_case_parse(at->rest);
+  layer l = {.pool = parsed.pool, .input = parsed.shape};
+  set_name(&l, name, at);
+  if (*parsed.open) die(EXIT_BAD_INPUT, "%s:%zu: the shape must be fixed", at->path, at->line);
+  for (size_t axis = 0; axis < axis_count(&l.pool) && !l.pool.global; axis++) {
+    const ref_window *window = axis_window(&l.pool, axis);
+    if (window->size < 1 || window->stride < 1)
+      die(EXIT_BAD_INPUT, "%s:%zu: a window's size and stride must be 1 or more", at->path,
+          at->line);
+  }
+  l.pool.z = ref_lay_out(&parsed.pool, l.input, REF_Z).window;
+  l.pool.y = ref_lay_out(&parsed.pool, l.input, REF_Y).window;
+  l.pool.x = ref_lay_out(&parsed.pool, l.input, REF_X).window;
+  l.pool.global = false;
+  l.pool.padding = REF_PAD_EXPLICIT;
+  set_output(&l, at);
+  const char *missing = missing_from_loop(&l);
+  if (missing) die(EXIT_BAD_INPUT, "%s:%zu: the loop lacks %s", at->path, at->line, missing);
+  return l;
+}
+
+layer *read_layers(const char *path, bool is_pool_list, size_t *count) {
   FILE *file = fopen(path, "r");
   if (!file) die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
   layer *layers = NULL;
   *count = 0;
   cursor at = {.path = path};
-  bool saw_header = false;
+  bool wants_header = !is_pool_list;
   char *line = NULL;
   for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;) {
     at.line++;
     at.rest = line;
     line[strcspn(line, "\r\n")] = '\0';
     if (line[0] == '\0' || line[0] == '#') continue;
-    if (saw_header) {
+    if (!wants_header) {
       layers = resize(layers, *count + 1, sizeof *layers);
-      layers[*count] = parse_layer(&at);
+      layers[*count] = is_pool_list ? parse_flags(&at) : parse_row(&at);
       for (size_t i = 0; i < *count; i++)
         if (strcmp(layers[i].name, layers[*count].name) == 0)
           die(EXIT_BAD_INPUT, "%s:%zu: a second layer named %s", path, at.line, layers[i].name);
@@ -104,7 +144,7 @@ layer *read_layers(const char *path, size_t *count) {
     } else if (strncmp(line, header, strlen(header)) != 0) {
       die(EXIT_BAD_INPUT, "%s:%zu: the header must begin %s", path, at.line, header);
     }
-    saw_header = true;
+    wants_header = false;
   }
   if (ferror(file)) die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
   free(line);

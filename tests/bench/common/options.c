@@ -38,7 +38,10 @@ int next_own_option(options *o, int argc, char **argv, const struct option *know
     case 'f': option_list_add(&o->filters, optarg); break;
     case 'l': o->layers_path = optarg; break;
     case 'L': choose(o->layouts, layout_names, LAYOUT_COUNT, optarg, "layout"); break;
-    case 'T': choose(o->dtypes, dtype_names, DTYPE_COUNT, optarg, "type"); break;
+    case 'T':
+      choose(o->dtypes, dtype_names, DTYPE_COUNT, optarg, "type");
+      o->chose_dtypes = true;
+      break;
     case 't': o->target = optarg; break;
     case 'C': option_list_add(&o->compiler_flags, optarg); break;
     case 'c': o->csv = true; break;

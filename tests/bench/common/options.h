@@ -17,8 +17,10 @@ typedef struct {
 
 typedef struct {
   const char *layers_path;
+  bool kinds; /* The layers are a pool list, so each has a type of its own. */
   option_list filters;
   bool layouts[LAYOUT_COUNT], dtypes[DTYPE_COUNT];
+  bool chose_dtypes;
   const char *target;
   bool open_shapes;
   option_list compiler_flags, poolgen_flags;

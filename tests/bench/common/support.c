@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "support/give_up.h"
+
 static void print_message(const char *format, va_list arguments) {
   fputs(isatty(STDERR_FILENO) ? "\r\033[Kbench: " : "bench: ", stderr);
   vfprintf(stderr, format, arguments);
@@ -25,6 +27,8 @@ void die(int status, const char *format, ...) {
   va_end(arguments);
   exit(status);
 }
+
+void give_up(const char *message) { die(EXIT_BAD_INPUT, "%s", message); }
 
 void show_progress(const char *activity, size_t done, size_t total) {
   enum { LINES_IN_A_LOG = 4 };

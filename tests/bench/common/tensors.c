@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "support.h"
 
@@ -13,20 +14,25 @@ void fill_with_noise(ref_dtype dtype, void *tensor, size_t bytes) {
   const size_t count = bytes / ref_element_size(dtype);
   for (size_t i = 0; i < count; i++) {
     const uint32_t noise = next_random(&state);
-    if (dtype == REF_F32)
-      ((float *)tensor)[i] = (float)noise * 0x1p-31F - 1;
+    if (ref_is_float(dtype))
+      ref_store(dtype, tensor, i, (float)noise * 0x1p-31F - 1);
+    else if (dtype == REF_I16)
+      ((uint16_t *)tensor)[i] = (uint16_t)(noise >> 16);
     else
       ((uint8_t *)tensor)[i] = (uint8_t)(noise >> 24);
   }
 }
 
 double tolerance_on_noise(const ref_pool *pool) {
-  return pool->op == REF_AVG && pool->dtype == REF_F32 ? 1e-5 : 0;
+  return pool->op != REF_MAX && ref_is_float(pool->dtype) ? 1e-5 : 0;
 }
 
 uint8_t *reference_result(const layer *l, const ref_pool *meaning, const void *in) {
   uint8_t *result = resize(NULL, layer_output_bytes(l), 1);
-  if (!ref_run(meaning, l->input, in, result))
+  memset(result, 0, layer_output_bytes(l));
+  ref_results results = {.values = result};
+  if (meaning->indices) results.indices = (int64_t *)(result + layer_indices_offset(l));
+  if (!ref_evaluate(meaning, l->input, in, results))
     die(EXIT_FAILURE, "the reference has no result for %s", l->name);
   return result;
 }
@@ -36,14 +42,33 @@ void fill_with_poison(const layer *l, uint8_t *out, const uint8_t *expected) {
   for (size_t i = 0; i < bytes; i++) out[i] = expected[i] ^ POISON;
 }
 
+/* A sum that is slightly off may round to the neighbouring 16-bit float. */
+static double relative_step(ref_dtype dtype) {
+  return dtype == REF_F16 ? 0x1p-10 : dtype == REF_BF16 ? 0x1p-7 : 0;
+}
+
 bool agrees(const layer *l, ref_dtype dtype, const void *out, const void *expected,
             double tolerance, const char *who) {
   const size_t count = ref_element_count(l->output);
   for (size_t i = 0; i < count; i++) {
     const double got = ref_load(dtype, out, i), want = ref_load(dtype, expected, i);
-    if (fabs(got - want) <= tolerance) continue;
+    const double step = tolerance > 0 ? relative_step(dtype) * fabs(want) : 0;
+    if (fabs(got - want) <= tolerance + step || (isnan(got) && isnan(want))) continue;
     warn(CASE_FORMAT ": %s is wrong: element %zu is %.9g, not %.9g", CASE_NAMES(l), who, i, got,
          want);
+    return false;
+  }
+  return true;
+}
+
+bool indices_agree(const layer *l, const uint8_t *out, const uint8_t *expected, const char *who) {
+  const int64_t *got = (const int64_t *)(out + layer_indices_offset(l));
+  const int64_t *want = (const int64_t *)(expected + layer_indices_offset(l));
+  const size_t count = ref_element_count(l->output);
+  for (size_t i = 0; i < count; i++) {
+    if (got[i] == want[i]) continue;
+    warn(CASE_FORMAT ": %s is wrong: index %zu is %lld, not %lld", CASE_NAMES(l), who, i,
+         (long long)got[i], (long long)want[i]);
     return false;
   }
   return true;

@@ -17,5 +17,6 @@ void fill_with_poison(const layer *l, uint8_t *out, const uint8_t *expected);
 /* Reports the first element that differs, as the mistake of `who`. */
 bool agrees(const layer *l, ref_dtype dtype, const void *out, const void *expected,
             double tolerance, const char *who);
+bool indices_agree(const layer *l, const uint8_t *out, const uint8_t *expected, const char *who);
 
 #endif

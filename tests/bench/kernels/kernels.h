@@ -6,6 +6,7 @@
 extern const char compiler_version[];
 void window_innermost(const void *restrict input, void *restrict output);
 void channels_innermost(const void *restrict input, void *restrict output);
+void columns_innermost(const void *restrict input, void *restrict output);
 
 /* stream.c, which rounds both tensors up to a multiple of STREAM_UNIT bytes. */
 enum { STREAM_UNIT = 64 };

@@ -1,98 +1,165 @@
 /* The loop that anyone would write, for the compiler to vectorise. It is compiled once per case,
  * with the layer's sizes, its meaning and the element type as macros. */
-#include <math.h>
-#include <stdint.h>
-
+#include "arithmetic.h"
 #include "kernels.h"
-
-typedef ELEMENT element;
-#if !IS_AVERAGE
-typedef element accumulator;
-#elif IS_FLOAT
-typedef float accumulator;
-#else
-typedef int accumulator;
-#endif
-
-#define START ((accumulator)(IS_AVERAGE ? 0 : LOWEST))
 
 const char compiler_version[] = __VERSION__;
 
-static inline int input_at(int n, int c, int y, int x) {
-  return IS_NHWC ? ((n * H + y) * W + x) * C + c : ((n * C + c) * H + y) * W + x;
+static inline int input_at(int n, int c, int z, int y, int x) {
+  return IS_NHWC ? (((n * D + z) * H + y) * W + x) * C + c
+                 : (((n * C + c) * D + z) * H + y) * W + x;
 }
 
-static inline int output_at(int n, int c, int y, int x) {
-  return IS_NHWC ? ((n * OH + y) * OW + x) * C + c : ((n * C + c) * OH + y) * OW + x;
+static inline int output_at(int n, int c, int z, int y, int x) {
+  return IS_NHWC ? (((n * OD + z) * OH + y) * OW + x) * C + c
+                 : (((n * C + c) * OD + z) * OH + y) * OW + x;
 }
 
-static inline int is_padding(int y, int x) {
-  return IS_PADDED && (y < 0 || y >= H || x < 0 || x >= W);
+/* Where output `o` starts along an axis, and how many taps it has there. */
+#define BEGIN(o, inputs, outputs, stride, pad)                                                     \
+  (IS_ADAPTIVE ? (o) * (inputs) / (outputs) : (o) * (stride) - (pad))
+#define LENGTH(o, inputs, outputs, size)                                                           \
+  (IS_ADAPTIVE ? (((o) + 1) * (inputs)-1) / (outputs) + 1 - (o) * (inputs) / (outputs) : (size))
+#define Z(oz) BEGIN(oz, D, OD, SD, PF)
+#define Y(oy) BEGIN(oy, H, OH, SH, PT)
+#define X(ox) BEGIN(ox, W, OW, SW, PL)
+#define FOR_EACH_TAP(oz, oy, ox)                                                                   \
+  for (int kz = 0; kz < LENGTH(oz, D, OD, KD); kz++)                                               \
+    for (int ky = 0; ky < LENGTH(oy, H, OH, KH); ky++)                                             \
+      for (int kx = 0; kx < LENGTH(ox, W, OW, KW); kx++)
+
+static inline int is_padding(int z, int y, int x) {
+  return IS_PADDED && (z < 0 || z >= D || y < 0 || y >= H || x < 0 || x >= W);
 }
 
-static inline int is_counted(int y, int x) {
-  return COUNTS_PADDING ? !OVERHANGS || (y < H + PB && x < W + PR) : !is_padding(y, x);
+static inline int is_counted(int z, int y, int x) {
+  return COUNTS_PADDING ? !OVERHANGS || (z < D + PK && y < H + PB && x < W + PR)
+                        : !is_padding(z, y, x);
 }
 
-static inline accumulator step(accumulator so_far, element tap) {
-  return (accumulator)(IS_AVERAGE ? so_far + tap : tap > so_far ? tap : so_far);
+/* A constant, where there is one, spares the division. */
+static inline int divisor_of(int counted) {
+  return IS_ADAPTIVE || (COUNTS_PADDING ? OVERHANGS : IS_PADDED) ? counted : KD * KH * KW;
 }
 
-static inline element finish(accumulator total, int counted) {
-  /* A constant divisor, where there is one, spares the division. */
-  const int divisor = (COUNTS_PADDING ? OVERHANGS : IS_PADDED) ? counted : KH * KW;
-  const int half = IS_FLOAT ? 0 : divisor / 2;
-  if (!IS_AVERAGE) return (element)total;
-  if (IS_FLOAT) return (element)(total / (accumulator)divisor);
-  return (element)((total + (accumulator)(total > 0 ? half : -half)) / (accumulator)divisor);
+static inline int index_in_plane(int z, int y, int x) {
+  return INDICES == REF_TENSOR_COLMAJOR ? (x * H + y) * D + z : (z * H + y) * W + x;
 }
 
-static inline element pool_window(const element *restrict in, int n, int c, int oy, int ox) {
+static inline int first_index(int oz, int oy, int ox) {
+  return index_in_plane(Z(oz) > 0 ? Z(oz) : 0, Y(oy) > 0 ? Y(oy) : 0, X(ox) > 0 ? X(ox) : 0);
+}
+
+static inline void store_index(element *out, int at, int n, int c, int index) {
+  const int planes_before = INDICES == REF_PLANE ? 0 : n * C + c;
+  if (INDICES) ((int64_t *)out)[INDICES_OFFSET / 8 + at] = planes_before * (D * H * W) + index;
+}
+
+static inline void pool_window(const element *restrict in, element *restrict out, int n, int c,
+                               int oz, int oy, int ox) {
   accumulator total = START;
-  int counted = 0;
-  for (int ky = 0; ky < KH; ky++) {
-    for (int kx = 0; kx < KW; kx++) {
-      const int y = oy * SH - PT + ky, x = ox * SW - PL + kx;
-      counted += is_counted(y, x);
-      if (!is_padding(y, x)) total = step(total, in[input_at(n, c, y, x)]);
-    }
+  int taps = 0, counted = 0, index = first_index(oz, oy, ox);
+  FOR_EACH_TAP(oz, oy, ox) {
+    const int z = Z(oz) + kz, y = Y(oy) + ky, x = X(ox) + kx;
+    counted += is_counted(z, y, x);
+    if (is_padding(z, y, x)) continue;
+    const element tap = in[input_at(n, c, z, y, x)];
+    taps++;
+    if (INDICES) index = beats(value_of(tap), total) ? index_in_plane(z, y, x) : index;
+    total = step(total, tap);
   }
-  return finish(total, counted);
+  out[output_at(n, c, oz, oy, ox)] = finish(total, taps, divisor_of(counted));
+  store_index(out, output_at(n, c, oz, oy, ox), n, c, index);
 }
 
 void window_innermost(const void *restrict input, void *restrict output) {
-  const element *in = input;
-  element *out = output;
   /* One of the two channel loops runs once, so that the output is written in order. */
   for (int n = 0; n < N; n++)
     for (int plane = 0; plane < (IS_NHWC ? 1 : C); plane++)
-      for (int oy = 0; oy < OH; oy++)
-        for (int ox = 0; ox < OW; ox++)
-          for (int c = 0; c < (IS_NHWC ? C : 1); c++)
-            out[output_at(n, plane + c, oy, ox)] = pool_window(in, n, plane + c, oy, ox);
+      for (int oz = 0; oz < OD; oz++)
+        for (int oy = 0; oy < OH; oy++)
+          for (int ox = 0; ox < OW; ox++)
+            for (int c = 0; c < (IS_NHWC ? C : 1); c++)
+              pool_window(input, output, n, plane + c, oz, oy, ox);
 }
 
 #if IS_NHWC
+static inline void pool_pixel(const element *restrict in, element *restrict out, int n, int oz,
+                              int oy, int ox) {
+  accumulator totals[C];
+  int indices[C];
+  int taps = 0, counted = 0;
+  for (int c = 0; c < C; c++) {
+    totals[c] = START;
+    if (INDICES) indices[c] = first_index(oz, oy, ox);
+  }
+  FOR_EACH_TAP(oz, oy, ox) {
+    const int z = Z(oz) + kz, y = Y(oy) + ky, x = X(ox) + kx;
+    counted += is_counted(z, y, x);
+    if (is_padding(z, y, x)) continue;
+    taps++;
+    for (int c = 0; c < C; c++) {
+      const element tap = in[input_at(n, c, z, y, x)];
+      if (INDICES)
+        indices[c] = beats(value_of(tap), totals[c]) ? index_in_plane(z, y, x) : indices[c];
+      totals[c] = step(totals[c], tap);
+    }
+  }
+  for (int c = 0; c < C; c++) {
+    out[output_at(n, c, oz, oy, ox)] = finish(totals[c], taps, divisor_of(counted));
+    if (INDICES) store_index(out, output_at(n, c, oz, oy, ox), n, c, indices[c]);
+  }
+}
+
 void channels_innermost(const void *restrict input, void *restrict output) {
-  const element *in = input;
-  element *out = output;
-  for (int n = 0; n < N; n++) {
-    for (int oy = 0; oy < OH; oy++) {
-      for (int ox = 0; ox < OW; ox++) {
-        accumulator totals[C];
-        int counted = 0;
-        for (int c = 0; c < C; c++) totals[c] = START;
-        for (int ky = 0; ky < KH; ky++) {
-          for (int kx = 0; kx < KW; kx++) {
-            const int y = oy * SH - PT + ky, x = ox * SW - PL + kx;
-            counted += is_counted(y, x);
-            if (is_padding(y, x)) continue;
-            for (int c = 0; c < C; c++) totals[c] = step(totals[c], in[input_at(n, c, y, x)]);
-          }
+  for (int n = 0; n < N; n++)
+    for (int oz = 0; oz < OD; oz++)
+      for (int oy = 0; oy < OH; oy++)
+        for (int ox = 0; ox < OW; ox++) pool_pixel(input, output, n, oz, oy, ox);
+}
+#elif defined WITH_COLUMNS
+/* A row of outputs takes one tap at a time, over just the columns where it is inside the input. */
+static inline void pool_row(const element *restrict in, element *restrict out, int n, int c, int oz,
+                            int oy) {
+  accumulator totals[OW];
+  int indices[OW];
+  int rows = 0, counted_rows = 0;
+  for (int ox = 0; ox < OW; ox++) {
+    totals[ox] = START;
+    if (INDICES) indices[ox] = first_index(oz, oy, ox);
+  }
+  for (int z = Z(oz); z < Z(oz) + KD; z++) {
+    for (int y = Y(oy); y < Y(oy) + KH; y++) {
+      counted_rows += is_counted(z, y, 0);
+      if (is_padding(z, y, 0)) continue;
+      rows++;
+#pragma GCC unroll 8
+      for (int kx = 0; kx < KW; kx++) {
+        const int first = kx < PL ? (PL - kx + SW - 1) / SW : 0, end = (W + PL - kx + SW - 1) / SW;
+        for (int ox = first; ox < (end < OW ? end : OW); ox++) {
+          const int x = X(ox) + kx;
+          const element tap = in[input_at(n, c, z, y, x)];
+          if (INDICES)
+            indices[ox] = beats(value_of(tap), totals[ox]) ? index_in_plane(z, y, x) : indices[ox];
+          totals[ox] = step(totals[ox], tap);
         }
-        for (int c = 0; c < C; c++) out[output_at(n, c, oy, ox)] = finish(totals[c], counted);
       }
     }
   }
+  for (int ox = 0; ox < OW; ox++) {
+    const int end = X(ox) + KW;
+    const int columns = (end < W ? end : W) - (X(ox) > 0 ? X(ox) : 0);
+    const int counted_columns = COUNTS_PADDING ? (end < W + PR ? end : W + PR) - X(ox) : columns;
+    const int at = output_at(n, c, oz, oy, ox);
+    out[at] = finish(totals[ox], rows * columns, divisor_of(counted_rows * counted_columns));
+    if (INDICES) store_index(out, at, n, c, indices[ox]);
+  }
+}
+
+void columns_innermost(const void *restrict input, void *restrict output) {
+  for (int n = 0; n < N; n++)
+    for (int c = 0; c < C; c++)
+      for (int oz = 0; oz < OD; oz++)
+        for (int oy = 0; oy < OH; oy++) pool_row(input, output, n, c, oz, oy);
 }
 #endif

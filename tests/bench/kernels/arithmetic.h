@@ -1,0 +1,99 @@
+/* What loop.c does with a window's taps, for the type and meaning that its macros give. */
+#ifndef BENCH_ARITHMETIC_H
+#define BENCH_ARITHMETIC_H
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+
+#include "../../reference/reference.h"
+
+typedef ELEMENT element;
+#if IS_FLOAT || SUMS_REAL_VALUES
+typedef float accumulator;
+#elif IS_MAX
+typedef element accumulator;
+#else
+typedef int accumulator;
+#endif
+
+#define START ((accumulator)(!IS_MAX ? 0 : SKIPS_NAN ? -FLT_MAX : LOWEST))
+
+#if IS_BF16
+typedef union {
+  float value;
+  uint32_t bits;
+} float_bits;
+
+static inline float value_of(element tap) {
+  return (float_bits){.bits = (uint32_t)tap << 16}.value;
+}
+
+/* A maximum needs no rounding, and a NaN made from bf16 has no low bits that could carry. */
+static inline element element_of(float value) {
+  const uint32_t bits = (float_bits){value}.bits;
+  return (element)((IS_MAX ? bits : bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
+#else
+static inline accumulator value_of(element tap) {
+  return SUMS_REAL_VALUES ? (accumulator)((float)(tap - ZERO_IN) * SCALE_IN) : (accumulator)tap;
+}
+
+static inline element element_of(accumulator value) { return (element)value; }
+#endif
+
+static inline int beats(accumulator value, accumulator best) {
+  return (value > best) | (PROPAGATES_NAN && isnan((float)value));
+}
+
+static inline accumulator step(accumulator so_far, element tap) {
+  const accumulator value = value_of(tap);
+  if (IS_MAX) return (accumulator)(beats(value, so_far) ? value : so_far);
+  return (accumulator)(so_far + (IS_L2 ? value * value : value));
+}
+
+#if IS_FLOAT
+static inline element finish(accumulator total, int taps, int divisor) {
+  (void)taps;
+  if (IS_MAX) return element_of(total);
+  const float mean = total / (float)divisor;
+  if (!IS_L2) return element_of(mean);
+  if (L2_FORM == REF_L2_MEAN) return element_of(sqrtf(mean));
+  const int is_whole = L2_FORM == REF_L2_SUM || divisor == KD * KH * KW;
+  return element_of(sqrtf(is_whole ? total : mean * (KD * KH * KW)));
+}
+#else
+static inline element saturated(int code) {
+  return (element)(code < LOWEST ? LOWEST : code > HIGHEST ? HIGHEST : code);
+}
+
+static inline element code_of(float steps) { return saturated((int)rintf(steps) + ZERO_OUT); }
+
+static inline int divided_ties_away(int sum, int divisor) {
+  const int half = divisor / 2;
+  return (sum + (sum > 0 ? half : -half)) / divisor;
+}
+
+static inline element fixed_point_mean(int sum) {
+  const int64_t product = (int64_t)(sum * (1 << MEAN_LEFT_SHIFT)) * MEAN_MULTIPLIER;
+  const int high = (int)((product + (1 << 30)) >> 31);
+  return saturated(divided_ties_away(high, 1 << MEAN_RIGHT_SHIFT) + ZERO_OUT);
+}
+
+/* `taps` is the number inside the input. */
+static inline element finish(accumulator total, int taps, int divisor) {
+  if (IS_MAX && !REQUANTISES) return (element)total;
+  if (IS_MAX) return code_of((float)((int)total - ZERO_IN) * SCALE_IN / SCALE_OUT);
+  if (SUMS_REAL_VALUES) {
+    const float steps = (float)total / (float)divisor / SCALE_OUT;
+    return ROUNDING == REF_QDQ ? code_of(steps) : saturated((int)rintf(steps + ZERO_OUT));
+  }
+  const int centred = (int)total - taps * ZERO_IN;
+  if (ROUNDING == REF_TFLITE_MEAN) return fixed_point_mean(centred);
+  if (ROUNDING == REF_SCALED)
+    return code_of((float)centred * (SCALE_IN / (SCALE_OUT * (float)divisor)));
+  return (element)divided_ties_away(centred + divisor * ZERO_IN, divisor);
+}
+#endif
+
+#endif
