@@ -28,47 +28,43 @@ Test(indices, are_found_in_whole_planes) {
  * the right of each window's first. */
 static const char large_program[] =
     "#define _DEFAULT_SOURCE\n"
+    "#include <stdio.h>\n"
     "#include <sys/mman.h>\n"
-    "#include \"pool.c\"\n"
-    "static uint8_t out[C * OH * OW];\n"
-    "static int64_t indices[C * OH * OW];\n"
-    "#define AT(c, y, x, h, w) \\\n"
-    "  (NHWC ? ((y) * (w) + (x)) * C + (c) : ((c) * (h) + (y)) * (w) + (x))\n"
+    "#include \"pools.c\"\n"
+    "enum { C = 8, H = 1 << 25, W = 32, OH = 4, OW = 16 };\n"
+    "#define AT(c, y, x, h, w) (nhwc ? ((y) * w + (x)) * C + c : (c * h + (y)) * w + (x))\n"
     "#define EACH for (int64_t c = 0; c < C; c++) for (int64_t y = 0; y < OH; y++) \\\n"
     "  for (int64_t x = 0; x < OW; x++)\n"
-    "int main(void) {\n"
+    "static void check(void (*pool)(const uint8_t *, uint8_t *, int64_t *), int nhwc) {\n"
+    "  uint8_t out[C * OH * OW];\n"
+    "  int64_t indices[C * OH * OW] = {0};\n"
     "  uint8_t *in = mmap(NULL, (size_t)C * H * W, PROT_READ | PROT_WRITE,\n"
     "                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);\n"
-    "  if (in == MAP_FAILED) return 77;\n"
-    "  EACH in[AT(c, y * (H / OH) + 1, x * (W / OW) + 1, H, W)] = 1;\n"
+    "  if (in == MAP_FAILED) { puts(\"no room\"); return; }\n"
+    "  EACH in[AT(c, y * (H / OH) + 1, x * 2 + 1, H, W)] = 1;\n"
     "  pool(in, out, indices);\n"
-    "  EACH {\n"
-    "    if (indices[AT(c, y, x, OH, OW)] != (c * H + y * (H / OH) + 1) * W + x * (W / OW) + 1)\n"
-    "      return 1;\n"
-    "  }\n"
-    "  return 0;\n"
-    "}\n";
+    "  int right = 0;\n"
+    "  EACH right += indices[AT(c, y, x, OH, OW)] == (c * H + y * (H / OH) + 1) * W + x * 2 + 1;\n"
+    "  printf(\"%d \", right);\n"
+    "}\n"
+    "int main(void) { check(rows, 0); check(pixels, 1); check(plain, 0); return 0; }\n";
+
+static const char *large_pool(const char *flags) {
+  return poolgen_output(
+      format("--target avx2 --dtype u8 --k 2 --s 8388608x2 --indices tensor %s", flags));
+}
 
 Test(indices, pass_32_bits) {
-  static const struct {
-    const char *flags;
-    int is_nhwc;
-  } cases[] = {{"--shape 1x8x33554432x32 --kernel turns", 0},
-               {"--shape 1x33554432x32x8 --layout nhwc --kernel u8i32x8", 1},
-               {"--shape 1x8x33554432x32 --kernel channels", 0}};
   toolchain_require(&toolchain_avx2);
   write_file("large.c", large_program);
-  for (size_t i = 0; i < COUNT(cases); i++) {
-    write_file("pool.c", poolgen_output(format(
-                             "--target avx2 --dtype u8 --k 2 --s 8388608x2 --indices tensor %s",
-                             cases[i].flags)));
-    const outcome built = toolchain_compile(
-        &toolchain_avx2,
-        format("-O0 -DC=8 -DH=33554432 -DW=32 -DOH=4 -DOW=16 -DNHWC=%d large.c -o large",
-               cases[i].is_nhwc));
-    cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-    const outcome ran = toolchain_run(&toolchain_avx2, "large");
-    if (ran.status == 77) skip_test("8 GB of addresses cannot be reserved");
-    cr_expect_eq(ran.status, EXIT_DONE, "%s: %s", cases[i].flags, describe(ran));
-  }
+  write_file(
+      "pools.c",
+      format("%s%s%s", large_pool("--name rows --shape 1x8x33554432x32 --kernel turns"),
+             large_pool("--name pixels --shape 1x33554432x32x8 --layout nhwc --kernel u8i32x8"),
+             large_pool("--name plain --shape 1x8x33554432x32 --kernel channels")));
+  const outcome built = toolchain_compile(&toolchain_avx2, "-O0 large.c -o large");
+  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  const outcome ran = toolchain_run(&toolchain_avx2, "large");
+  if (contains(ran.out, "no room")) skip_test("8 GB of addresses cannot be reserved");
+  cr_expect_str_eq(ran.out, "512 512 512 ", "%s", describe(ran));
 }
