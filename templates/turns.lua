@@ -31,7 +31,7 @@ return template {
     local variants, y, x, sources = {}, p.y, p.x, {}
     if v:has "shift_in" and not x.is_binned then
       sources = { "strided" }
-    elseif not v.is_scalable and known(x.pad_before) and known(x.pad_after) then
+    elseif not v.is_scalable then
       sources = { "slid", not x.is_binned and x.extent > x.stride and "reloaded" or nil }
     end
     local is_tiled = not p.is_deep

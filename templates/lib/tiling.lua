@@ -148,8 +148,20 @@ function tiling.walk(b, p, a, size, peel, body)
   border(to, outputs)
 end
 
----Walks an open axis whose windows may be clipped, in tiles of `size`. The last tile has a branch
----for each distance by which it may pass the end of the input.
+---The most that a pad can be, which may follow from an open input.
+---@param a Axis
+---@param pad Index
+---@return integer
+local function most_of(a, pad)
+  local most = 0
+  while most < a.extent - 1 and less(most, pad) do
+    most = most + 1
+  end
+  return most
+end
+
+---Walks an open axis whose windows may be clipped, in tiles of `size`. The first and the last have
+---a branch for each distance by which they may leave the input.
 ---@param b Builder
 ---@param p Pool
 ---@param a Axis
@@ -158,24 +170,34 @@ end
 ---@param spaced? boolean Start no other tile inside the first, so that all may read a tile back.
 function tiling.walk_open(b, p, a, size, body, spaced)
   local reach = (size - 1) * a.stride + a.extent
-  local most_past = min(a.pad_after + (p.ceil and a.stride - 1 or 0), a.extent - 1)
-  local leading, trailing = axis.count(a.pad_before, a.stride), axis.count(most_past, a.stride)
-  b:assume("borders", at_most(max(leading, trailing), size), "a tile must hold a whole border")
+  local most_before = most_of(a, a.pad_before)
+  local most_past = most_of(a, a.pad_after + (p.ceil and a.stride - 1 or 0))
+  local leading, trailing = axis.count(most_before, a.stride), axis.count(most_past, a.stride)
+  b:assume("borders", math.max(leading, trailing) <= size, "a tile must hold a whole border")
   local from = leading > 0 and size or 0
   local least = (spaced and from or leading) + size + trailing
   b:assume("tile", at_most(least, a.output), ("it needs rows of %d outputs"):format(least))
 
   ---The first tile of an axis like this one, but with a known input.
   local function tile_of(input, pad_before)
-    local like = { input = input, pad_before = pad_before }
+    local like = { input = input, pad_before = pad_before, pad_after = most_of(a, a.pad_after) }
     for key, value in pairs(a) do
       if like[key] == nil then like[key] = value end
     end
     return border_tile(p, like, 0, size)
   end
 
+  ---Runs `emit` on the value of `distance`, or on 0 if that is negative.
+  local function cases(distance, most, emit)
+    local function case()
+      b:section(nil, function() emit(most) end)
+    end
+    if most == 0 then return case() end
+    b:when(at_most(most, distance), case, function() cases(distance, most - 1, emit) end)
+  end
+
   if from > 0 then
-    b:section("first columns", function() body(tile_of(reach - a.pad_before, a.pad_before)) end)
+    cases(a.pad_before, most_before, function(pad) body(tile_of(reach - pad, pad)) end)
   end
   -- Tiles overlap where they must, to keep off the borders.
   local last_inside = a.output - size - trailing
@@ -188,16 +210,11 @@ function tiling.walk_open(b, p, a, size, body, spaced)
   )
   if trailing == 0 then return end
   local start = b:let("left", (a.output - size) * a.stride - a.pad_before)
-  local function from_overhang(past)
-    local function last_tile()
-      local tile = tile_of(reach - past, 0)
-      tile.input, tile.output = start, a.output - size
-      b:section(nil, function() body(tile) end)
-    end
-    if past == 0 then return last_tile() end
-    b:when(equal(start + reach - past, a.input), last_tile, function() from_overhang(past - 1) end)
-  end
-  from_overhang(most_past)
+  cases(start + reach - a.input, most_past, function(past)
+    local tile = tile_of(reach - past, 0)
+    tile.input, tile.output = start, a.output - size
+    body(tile)
+  end)
 end
 
 return tiling
