@@ -114,16 +114,16 @@ static const char *bound_text(double bound) {
 
 /* Positional, as C++ has no designators before C++20. */
 static const char *pool_initialiser(const ref_pool *pool) {
-  return format("{(ref_op)%d, (ref_dtype)%d, (ref_layout)%d, (ref_rank)%d, %d, %d, %s, %s, %s, "
-                "(ref_padding)%d, %d, (ref_divisor)%d, %" PRId64 ", (ref_l2)%d, (ref_nan)%d, "
-                "%s, %s, (ref_rounding)%d, (ref_indices)%d, %d, %s, %s, %zu, %zu}",
-                pool->op, pool->dtype, pool->layout, pool->rank, pool->global, pool->adaptive,
-                window_initialiser(pool->z), window_initialiser(pool->y),
-                window_initialiser(pool->x), pool->padding, pool->ceil, pool->divisor,
-                pool->divisor_number, pool->l2, pool->nan, quant_initialiser(pool->quant_in),
-                quant_initialiser(pool->quant_out), pool->rounding, pool->indices, pool->clamp,
-                bound_text(pool->clamp_low), bound_text(pool->clamp_high), pool->in_pitch,
-                pool->out_pitch);
+  return format(
+      "{(ref_op)%d, (ref_dtype)%d, (ref_layout)%d, (ref_rank)%d, %d, %d, %d, %d, "
+      "(ref_padding)%d, %s, %s, %s, %" PRId64 ", (ref_divisor)%d, (ref_l2)%d, (ref_nan)%d, "
+      "%s, %s, (ref_rounding)%d, (ref_indices)%d, %s, %s, %zu, %zu}",
+      pool->op, pool->dtype, pool->layout, pool->rank, pool->global, pool->adaptive, pool->ceil,
+      pool->clamp, pool->padding, window_initialiser(pool->z), window_initialiser(pool->y),
+      window_initialiser(pool->x), pool->divisor_number, pool->divisor, pool->l2, pool->nan,
+      quant_initialiser(pool->quant_in), quant_initialiser(pool->quant_out), pool->rounding,
+      pool->indices, bound_text(pool->clamp_low), bound_text(pool->clamp_high), pool->in_pitch,
+      pool->out_pitch);
 }
 
 void write_program(const char *path, const toolchain *tools, kernel *const *kernels, size_t count) {

@@ -5,6 +5,8 @@
 
 #include <criterion/criterion.h>
 
+#define NHWC_AVERAGE(flags) ("--op avg --layout nhwc " flags)
+
 static const char *const fixed_pools[] = {
     "--op avg --global --dtype i8 --layout nhwc --shape 1x15x17x33",
     "--op avg --global --dtype i8 --layout nhwc --shape 1x16x16x33",
@@ -28,20 +30,16 @@ static const char *const fixed_pools[] = {
     "--op avg --adaptive 2x1x2 --dtype u8 --layout nhwc --shape 1x7x8x15x17",
     /* Zero points at the ends of the type double the range of each tap. */
     "--op avg --global --dtype i8 --quant-in 1,127 --rounding scaled --shape 1x9x3x43",
-    "--op avg --k 16 --pad 8 --divisor padded --dtype i8 --quant-in 1,-128 --layout nhwc --shape "
-    "1x16x16x17",
+    NHWC_AVERAGE("--k 16 --pad 8 --divisor padded --dtype i8 --quant-in 1,-128 --shape 1x16x16x17"),
     "--op avg --k 2 --divisor 70000 --dtype i16 --quant-in 1,32767 --layout nhwc --shape 1x4x4x17",
     "--op avg --global --dtype i16 --quant-in 1,32767 --rounding tflite-mean --shape 1x2x129x256",
     /* Sums past 2^24, which f32 rounds. */
     "--op avg --global --dtype u8 --quant-out 1.01,0 --shape 1x2x257x257",
     "--op avg --global --dtype i16 --quant-out 0.99,7 --layout nhwc --shape 1x23x23x17",
-    "--op avg --global --dtype i16 --quant-in 0.3,-32768 --rounding ort --layout nhwc --shape "
-    "1x23x23x17",
+    NHWC_AVERAGE("--global --dtype i16 --quant-in 0.3,-32768 --rounding ort --shape 1x23x23x17"),
     /* Ratios of scales at their limits. */
-    "--op avg --k 3 --dtype i16 --quant-out 6e-8,0 --rounding tflite-mean --layout nhwc --shape "
-    "1x3x6x17",
-    "--op avg --k 16 --dtype i8 --quant-out 1.6e7,3 --rounding tflite-mean --layout nhwc --shape "
-    "1x16x16x17",
+    NHWC_AVERAGE("--k 3 --dtype i16 --quant-out 6e-8,0 --rounding tflite-mean --shape 1x3x6x17"),
+    NHWC_AVERAGE("--k 16 --dtype i8 --quant-out 1.6e7,3 --rounding tflite-mean --shape 1x16x16x17"),
     "--op avg --k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
     "--k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
     /* Bins of two lengths, each scaled by its own. */

@@ -6,6 +6,8 @@
 
 #include <criterion/criterion.h>
 
+#define NHWC_AVERAGE(flags) ("--op avg --layout nhwc " flags)
+
 static const char *const pools[] = {
     "--k 3 --s 2 --pad 1 --clamp 0,6 --layout nhwc --shape 1x7x7x35",
     "--k 2 --layout nhwc --dtype i8 --shape 1x6x6x70",
@@ -52,8 +54,7 @@ static const char *const pools[] = {
     "--op avg --global --dtype i8 --quant-out 0.7,9 --like tflite --shape 1x7x7x70",
     "--op avg --k 3 --dtype u8 --quant-in 0.1,9 --rounding ort --layout nhwc --shape 1x6x6x35",
     "--op avg --k 2 --dtype i8 --quant-in 0.1,9 --rounding qdq --shape 1x2x4x140",
-    "--op avg --k 3 --pad 1 --divisor padded --dtype i8 --quant-in 1,9 --layout nhwc --shape "
-    "1x6x6x70",
+    NHWC_AVERAGE("--k 3 --pad 1 --divisor padded --dtype i8 --quant-in 1,9 --shape 1x6x6x70"),
 };
 
 /* The banner names each kernel, and owns up to those of scalar code. */

@@ -44,19 +44,18 @@ typedef struct {
   ref_dtype dtype;
   ref_layout layout;
   ref_rank rank;
-  bool global;        /* One window over the whole plane; the windows are ignored. */
-  bool adaptive;      /* A window's `size` is the number of bins, and the rest of it is ignored. */
-  ref_window z, y, x; /* Only those of the rank count, from the last. */
+  bool global;   /* One window over the whole plane; the windows are ignored. */
+  bool adaptive; /* A window's `size` is the number of bins, and the rest of it is ignored. */
+  bool ceil, clamp;
   ref_padding padding;
-  bool ceil;
-  ref_divisor divisor;
+  ref_window z, y, x; /* Only those of the rank count, from the last. */
   int64_t divisor_number;
+  ref_divisor divisor;
   ref_l2 l2;
   ref_nan nan;
   ref_quant quant_in, quant_out;
   ref_rounding rounding;
   ref_indices indices;
-  bool clamp;
   double clamp_low, clamp_high;
   size_t in_pitch, out_pitch; /* Elements per padded row, or 0. They only limit the shape here. */
 } ref_pool;

@@ -113,8 +113,8 @@ static rows rows_of(const job *work, const expectation *wanted, int role) {
   const size_t size = wanted->dense[role].size;
   const size_t pitch = role == REGION_INPUT ? pool->in_pitch : pool->out_pitch;
   const rows whole = {1, size, size};
-  if (!pitch || !wanted->accepted) return whole;
   const size_t bytes = wanted->row[role] * element_size(work, role);
+  if (!pitch || !bytes || !wanted->accepted) return whole;
   const rows apart = {size / bytes, bytes, pitch * element_size(work, role)};
   return apart;
 }
