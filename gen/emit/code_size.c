@@ -1,5 +1,7 @@
 #include "emit/code_size.h"
 
+#include <string.h>
+
 /* In instructions. They were fitted to the largest of what gcc and clang make of random kernels for
  * Cortex-M, whose few registers and short offsets make address arithmetic dear. */
 static const double PER_KERNEL = 8;
@@ -8,6 +10,9 @@ static const double PER_ACCESS = 1, PER_INDEXED_ACCESS = 2.5;
 static const double PER_OPEN_LENGTH = 7, PER_CONSTANT = 2;
 static const double PER_FLOAT_CHOICE = 2, PER_64_BIT_OPERATION = 1.5;
 static const double PER_TERM = 1.75, PER_PRODUCT = 5;
+
+/* Not fitted: a constant that a helper works out at run time, in 64 bits. */
+static const double PER_HELPER_FORMULA = 25;
 
 /* For kernels unlike those of the fit. */
 static const double MARGIN = 1.1;
@@ -31,6 +36,7 @@ static double call_size(const pg_call *call) {
   if (operation == PG_SPLAT || operation == PG_LITERAL || operation == PG_ORDER)
     size += PER_CONSTANT;
   if (chooses && vector->lanes == 1 && pg_types[vector->compute].is_float) size += PER_FLOAT_CHOICE;
+  if (call->scalar && call->literal && strchr(call->literal, '@')) size += PER_HELPER_FORMULA;
   if (vector->compute == PG_I64) size += PER_64_BIT_OPERATION;
   return size;
 }
