@@ -40,7 +40,7 @@ return template {
     for _, source in ipairs(sources) do
       variants[#variants + 1] = { name = source, source = source }
       for _, height in ipairs(is_tiled and p.unroll ~= "window" and { 1, 2, 4 } or {}) do
-        local taps = ((height - 1) * math.min(y.stride, y.size) + y.size) * x.size
+        local taps = ((height - 1) * min(y.stride, y.size) + y.size) * x.size
         local shares = y.stride < y.extent and less(height // 2, y.output)
         if taps <= MOST_TAPS and (height == 1 or shares) then
           variants[#variants + 1] = { name = source .. height, source = source, height = height }
@@ -101,9 +101,10 @@ return template {
           local corner = { plane = plane, z = 0, y = down.input, x = across.origin }
           local store = storer(output, down.output * p.out_row, corner, across)
           local row = memo(function(iy) return across.row(from, iy * p.in_row, tostring(iy)) end)
+          local last = x.extent - 1 --[[@as integer]]
           order.tile(
             down.windows,
-            { { first = 0, last = x.extent - 1 } },
+            { { first = 0, last = last, weight = 1 } },
             first_of(across),
             function(iy, ix) return row(iy)(ix // x.dilation) end,
             function(r, _, running)
@@ -131,7 +132,7 @@ return template {
             if tap then take(tap, k * x.dilation * order.units.x) end
           end
         end
-        local most = math.min(MOST_TAPS, p.code_instructions // 48) // x.size
+        local most = math.min(MOST_TAPS, p.code_instructions // 48) // x.size --[[@as integer]]
         local running = order.reduce(from, walks, 1, most, first_of(across), visit)[1]
         storer(output, at, corner, across)(running, deep.weight * down.weight, 0, 0)
       end)

@@ -76,7 +76,7 @@ return function(b, p, v, reduction)
     local best = running.value
     if not has_indices then return { value = reduction.combine(best, tap) } end
     local choose = p.nan == "propagate" and v.if_greater_or_nan or v.if_greater
-    local found = choose(v, tap, best, order.offset(offset), running.offset, "found")
+    local found = choose(v, tap, best, offsets:splat(offset, "offset"), running.offset, "found")
     if p.nan == "propagate" then
       return { value = choose(v, tap, best, tap, best, "max"), offset = found }
     end

@@ -58,8 +58,11 @@ function row_taps.shuffled(p, v, reduction, tile, reloads)
   local last = math.min(needed --[[@as integer]], (tile.room or math.maxinteger) - 1)
 
   ---Where the loads start that tap `k` is picked from. They end with a tap, where they can.
+  ---@param k integer
+  ---@return integer
   local function start_of(k)
-    local group = math.min(k * x.dilation // x.stride * x.stride, x.extent - x.stride)
+    local extent = x.extent --[[@as integer]]
+    local group = math.min(k * x.dilation // x.stride * x.stride, extent - x.stride)
     return math.max(origin + (reloads and not x.is_binned and math.max(group, 0) or 0), 0)
   end
 
