@@ -12,7 +12,7 @@ static double sum_error(const pg_pool *pool, int64_t taps) {
   const double largest = fmax((double)(type->highest - zero), (double)(zero - type->lowest));
   const double count = (double)taps;
   int exponent = 0;
-  const double digits = ldexp(frexp(pool->quant_in.scale, &exponent), FLT_MANT_DIG);
+  const double digits = ldexpf(frexpf(pool->quant_in.scale, &exponent), FLT_MANT_DIG);
   const int64_t odd = (int64_t)digits / ((int64_t)digits & -(int64_t)digits);
   if ((double)odd * largest * count <= ldexp(1, FLT_MANT_DIG)) return 0;
   /* Each product is rounded, and so is each running total from the second. */
