@@ -85,6 +85,13 @@ static void set_specifics(settler *s) {
   set_float(s, "clamp", "clamp_high", pool->clamp_high);
 }
 
+/* Over bins, the scaled form is the sum. */
+static void set_l2(settler *s) {
+  pg_setting *form = set_word(s, "l2", "L2_", pg_l2_names[s->pool->l2]);
+  if (!s->pool->adaptive || s->pool->l2 != PG_L2_SUM) return;
+  form->differs = "(p->l2 == POOLGEN_L2_MEAN || (p->l2 == POOLGEN_L2_SCALED && p->divisor > 0))";
+}
+
 /* A kernel that propagates also serves a problem that asks for no rule. One that skips does not: it
  * turns minus infinity into -FLT_MAX. */
 static void set_nan_rule(settler *s) {
@@ -128,7 +135,7 @@ pg_settings pg_settings_of(pg_arena *arena, const pg_geometry *geometry) {
   if (pool->rank < 3) set_number(&s, "rank", "d", 0);
   set_bins(&s);
   set_word(&s, "indices", "INDICES_", pg_indices_names[pool->indices]);
-  if (pool->op == PG_L2) set_word(&s, "l2", "L2_", pg_l2_names[pool->l2]);
+  if (pool->op == PG_L2) set_l2(&s);
   if (pg_types[pool->dtype].is_float) {
     set_nan_rule(&s);
   } else {

@@ -26,7 +26,6 @@ local stored_as = {
 
 local without_nans = {
   id = "nan",
-  when = "op == max",
   need = "nan == any",
   why = "the AI Engine's vectors promise nothing for NaNs",
 }
