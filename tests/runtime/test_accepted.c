@@ -117,7 +117,10 @@ static void check_every_row(const toolchain *tools) {
   begin_routes("#include \"pools.c\"\n#include \"runtime/target/via_table.h\"\n");
   FILE *pools = open_file("pools.c", "w");
   for (size_t i = 0, count = property_count(OPEN_POOLS); i < count; i++) {
-    const pool_case spec = opened(&source, random_any_case(&source));
+    /* The generator takes the first for another L2, which the problem does not. */
+    const pool_case spec =
+        opened(&source, i ? random_any_case(&source)
+                          : pool_case_parse("--op l2 --l2 scaled --adaptive 3 --shape 1x2x7x7"));
     const char *code = poolgen_output(
         format("--target %s %s --name pool%zu", tools->target, pool_case_flags(&spec), i));
     fputs(code, pools);
