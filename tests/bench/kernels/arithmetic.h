@@ -48,6 +48,8 @@ static inline int beats(accumulator value, accumulator best) {
 
 static inline accumulator step(accumulator so_far, element tap) {
   const accumulator value = value_of(tap);
+  /* The plain form, which compilers know as a maximum. */
+  if (IS_MAX && !PROPAGATES_NAN) return (accumulator)(value > so_far ? value : so_far);
   if (IS_MAX) return (accumulator)(beats(value, so_far) ? value : so_far);
   return (accumulator)(so_far + (IS_L2 ? value * value : value));
 }

@@ -23,8 +23,15 @@ static inline int output_at(int n, int c, int z, int y, int x) {
 #define Z(oz) BEGIN(oz, D, OD, SD, PF)
 #define Y(oy) BEGIN(oy, H, OH, SH, PT)
 #define X(ox) BEGIN(ox, W, OW, SW, PL)
+#if D > 1 || PF || PK
+#define ALONG_DEPTH(z, count) for (int(z) = 0; (z) < (count); (z)++)
+#else
+/* Even a loop that runs once can keep gcc from vectorising. */
+#define ALONG_DEPTH(z, count)
+enum { oz = 0, kz = 0 };
+#endif
 #define FOR_EACH_TAP(oz, oy, ox)                                                                   \
-  for (int kz = 0; kz < LENGTH(oz, D, OD, KD); kz++)                                               \
+  ALONG_DEPTH(kz, LENGTH(oz, D, OD, KD))                                                           \
     for (int ky = 0; ky < LENGTH(oy, H, OH, KH); ky++)                                             \
       for (int kx = 0; kx < LENGTH(ox, W, OW, KW); kx++)
 
@@ -52,7 +59,7 @@ static inline int first_index(int oz, int oy, int ox) {
 
 static inline void store_index(element *out, int at, int n, int c, int index) {
   const int planes_before = INDICES == REF_PLANE ? 0 : n * C + c;
-  if (INDICES) ((int64_t *)out)[INDICES_OFFSET / 8 + at] = planes_before * (D * H * W) + index;
+  ((int64_t *)out)[INDICES_OFFSET / 8 + at] = planes_before * (D * H * W) + index;
 }
 
 static inline void pool_window(const element *restrict in, element *restrict out, int n, int c,
@@ -69,14 +76,14 @@ static inline void pool_window(const element *restrict in, element *restrict out
     total = step(total, tap);
   }
   out[output_at(n, c, oz, oy, ox)] = finish(total, taps, divisor_of(counted));
-  store_index(out, output_at(n, c, oz, oy, ox), n, c, index);
+  if (INDICES) store_index(out, output_at(n, c, oz, oy, ox), n, c, index);
 }
 
 void window_innermost(const void *restrict input, void *restrict output) {
   /* One of the two channel loops runs once, so that the output is written in order. */
   for (int n = 0; n < N; n++)
     for (int plane = 0; plane < (IS_NHWC ? 1 : C); plane++)
-      for (int oz = 0; oz < OD; oz++)
+      ALONG_DEPTH(oz, OD)
         for (int oy = 0; oy < OH; oy++)
           for (int ox = 0; ox < OW; ox++)
             for (int c = 0; c < (IS_NHWC ? C : 1); c++)
@@ -113,7 +120,7 @@ static inline void pool_pixel(const element *restrict in, element *restrict out,
 
 void channels_innermost(const void *restrict input, void *restrict output) {
   for (int n = 0; n < N; n++)
-    for (int oz = 0; oz < OD; oz++)
+    ALONG_DEPTH(oz, OD)
       for (int oy = 0; oy < OH; oy++)
         for (int ox = 0; ox < OW; ox++) pool_pixel(input, output, n, oz, oy, ox);
 }
@@ -159,7 +166,7 @@ static inline void pool_row(const element *restrict in, element *restrict out, i
 void columns_innermost(const void *restrict input, void *restrict output) {
   for (int n = 0; n < N; n++)
     for (int c = 0; c < C; c++)
-      for (int oz = 0; oz < OD; oz++)
+      ALONG_DEPTH(oz, OD)
         for (int oy = 0; oy < OH; oy++) pool_row(input, output, n, c, oz, oy);
 }
 #endif
