@@ -99,9 +99,11 @@ static const char *meaning(pg_arena *arena, const pg_pool *pool) {
   }
   if (pg_types[pool->dtype].is_float) pg_append(&text, nan_rules[pool->nan]);
   if (pool->indices) {
-    pg_appendf(&text,
-               " `indices` is laid out like `out`, and counts the place of the first maximum %s.",
-               index_forms[pool->indices]);
+    pg_appendf(
+        &text, " `indices` is laid out like `out`, and counts the place of the first maximum%s %s.",
+        pg_types[pool->dtype].is_float && pool->nan == PG_NAN_PROPAGATE ? ", or of the last NaN,"
+                                                                        : "",
+        index_forms[pool->indices]);
   }
   return text.data;
 }

@@ -6,8 +6,6 @@
 #include "base/limits.h"
 #include "emit/constant.h"
 
-enum { Q15 = 15, Q31 = 31 };
-
 static int64_t rounded_quotient(int64_t x, int64_t divisor) {
   return (x + (x > 0 ? divisor / 2 : -(divisor / 2))) / divisor;
 }
@@ -39,7 +37,7 @@ static bool is_exact(int64_t divisor, int64_t multiplier, int shift, int64_t low
 
 int64_t pg_exact_multiplier(int64_t divisor, int shift, int64_t low, int64_t high) {
   if (low < INT32_MIN || high > INT32_MAX) return 0;
-  const int64_t limit = INT64_C(1) << (shift == Q31 ? Q31 : Q15);
+  const int64_t limit = INT64_C(1) << (shift == PG_Q31 ? PG_Q31 : PG_Q15);
   /* One just above the reciprocal pushes ties of either sign outwards. */
   const int64_t below = (INT64_C(1) << shift) / divisor;
   for (int64_t multiplier = below + 1; multiplier >= below && multiplier > 0; multiplier--) {
@@ -91,7 +89,7 @@ static double cost_of(const pg_vector *vector, pg_operation operation, int64_t i
 }
 
 static double cost_of_multiplying(const pg_vector *vector, int shift) {
-  if (shift == Q31 && pg_types[vector->compute].bytes < pg_types[PG_I32].bytes) return HUGE_VAL;
+  if (shift == PG_Q31 && pg_types[vector->compute].bytes < pg_types[PG_I32].bytes) return HUGE_VAL;
   if (shift) return cost_of(vector, PG_MUL_ROUND, shift);
   return cost_of(vector, PG_TO_FLOAT, PG_ANY_IMMEDIATE) +
          cost_of(vector->floats, PG_MUL, PG_ANY_IMMEDIATE) +
@@ -102,7 +100,7 @@ static double cost_of_multiplying(const pg_vector *vector, int shift) {
 static int cheapest_shift(const pg_builder *b, const pg_vector *vector, const int64_t *divisors) {
   double multipliers[PG_MAX_LANES], least_cost = cost_of(vector, PG_DIV, PG_ANY_IMMEDIATE);
   int best = -1;
-  for (int shift = 0; shift <= Q31; shift++) {
+  for (int shift = 0; shift <= PG_Q31; shift++) {
     const double cost = cost_of_multiplying(vector, shift);
     if (cost < least_cost && find_multipliers(b, vector, divisors, shift, multipliers)) {
       best = shift;

@@ -4,6 +4,9 @@
 
 #include "emit/builder.h"
 
+/* The fraction bits of 16- and 32-bit fixed-point multipliers. */
+enum { PG_Q15 = 15, PG_Q31 = 31 };
+
 /* What to divide by. One member is set. */
 typedef struct {
   const int64_t *lanes; /* Known, for each lane. */

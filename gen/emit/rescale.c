@@ -9,8 +9,6 @@
 #include "emit/constant.h"
 
 enum {
-  Q15 = 15,
-  Q31 = 31,
   SATURATING_BITS = 19, /* A quarter of this is still beyond any element. */
   BYTE_GAIN = 128       /* The most by which the difference of two bytes can grow in 16 bits. */
 };
@@ -44,8 +42,9 @@ typedef struct {
 static ratio ratio_of(const pg_pool *pool) {
   int exponent = 0;
   const double fraction = frexp((double)pool->quant_in.scale / pool->quant_out.scale, &exponent);
-  const int64_t multiplier = llround(ldexp(fraction, Q31));
-  return multiplier >> Q31 ? (ratio){multiplier / 2, exponent + 1} : (ratio){multiplier, exponent};
+  const int64_t multiplier = llround(ldexp(fraction, PG_Q31));
+  return multiplier >> PG_Q31 ? (ratio){multiplier / 2, exponent + 1}
+                              : (ratio){multiplier, exponent};
 }
 
 /* The numbers that take a sum to its mean. The helper `mean_terms` finds them at run time. */
@@ -54,7 +53,7 @@ static const char *const term_names[] = {"limit", "gain", "multiplier", "nudge",
 
 static double term_for(term which, ratio r, int64_t divisor) {
   int shift = 0;
-  while (divisor >> shift > 1 && shift < 32 && shift < Q31 + r.exponent) shift++;
+  while (divisor >> shift > 1 && shift < 32 && shift < PG_Q31 + r.exponent) shift++;
   const int exponent = r.exponent - shift;
   const int gain = exponent < SATURATING_BITS ? exponent : SATURATING_BITS;
   const int64_t multiplier = (r.multiplier << shift) / divisor;
@@ -63,7 +62,7 @@ static double term_for(term which, ratio r, int64_t divisor) {
   case GAIN: return ldexp(1, gain > 0 ? gain : 0);
   case MULTIPLIER: return (double)multiplier;
   case NUDGE: return exponent < 0 ? -1 : 0;
-  default: return exponent < 0 ? ldexp(1, Q31 + exponent) : INT32_MAX;
+  default: return exponent < 0 ? ldexp(1, PG_Q31 + exponent) : INT32_MAX;
   }
 }
 
@@ -92,7 +91,7 @@ static pg_value *term_lanes(pg_builder *b, const pg_vector *vector, pg_divisors 
 /* Whether a sum times its gain is sure to stay far inside 32 bits. */
 static bool is_modest(const pg_pool *pool) {
   const int64_t element_bits = 8 * pg_types[pool->dtype].bytes;
-  return pool->divisor != PG_BY_NUMBER && ratio_of(pool).exponent + element_bits < Q31 - 2;
+  return pool->divisor != PG_BY_NUMBER && ratio_of(pool).exponent + element_bits < PG_Q31 - 2;
 }
 
 pg_value *pg_fixed_point_mean(pg_builder *b, pg_value *sum, pg_divisors divisors) {
@@ -109,14 +108,14 @@ pg_value *pg_fixed_point_mean(pg_builder *b, pg_value *sum, pg_divisors divisors
   pg_value *gain = term_lanes(b, vector, divisors, GAIN, 1);
   if (gain) sum = pg_apply(b, PG_MUL, sum, gain, "grown");
   pg_value *high =
-      pg_mul_round(b, sum, term_lanes(b, vector, divisors, MULTIPLIER, -1), Q31, "high");
+      pg_mul_round(b, sum, term_lanes(b, vector, divisors, MULTIPLIER, -1), PG_Q31, "high");
   pg_value *nudge = term_lanes(b, vector, divisors, NUDGE, 0);
   if (!nudge) return high;
 
   /* Ties go up, unless a negative number is first made one less. */
   pg_value *negative = pg_apply(b, PG_LANE_MIN, high, pg_splat(b, vector, 0, "zero"), "negative");
   high = pg_apply(b, PG_ADD, high, pg_apply(b, PG_LANE_MAX, negative, nudge, "sign"), "nudged");
-  return pg_mul_round(b, high, term_lanes(b, vector, divisors, SHRINK, 0), Q31, "mean");
+  return pg_mul_round(b, high, term_lanes(b, vector, divisors, SHRINK, 0), PG_Q31, "mean");
 }
 
 /* Whether every byte gives the same, or saturates as well, with this multiplier: for `mul_round`
@@ -140,7 +139,7 @@ static pg_value *requantise_integers(pg_builder *b, pg_value *element) {
   const pg_pool *pool = b->geometry->pool;
   const pg_vector *vector = element->vector;
   if (vector->compute != PG_I16) return NULL;
-  for (int shift = Q15; shift < Q31; shift++) {
+  for (int shift = PG_Q15; shift < PG_Q31; shift++) {
     if (!pg_find_spelling(vector, PG_MUL_ROUND, shift)) continue;
     const double near =
         ldexp((double)pool->quant_in.scale / pool->quant_out.scale, shift) / BYTE_GAIN;

@@ -100,7 +100,8 @@ static bool read_per_axis(const reader *r, pg_flag flag, int64_t low, int64_t hi
   if (items.count != 1 && items.count != rank && items.count != rank * sides) {
     return refuse(r, flag, "has %zu values, but %zu-D pooling takes %s%s", items.count, rank,
                   counts[rank - 1][sides - 1],
-                  r->value[PG_FLAG_SHAPE] ? "" : "; --shape sets the rank");
+                  r->value[PG_FLAG_SHAPE] ? "; a --shape of 4 dimensions, as in 1x3x224x224, is 2-D"
+                                          : "; --shape sets the rank");
   }
   for (size_t i = 0; i < rank * sides; i++) {
     int64_t *value = &values[i / rank][pg_axis_at(r->pool, (int)(i % rank))];

@@ -24,7 +24,7 @@ const char *pg_why_scalar(pg_arena *arena, const pg_plan *plan, const pg_row *ro
     return pg_format(arena, "the target has no vector for %s", pg_type_names[pool->dtype]);
   }
   bool had_rival = false;
-  pg_strings missing = {0}, unbuilt = {0}, ruled_out = {0};
+  pg_strings missing = {0}, unbuilt = {0}, by_one_rule = {0}, ruled_out = {0};
   PG_EACH(candidate, plan->candidates) {
     const pg_refusal *refusal = candidate->verdict.broken.items;
     if (candidate->recipe.vector->lanes == 1) continue;
@@ -32,8 +32,11 @@ const char *pg_why_scalar(pg_arena *arena, const pg_plan *plan, const pg_row *ro
       had_rival = true;
     } else if (strcmp(refusal->id, "operation") == 0) {
       add_reason(arena, &missing, refusal->why);
+    } else if (!refusal->need) {
+      add_reason(arena, &unbuilt, refusal->why);
     } else {
-      add_reason(arena, refusal->need ? &ruled_out : &unbuilt, refusal->why);
+      add_reason(arena, candidate->verdict.broken.count == 1 ? &by_one_rule : &ruled_out,
+                 refusal->why);
     }
   }
   const char *lacks = pg_join(arena, missing, "; ");
@@ -45,7 +48,12 @@ const char *pg_why_scalar(pg_arena *arena, const pg_plan *plan, const pg_row *ro
   }
   if (*lacks) return lacks;
   if (pool->kernel_filter) return "--kernel keeps no vector code that takes this pool";
-  /* Those that got as far as the builder, and met a budget there, came nearest. */
+  /* Those that got as far as the builder, and met a budget there, came nearest; then those that
+   * broke one rule. */
   return pg_format(arena, "no vector code takes this pool (%s)",
-                   pg_join(arena, unbuilt.count ? unbuilt : ruled_out, "; "));
+                   pg_join(arena,
+                           unbuilt.count       ? unbuilt
+                           : by_one_rule.count ? by_one_rule
+                                               : ruled_out,
+                           "; "));
 }

@@ -2,21 +2,11 @@
 -- output, on the first layer of the input that this needs, and each of its loads reduces the
 -- layers behind that one too.
 local axis = require "templates.lib.axis"
+local changed = require "templates.lib.changed"
 local each_plane = require "templates.lib.each_plane"
 local taps = require "templates.lib.taps"
 
 local MOST_UNROLLED_LAYERS = 8
-
----@generic T: table
----@param original T
----@param changes table
----@return T
-local function changed(original, changes)
-  for key, value in pairs(original) do
-    if changes[key] == nil then changes[key] = value end
-  end
-  return changes
-end
 
 ---Returns a function that makes any load into one that reduces `count` layers.
 ---@param b Builder

@@ -1,5 +1,6 @@
 -- Walking the windows of one axis in tiles, within which all is known.
 local axis = require "templates.lib.axis"
+local changed = require "templates.lib.changed"
 local bins = require "templates.lib.bins"
 local parts = require "templates.lib.parts"
 
@@ -181,10 +182,7 @@ function tiling.walk_open(b, p, a, size, body, spaced)
   ---The first tile of an axis like this one, but with a known input.
   local function tile_of(input, pad_before)
     local like = { input = input, pad_before = pad_before, pad_after = most_of(a, a.pad_after) }
-    for key, value in pairs(a) do
-      if like[key] == nil then like[key] = value end
-    end
-    return border_tile(p, like, 0, size)
+    return border_tile(p, changed(a, like), 0, size)
   end
 
   ---Runs `emit` on the value of `distance`, or on 0 if that is negative.

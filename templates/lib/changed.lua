@@ -1,0 +1,11 @@
+---Fills in what `changes` lacks from `original`, and returns it.
+---@generic T: table
+---@param original T
+---@param changes table
+---@return T
+return function(original, changes)
+  for key, value in pairs(original) do
+    if changes[key] == nil then changes[key] = value end
+  end
+  return changes
+end
