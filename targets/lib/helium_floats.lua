@@ -27,7 +27,13 @@ floats.helpers = {
 static inline uint32x4_t @bf16_of_floats(float32x4_t a) {
   const uint32x4_t bits = vreinterpretq_u32_f32(a), odd = vshrq_n_u32(vshlq_n_u32(bits, 15), 31);
   const uint32x4_t rounded = vshrq_n_u32(vaddq_n_u32(vaddq_u32(bits, odd), 0x7fff), 16);
-  return vpselq_u32(vdupq_n_u32(0x7fc0), rounded, vcmpneq_f32(a, a));
+  return vpselq_u32(vdupq_n_u32(0x7fc0), rounded, @is_nan(a));
+}]],
+
+  is_nan = [[
+/* By its bits, as clang 19 may turn a float's comparison with itself into one that never holds. */
+static inline mve_pred16_t @is_nan(float32x4_t a) {
+  return vcmphiq_n_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 1), 0xff000000);
 }]],
 
   rank = [[
@@ -126,8 +132,8 @@ function floats.spell(ops, names, is_exact)
   end
   ---Where `operand` is NaN, `instead` takes the place of the result of `spelling`.
   local function unless_nan(operand, instead, spelling)
-    local pattern = ("vpselq_f32(%s, %s, vcmpneq_f32({x}, {x}))"):format(instead, spelling[1])
-    return { fill(pattern, { x = operand }), cost = (spelling.cost or 1) + 2 }
+    local pattern = ("vpselq_f32(%s, %s, @is_nan({x}))"):format(instead, spelling[1])
+    return { fill(pattern, { x = operand }), cost = (spelling.cost or 1) + 3 }
   end
   ops.max_skip = unless_nan("$a", "$b", ops.max)
   ops.at_least, ops.at_most = unless_nan("$a", "$a", ops.max), unless_nan("$a", "$a", ops.min)

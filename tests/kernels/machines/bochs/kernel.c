@@ -167,12 +167,14 @@ enum { CHILD_ID = 2 };
 
 static registers parent;
 static bool in_child;
-static uint64_t child_status;
+static uint64_t child_status, parent_top, parent_mappings;
 
 static uint64_t start_child(void) {
   if (in_child) return (uint64_t)-EAGAIN;
   in_child = true;
   parent = program;
+  parent_top = mappings_top;
+  parent_mappings = live_mappings;
   copy(SAVED_STACK, parent.stack, STACK_TOP - parent.stack);
   return 0;
 }
@@ -183,6 +185,10 @@ void end_process(uint64_t wait_status) {
   if (!in_child) power_off(signal ? SIGNAL_STATUS_BASE + signal : wait_status >> 8U);
   in_child = false;
   child_status = wait_status;
+  /* A child that crashed has left its mappings. */
+  if (mappings_top > parent_top) protect(parent_top, mappings_top - parent_top, PROT_NONE);
+  mappings_top = parent_top;
+  live_mappings = parent_mappings;
   copy(parent.stack, SAVED_STACK, STACK_TOP - parent.stack);
   program = parent;
   program.number_then_result = CHILD_ID;
