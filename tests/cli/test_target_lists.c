@@ -90,8 +90,8 @@ Test(target_lists, check_names_a_kernel_for_each) {
 }
 
 Test(target_lists, targets_shows_widths_and_cpus) {
-  expect_text(poolgen_output("targets"), "f32x8 i8x32 u8x32");
-  expect_text(poolgen_output("targets"), "f32x4+ i8x16+ u8x16+");
+  expect_text(poolgen_output("targets"), "f32x8 f16x16 bf16x16 i8x32 u8x32");
+  expect_text(poolgen_output("targets"), "i8x16+ u8x16+");
   expect_text(poolgen_output("targets sve"), "4 or more x f32, scalable");
   expect_text(poolgen_output("targets sve"), "CPU: aarch64 with sve");
   const cJSON *sve =

@@ -2,6 +2,20 @@
 #
 # Labels: the program's kind (unit, cli, ...); `property` for the seeded tests; `quick` for
 # those that spend their time in the generator rather than in a C compiler.
+
+# These repeat, on one more row, what other tests check. They run only with POOLGEN_TEST_ALL=1.
+set(repeats
+    "accumulator_limits/(sse4|avx512|neon|rvv|wasm|cortex_m55|aie.*)"
+    "(aie_vector_code|forced_aie_vectors|wrappers)/aie2p"
+    "contraction/fast_(avx512|sve|.*_clang)"
+    "forced_templates/(sse4|neon|wasm|aie.*)"
+    "(freestanding|operations)/.*_clang"
+    "random_combinations/(scalar|sse4|avx512|neon|rvv)"
+    "random_general/(sse4|avx512|neon|sve|rvv|wasm)"
+    "recorded_fixed/scalar"
+    "vector_code_cpp/.*_clang")
+list(JOIN repeats "|" repeats)
+
 function(discover_tests kind program skip_marker)
   execute_process(COMMAND "${program}" --list OUTPUT_VARIABLE listing RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
@@ -19,11 +33,16 @@ function(discover_tests kind program skip_marker)
       if(suite MATCHES "^(random_|forced_|many_pools)")
         list(APPEND labels property)
       endif()
-      if(suite STREQUAL "many_pools" OR NOT (kind MATCHES "^(kernels|aie|ops|packaging)$" OR
-                                             suite MATCHES "^(warnings|dispatch_|random_)"))
+      if(name STREQUAL "many_pools/native" OR
+         NOT (kind MATCHES "^(kernels|aie|ops|packaging)$" OR
+              suite MATCHES "^(warnings|dispatch_|random_|wrappers|examples|emitted_file)"))
         list(APPEND labels quick)
       endif()
-      add_test("${name}" "${program}" --filter "${name}")
+      if(name MATCHES "^(${repeats})$" AND NOT "$ENV{POOLGEN_TEST_ALL}" STREQUAL "1")
+        add_test("${name}" echo "${name}${skip_marker}a repeat, which needs POOLGEN_TEST_ALL=1")
+      else()
+        add_test("${name}" "${program}" --filter "${name}")
+      endif()
       set_tests_properties("${name}" PROPERTIES LABELS "${labels}" SKIP_REGULAR_EXPRESSION "${skip_marker}")
     endif()
   endforeach()

@@ -42,7 +42,10 @@ static kernel *pitched_kernel(batch *group, rng *source) {
 }
 
 static kernel *unrolled_kernel(batch *group, rng *source) {
-  return batch_generate(group, random_any_tiny_case(source), "--unroll full");
+  /* Conversions in scalar code would outgrow an AI Engine's program memory. */
+  const pool_case spec =
+      (group->tools->tensor_memory ? random_tiny_case : random_any_tiny_case)(source);
+  return batch_generate(group, spec, "--unroll full");
 }
 
 static kernel *any_kernel(batch *group, rng *source) {

@@ -17,6 +17,7 @@ static int64_t apply(int kind, int64_t a, int64_t b) {
   const int64_t results[] = {[PG_SUM] = a - b,
                              [PG_MULTIPLY] = a * b,
                              [PG_DIVIDE] = b ? a / b : 0,
+                             [PG_WIDE_DIVIDE] = b ? a / b : 0,
                              [PG_REMAINDER] = b ? a % b : 0,
                              [PG_MINIMUM] = a < b ? a : b,
                              [PG_MAXIMUM] = a > b ? a : b,
