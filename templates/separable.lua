@@ -2,6 +2,7 @@
 -- each column of that. Both passes share partial results, so the cost hardly grows with the window.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
+local changed = require "templates.lib.changed"
 local each_plane = require "templates.lib.each_plane"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
@@ -41,7 +42,10 @@ return template {
   end,
 
   emit = by_layers(function(b, p, v, reduction, variant)
-    in_parts.require(b, p, "planes")
+    in_parts.require(b, p, "planes", "y", "x")
+    -- Both passes span the plane, so where that would be divided, the channels are instead.
+    local direction = in_parts.direction(p)
+    local undivided = changed(p, { parts = 1 })
     local y, x = p.y, p.x
     local row, output_row = p.in_row, p.out_row
     local cell = variant.group * v.lanes
@@ -69,7 +73,7 @@ return template {
       local left = ox * x.stride - x.pad_before
       local _, columns = axis.clip(x, left)
       local weight = b:let("columns", axis.weight(p, x, left, columns))
-      tiling.walk(b, p, y, 24, false, function(down)
+      tiling.walk(b, undivided, y, 24, false, function(down)
         local from = b:at("from", buffer, down.input * buffer_row + column * cell)
         local to = b:at("to", output, down.output * output_row + ox * p.inner)
         for i, part in ipairs(parts) do
@@ -85,21 +89,33 @@ return template {
       end)
     end
 
-    each_plane(b, p, v, function(input, output)
-      b:strip("channel", v, p.inner, { group = variant.group, whole_only = true }, function(parts)
-        tiling.walk(b, p, x, variant.width, false, function(across)
+    local function both_passes(input, output, channels)
+      b:strip("channel", v, channels, { group = variant.group, whole_only = true }, function(parts)
+        tiling.walk(b, undivided, x, variant.width, false, function(across)
           along_rows(input, across, parts)
-          b:loop(
-            "column",
-            0,
-            #across.windows,
-            1,
-            function(column)
-              down_column(output, column, across.output + across.offset + column, parts)
-            end
-          )
+          local function down(column)
+            down_column(output, column, across.output + across.offset + column, parts)
+          end
+          b:loop("column", 0, #across.windows, 1, down)
         end)
       end)
+    end
+
+    each_plane(b, p, v, function(input, output)
+      if not direction or direction == "planes" then return both_passes(input, output, p.inner) end
+      b:assume("parts", p.inner ~= 1, "it has no channels to divide")
+      in_parts.require_steps(b, p.inner, cell)
+      axis.steps(
+        b,
+        p,
+        direction,
+        "first",
+        p.inner,
+        cell,
+        function(first)
+          both_passes(b:at("source", input, first), b:at("result", output, first), cell)
+        end
+      )
     end)
     return "along the rows into a buffer, then down its columns; the windows are unrolled"
   end),

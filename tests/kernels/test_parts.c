@@ -74,6 +74,15 @@ Test(random_parts, on_threads_under_thread_sanitizer) {
   check_parts(&tools, "run_on_threads", POOLS / 2);
 }
 
+Test(parts, of_a_large_window_are_runs_of_channels, .init = enter_scratch_folder) {
+  batch group = batch_start(&toolchain_avx2);
+  const pool_case spec = pool_case_parse("--k 9 --s 1 --pad 4 --layout nhwc --shape 1x11x12x67");
+  kernel *subject = batch_generate(&group, spec, "--parts --kernel separable");
+  cr_assert_not_null(subject);
+  call_in_parts(subject, "run_backwards", "i");
+  batch_verify(&group);
+}
+
 Test(parts, that_overlap_are_caught_by_the_sanitizer, .init = enter_scratch_folder) {
   batch group = batch_start(&sanitized);
   kernel *subject = batch_generate(&group, pool_case_parse("--k 2 --shape 1x32x8x16"), "--parts");
