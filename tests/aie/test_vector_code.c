@@ -46,8 +46,8 @@ static const char *const pools[] = {
     "--k 2 --dtype i16 --shape 1x6x12x32",
     "--k 3 --s 2 --pad 1 --dtype i16 --layout nhwc --shape 1x9x9x24",
     "--op avg --k 3 --s 1 --pad 1 --dtype i16 --layout nhwc --shape 1x7x7x32",
-    "--op avg --global --dtype i8 --layout nhwc --shape 1x7x7x64 --rounding tflite-mean"
-    " --quant-in 0.05,-3 --quant-out 0.02,7",
+    ("--op avg --global --dtype i8 --layout nhwc --shape 1x7x7x64 --rounding tflite-mean"
+     " --quant-in 0.05,-3 --quant-out 0.02,7"),
     "--op l2 --global --layout nhwc --shape 1x12x12x32",
 };
 
