@@ -90,7 +90,8 @@ end
 local function integers(ops, op, names)
   if names.bits == 32 then
     ops.mul_round = { n = { [31] = "vqrdmulhq_s32($a, $b)" } }
-    ops.to_float, ops.round = "vcvtq_f32_s32($a)", "vcvtnq_s32_f32($a)"
+    -- clang 19 would join it to a scaling, in a fixed-point form that gave wrong lanes under QEMU.
+    ops.to_float, ops.round = "@now_f32(vcvtq_f32_s32($a))", "vcvtnq_s32_f32($a)"
     ops.if_greater = op("vpselq_s32($c, $d, vcmpgtq_s32($a, $b))", 2)
     ops.store_indices = op("@store_indices($p, $a, $n, $v, $t)", 16)
     return

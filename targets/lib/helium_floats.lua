@@ -133,7 +133,7 @@ function floats.spell(ops, names, is_exact)
   ---Where `operand` is NaN, `instead` takes the place of the result of `spelling`.
   local function unless_nan(operand, instead, spelling)
     local pattern = ("vpselq_f32(%s, %s, @is_nan({x}))"):format(instead, spelling[1])
-    return { fill(pattern, { x = operand }), cost = (spelling.cost or 1) + 3 }
+    return { fill(pattern, { x = operand }), cost = (spelling.cost or 1) + 2 }
   end
   ops.max_skip = unless_nan("$a", "$b", ops.max)
   ops.at_least, ops.at_most = unless_nan("$a", "$a", ops.max), unless_nan("$a", "$a", ops.min)
