@@ -6,14 +6,17 @@
 # These repeat, on one more row, what other tests check. They run only with POOLGEN_TEST_ALL=1.
 set(repeats
     "accumulator_limits/(sse4|avx512|neon|rvv|wasm|cortex_m55|aie.*)"
-    "(aie_vector_code|forced_aie_vectors|wrappers)/aie2p"
+    "(aie_vector_code|wrappers)/(aie|aie2p)"
+    "forced_aie_vectors/aie2p"
     "contraction/fast_(avx512|sve|.*_clang)"
     "forced_templates/(sse4|neon|wasm|aie.*)"
     "(freestanding|operations)/.*_clang"
     "random_combinations/(scalar|sse4|avx512|neon|rvv)"
     "random_general/(sse4|avx512|neon|sve|rvv|wasm)"
-    "recorded_fixed/scalar"
-    "vector_code_cpp/.*_clang")
+    "random_mixed/avx512_clang"
+    "recorded_fixed/(scalar|sse4)"
+    "recorded_open/(sse4|avx512|neon)"
+    "vector_code_cpp/(.*_clang|avx512)")
 list(JOIN repeats "|" repeats)
 
 function(discover_tests kind program skip_marker)
