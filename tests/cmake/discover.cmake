@@ -17,7 +17,6 @@ set(repeats
     "recorded_fixed/(scalar|sse4)"
     "recorded_open/(sse4|avx512|neon)"
     "vector_code_cpp/(.*_clang|avx512)")
-list(JOIN repeats "|" repeats)
 
 function(discover_tests kind program skip_marker)
   execute_process(COMMAND "${program}" --list OUTPUT_VARIABLE listing RESULT_VARIABLE status)
@@ -41,7 +40,13 @@ function(discover_tests kind program skip_marker)
               suite MATCHES "^(warnings|dispatch_|random_|wrappers|examples|emitted_file)"))
         list(APPEND labels quick)
       endif()
-      if(name MATCHES "^(${repeats})$" AND NOT "$ENV{POOLGEN_TEST_ALL}" STREQUAL "1")
+      set(is_repeat FALSE)
+      foreach(repeat IN LISTS repeats)
+        if(name MATCHES "^${repeat}$")
+          set(is_repeat TRUE)
+        endif()
+      endforeach()
+      if(is_repeat AND NOT "$ENV{POOLGEN_TEST_ALL}" STREQUAL "1")
         add_test("${name}" echo "${name}${skip_marker}a repeat, which needs POOLGEN_TEST_ALL=1")
       else()
         add_test("${name}" "${program}" --filter "${name}")
