@@ -20,7 +20,14 @@ return target {
   buffer_attribute = x86.buffer_attribute,
   cpu = require("targets.lib.cpus").avx2,
   limits = { code_bytes = 8192, stack_bytes = 32768, cache_bytes = 32768, registers = 16 },
-  machine = { loads = 2, stores = 1, operations = 3, instructions = 6, instruction_bytes = 5 },
+  machine = {
+    loads = 2,
+    stores = 1,
+    operations = 3,
+    instructions = 6,
+    instruction_bytes = 5,
+    misaligned = 1,
+  },
   vectors = vectors,
   helpers = helpers,
 }

@@ -142,8 +142,8 @@ const pg_pointer *pg_pointer_at(pg_builder *b, const pg_pointer *base, const cha
 }
 
 const pg_pointer *pg_slice(pg_builder *b, const pg_pointer *base, const char *hint,
-                           const pg_expr *offset, const pg_expr *size) {
-  pg_pointer *slice = derive(b, base, hint, offset, size);
+                           const pg_expr *offset, const pg_expr *size, int64_t slack) {
+  pg_pointer *slice = derive(b, base, hint, offset, pg_affine(b->arena, size, 1, slack));
   if (base == b->kernel->input || base == b->kernel->output) slice->way_step = size;
   return slice;
 }

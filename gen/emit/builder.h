@@ -52,10 +52,10 @@ const pg_expr *pg_let(pg_builder *b, const char *hint, const pg_expr *value);
 const pg_pointer *pg_pointer_at(pg_builder *b, const pg_pointer *base, const char *hint,
                                 const pg_expr *offset);
 
-/* The start of a smaller span. Of a tensor, the spans of further ways follow it directly; of a
- * smaller span, they keep their distance. */
+/* The start of a smaller span, which reaches `slack` further than its `size`. Of a tensor, the
+ * spans of further ways are `size` apart; of a smaller span, they keep their distance. */
 const pg_pointer *pg_slice(pg_builder *b, const pg_pointer *base, const char *hint,
-                           const pg_expr *offset, const pg_expr *size);
+                           const pg_expr *offset, const pg_expr *size, int64_t slack);
 
 /* The same address, but its accesses must stay in the like span that is `distance` further on. */
 const pg_pointer *pg_beyond(pg_builder *b, const pg_pointer *base, const pg_expr *distance);

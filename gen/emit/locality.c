@@ -20,7 +20,7 @@ typedef struct {
   PG_LIST(extent) of[2];
 } footprint;
 
-static int64_t address(const pg_pointer *pointer, const pg_expr *index) {
+int64_t pg_sample_address(const pg_pointer *pointer, const pg_expr *index) {
   /* Wraps rather than overflows, as only differences matter. */
   const uint64_t bytes = (uint64_t)pg_evaluate(index) * (uint64_t)pg_types[pointer->element].bytes;
   return (int64_t)(((uint64_t)pointer->symbol->sample + bytes) % (UINT64_C(1) << 60));
@@ -29,7 +29,7 @@ static int64_t address(const pg_pointer *pointer, const pg_expr *index) {
 void pg_follow_sample(const pg_statement *statement) {
   if (statement->kind == PG_LET_INDEX) statement->symbol->sample = pg_evaluate(statement->first);
   if (statement->kind == PG_LET_POINTER) {
-    statement->symbol->sample = address(statement->call.pointer, statement->first);
+    statement->symbol->sample = pg_sample_address(statement->call.pointer, statement->first);
   }
 }
 
@@ -42,7 +42,7 @@ static void collect(pg_block block, footprint *touched) {
     collect(skipped ? statement->otherwise : statement->body, touched);
     /* Indices go the same way as the output. */
     if (!call->index || call->pointer->in_buffer || call->operation == PG_STORE_INDICES) continue;
-    const int64_t start = address(call->pointer, call->index);
+    const int64_t start = pg_sample_address(call->pointer, call->index);
     const int64_t elements = call->vector->lanes * (call->stride ? call->stride : 1);
     const extent bytes = {start, start + elements * pg_types[call->vector->storage].bytes};
     PG_PUSH(&touched->arena, touched->of[call->pointer->writable], bytes);

@@ -12,4 +12,7 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, int64_t cach
 /* Sets the sample of the index or pointer that `statement` defines, if it defines one. */
 void pg_follow_sample(const pg_statement *statement);
 
+/* In bytes from the start of its tensor, with every index at its sample. */
+int64_t pg_sample_address(const pg_pointer *pointer, const pg_expr *index);
+
 #endif

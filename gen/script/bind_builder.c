@@ -111,8 +111,16 @@ static int slice(lua_State *lua) {
   pg_push_handle(lua,
                  pg_slice(pg_builder_of(lua), pg_check_handle(lua, 3, "Pointer"),
                           pg_check_hint(lua, 2, NULL), pg_check_index(lua, 4),
-                          pg_check_index(lua, 5)),
+                          pg_check_index(lua, 5), luaL_optinteger(lua, 6, 0)),
                  "Pointer");
+  return 1;
+}
+
+static int reaches_back(lua_State *lua) {
+  const pg_pointer *pointer = pg_check_handle(lua, 2, "Pointer");
+  const pg_expr *position =
+      pg_add(pg_builder_of(lua)->arena, pointer->offset, pg_check_index(lua, 3));
+  lua_pushboolean(lua, position->low >= 0);
   return 1;
 }
 
@@ -148,11 +156,20 @@ static int assign(lua_State *lua) {
 }
 
 void pg_open_builders(lua_State *lua) {
-  static const luaL_Reg methods[] = {
-      {"loop", loop},     {"when", when},     {"section", section}, {"strip", strip},
-      {"let", let},       {"assume", assume}, {"at", at},           {"slice", slice},
-      {"beyond", beyond}, {"buffer", buffer}, {"assign", assign},   {"accumulator", accumulator},
-      {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"loop", loop},
+                                     {"when", when},
+                                     {"section", section},
+                                     {"strip", strip},
+                                     {"let", let},
+                                     {"assume", assume},
+                                     {"at", at},
+                                     {"slice", slice},
+                                     {"beyond", beyond},
+                                     {"buffer", buffer},
+                                     {"assign", assign},
+                                     {"accumulator", accumulator},
+                                     {"reaches_back", reaches_back},
+                                     {NULL, NULL}};
   pg_define_methods(lua, "Builder", methods);
 }
 

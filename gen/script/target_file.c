@@ -37,15 +37,9 @@ static void read_limits(const pg_schema *s, void *context) {
 }
 
 static void read_machine(const pg_schema *s, void *context) {
-  static const char *const keys[] = {"loads",
-                                     "stores",
-                                     "operations",
-                                     "instructions",
-                                     "instruction_bytes",
-                                     "port_bytes",
-                                     "lower_bound",
-                                     "offset_reach",
-                                     NULL};
+  static const char *const keys[] = {
+      "loads",      "stores",      "operations",   "instructions", "instruction_bytes",
+      "port_bytes", "lower_bound", "offset_reach", "misaligned",   NULL};
   pg_machine *machine = context;
   double *const fields[] = {&machine->loads,
                             &machine->stores,
@@ -57,6 +51,7 @@ static void read_machine(const pg_schema *s, void *context) {
   for (size_t i = 0; i < PG_COUNT(fields); i++) {
     *fields[i] = pg_read_number(s, keys[i], 0.1, 64, *fields[i]);
   }
+  machine->misaligned = pg_read_number(s, "misaligned", 0, 64, 0);
   machine->offset_reach = pg_read_integer(s, "offset_reach", 0, INT32_MAX, machine->offset_reach);
   if (!pg_push_field(s, "lower_bound", LUA_TBOOLEAN, false)) return;
   machine->lower_bound = lua_toboolean(s->lua, -1);
@@ -129,7 +124,7 @@ static int read_target(lua_State *lua) {
                                .stack_bytes = KB,
                                .alignment = 1,
                                .registers = 16};
-  target->machine = (pg_machine){1, 1, 1, 2, 4, 64, INT32_MAX, false};
+  target->machine = (pg_machine){1, 1, 1, 2, 4, .port_bytes = 64, .offset_reach = INT32_MAX};
   /* Read first, so that a clash of names is the description's mistake; then moved to the end. */
   const pg_schema fallback =
       pg_open_schema(lua, r->arena, plain_c, pg_embedded_text(plain_c), "table");

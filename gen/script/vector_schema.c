@@ -123,7 +123,9 @@ static int64_t read_power_of_two(const pg_schema *s, const char *key, int64_t hi
 }
 
 static void read_narrow(const pg_schema *s, const pg_target *target, pg_vector *vector) {
-  const char *name = pg_read_string(s, "narrow", vector->spellings[PG_ADD_GROUPS].count);
+  const char *name = pg_read_string(s, "narrow",
+                                    vector->spellings[PG_ADD_GROUPS].count ||
+                                        vector->spellings[PG_ADD_WEIGHTED].count);
   if (!name) return;
   vector->narrow = find_vector(target, name);
   if (!vector->narrow || vector->narrow->ways != vector->ways ||

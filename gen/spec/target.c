@@ -36,6 +36,7 @@ const pg_operation_facts pg_operations[PG_OPERATION_COUNT] = {
     [PG_WIDEN] = {"widen", "a"},
     [PG_ADD_WIDE] = {"add_wide", "ab"},
     [PG_ADD_GROUPS] = {"add_groups", "a"},
+    [PG_ADD_WEIGHTED] = {"add_weighted", "ab"},
     [PG_TOTAL_MAX] = {"total_max", "a"},
     [PG_TOTAL_ADD] = {"total_add", "a"},
     [PG_FIRST] = {"first", "abn"},
@@ -74,7 +75,8 @@ const pg_vector *pg_operand_vector(const pg_vector *vector, pg_operation operati
   case PG_TO_INTEGER: return vector->floats;
   case PG_INTERLEAVE: return vector->wide;
   case PG_WIDEN: return vector->bytes;
-  case PG_ADD_GROUPS: return vector->narrow;
+  case PG_ADD_GROUPS:
+  case PG_ADD_WEIGHTED: return vector->narrow;
   default: return vector;
   }
 }

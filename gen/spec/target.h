@@ -39,6 +39,7 @@ typedef enum {
   PG_WIDEN,
   PG_ADD_WIDE,
   PG_ADD_GROUPS,
+  PG_ADD_WEIGHTED,
   PG_TOTAL_MAX,
   PG_TOTAL_ADD,
   PG_FIRST,
@@ -110,6 +111,7 @@ typedef struct {
 typedef struct {
   double loads, stores, operations, instructions;
   double instruction_bytes;
+  double misaligned;    /* What a store adds, in stores, if it straddles two of its own size. */
   double port_bytes;    /* A wider access counts as several. */
   int64_t offset_reach; /* An access further than this from its pointer, in elements, needs an
                            addition. */

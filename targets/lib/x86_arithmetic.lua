@@ -151,8 +151,19 @@ function arithmetic.lanewise(k)
     max = "{mm}max_{typed}($a, $b)",
     min = "{mm}min_{typed}($a, $b)",
   }, { typed = k.is_float and "ps" or "ep" .. k.compute })
+  -- No intrinsic lists 64 bytes in order, or takes unsigned ones.
+  if k.lane_bytes > 1 or k.bits < 512 and k.compute == "i8" then
+    k.ops.literal = fill("{mm}setr_{sized}($v)", k)
+  else
+    local lanes = simd.helper(
+      k,
+      "{compute}_by{bits}",
+      { size = k.bits // 8, sign = k.compute == "u8" and "u" or "" }
+    ) [[
+typedef {sign}int8_t {self} __attribute__((vector_size({size})));]]
+    k.ops.literal = ("(%s)__extension__(%s){$v}"):format(k.int, lanes)
+  end
   if k.lane_bytes == 1 then return bytes(k) end
-  k.ops.literal = fill("{mm}setr_{sized}($v)", k)
   if k.is_float then return floats(k) end
   simd.spell(k, { add = pinned_add(k) .. "($a, $b)", mul = "{mm}mullo_{sized}($a, $b)" })
   return (k.lane_bytes == 2 and words or double_words)(k)
@@ -160,16 +171,14 @@ end
 
 ---@param k Kind
 function arithmetic.groups(k)
-  local groups, steps = "$a", 0
+  local groups, steps = "{mm}madd_epi16($a, {by})", k.lane_bytes // k.element_bytes // 2
   if k.element_bytes == 1 then
-    groups = k.storage == "u8" and "{mm}maddubs_epi16($a, {mm}set1_epi8(1))"
-      or "{mm}maddubs_epi16({mm}set1_epi8(1), $a)"
-    steps = 1
+    groups = k.storage == "u8" and "{mm}maddubs_epi16($a, {by})" or "{mm}maddubs_epi16({by}, $a)"
   end
-  if k.lane_bytes == 4 then
-    groups, steps = "{mm}madd_epi16(" .. groups .. ", {mm}set1_epi16(1))", steps + 1
-  end
-  simd.spell(k, { add_groups = { groups, cost = steps } })
+  if steps == 2 then groups = "{mm}madd_epi16(" .. groups .. ", {mm}set1_epi16(1))" end
+  local ones = ("%sset1_epi%d(1)"):format(k.mm, 8 * k.element_bytes)
+  simd.spell(k, { add_groups = { groups, cost = steps } }, { by = ones })
+  simd.spell(k, { add_weighted = { groups, cost = steps } }, { by = "$b" })
 end
 
 return arithmetic

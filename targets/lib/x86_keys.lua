@@ -4,7 +4,8 @@ local simd = require "targets.lib.simd"
 
 -- stylua: ignore
 local KEPT = {
-  "max", "min", "first", "slide", "even", "odd", "fold_low", "fold_high", "order", "permute",
+  "max", "min", "first", "slide", "even", "odd", "pair_max",
+  "fold_low", "fold_high", "order", "permute",
 }
 
 ---@param k Kind

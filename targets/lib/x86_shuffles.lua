@@ -4,6 +4,8 @@ local spell = require "targets.lib.spell"
 
 local shuffles = {}
 
+local ACROSS_BLOCKS = 2.5 -- The cost of ordering the quarters of 256 bits.
+
 ---Returns `byte_at(0)` to `byte_at(count - 1)`, again and again, as a constant of `bits`.
 ---@param bits integer
 ---@param count integer
@@ -72,25 +74,31 @@ end
 ---@param k Kind
 local function phases(k)
   local sorting, steps = k.is_float and "" or shuffles.evens_first(k), k.is_float and 1 or 2
-  local pick = k.is_float and "{mm}shuffle_ps(a, b, {choice})" or "{mm}unpack{half}_epi64(a, b)"
-  local lines = "return " .. pick
-  if k.bytes == 32 then
-    local ordered = "_mm256_permute4x64_epi64(halves, 0xd8)"
-    if k.is_float then
-      ordered = "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
+  local even = k.is_float and "{mm}shuffle_ps(a, b, 0x88)" or "{mm}unpacklo_epi64(a, b)"
+  local odd = k.is_float and "{mm}shuffle_ps(a, b, 0xdd)" or "{mm}unpackhi_epi64(a, b)"
+  local ordered = k.is_float
+      and "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
+    or "_mm256_permute4x64_epi64(halves, 0xd8)"
+  local function spell_phase(name, pick, cost)
+    local lines = "return " .. pick
+    if k.bytes == 32 then
+      lines, cost =
+        "const {type} halves = " .. pick .. ";\n  return " .. ordered, cost + ACROSS_BLOCKS
     end
-    lines, steps = "const {type} halves = " .. pick .. ";\n  return " .. ordered, steps + 1
-  end
-  local function spell_phase(name, half, choice)
-    local body = sorting .. fill(lines, k, { half = half, choice = choice })
-    local helper = simd.helper(k, name .. "_{tag}", { body = body }) [[
+    local helper = simd.helper(k, name .. "_{tag}", { body = sorting .. fill(lines, k) }) [[
 static inline {type} {self}({type} a, {type} b) {
   {body};
 }]]
-    k.ops[name] = { helper .. "($a, $b)", cost = steps * k.shuffle }
+    k.ops[name] = { helper .. "($a, $b)", cost = cost }
   end
-  spell_phase("even", "lo", "0x88")
-  spell_phase("odd", "hi", "0xdd")
+  spell_phase("even", even, steps * k.shuffle)
+  spell_phase("odd", odd, steps * k.shuffle)
+  if k.bytes < 32 then return end
+  -- Combined first, the two need only one step across blocks.
+  local pair = ("(\n      %s, %s)"):format(even, odd)
+  local cost = 2 * steps * k.shuffle + 1
+  spell_phase("pair_max", (k.is_float and "{mm}max_ps" or "{mm}max_ep{compute}") .. pair, cost)
+  if k.lane_bytes > 1 then spell_phase("pair_add", "{mm}add_{sized}" .. pair, cost) end
 end
 
 ---Each stage interleaves pieces twice as large as the one before. Those from 16 bytes up take the

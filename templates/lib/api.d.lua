@@ -175,8 +175,15 @@ function Builder:beyond(base, distance) end
 ---@param base Pointer
 ---@param offset Index
 ---@param size Index
+---@param slack? integer How much further accesses may reach, which the caller knows to be safe.
 ---@return Pointer
-function Builder:slice(name, base, offset, size) end
+function Builder:slice(name, base, offset, size, slack) end
+
+---Whether `index` is sure not to lie before the span.
+---@param pointer Pointer
+---@param index Index
+---@return boolean
+function Builder:reaches_back(pointer, index) end
 
 ---Room on the stack. It is always accessed in whole vectors.
 ---@param name string
@@ -228,6 +235,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field requantise fun(v: Vector, element: Value): Value?
 ---@field permute fun(v: Vector, a: Value, sources: integer[]): Value
 ---@field add_groups fun(v: Vector, a: Value): Value
+---@field add_weighted Binary
 ---@field max Binary
 ---@field min Binary
 ---@field add Binary

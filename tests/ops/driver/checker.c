@@ -187,7 +187,8 @@ static bool check_once(bench *b, const probe *use, const meaning *means, ptrdiff
   }
   draw_all(b, &left, stores && means->result != INDICES ? result.type : left.type, a_values);
   draw_all(b, &right, right.type, b_values);
-  for (ptrdiff_t i = 0; means->draw && i < b->all_lanes; i++) {
+  const ptrdiff_t pairs = means->b == NARROW_VECTOR ? right.count * vector->ways : b->all_lanes;
+  for (ptrdiff_t i = 0; means->draw && i < pairs; i++) {
     lane_pair drawn = {a_values[i], b_values[i]};
     means->draw(&b->source, &x, &drawn);
     a_values[i] = drawn.a;

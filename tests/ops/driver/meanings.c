@@ -221,6 +221,18 @@ static double add_groups(const operands *x, ptrdiff_t i) {
   return sum_of(x->a + (i * group), group);
 }
 
+static double add_weighted(const operands *x, ptrdiff_t i) {
+  const ptrdiff_t group = x->a_lanes / x->lanes;
+  double sum = 0;
+  for (ptrdiff_t k = i * group; k < (i + 1) * group; k++) sum += x->a[k] * x->b[k];
+  return sum;
+}
+
+static void draw_weights(rng *source, const operands *x, lane_pair *drawn) {
+  (void)x;
+  drawn->b = !one_in(source, 3);
+}
+
 static double total_add(const operands *x, ptrdiff_t i) { return sum_of(x->a + i, x->lanes); }
 
 static double total_max(const operands *x, ptrdiff_t i) {
@@ -270,6 +282,8 @@ static const meaning meanings[] = {
     {"widen", BYTE_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, copy},
     {"add_wide", VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_running_sum, add},
     {"add_groups", NARROW_VECTOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 256, NULL, add_groups},
+    {"add_weighted", NARROW_VECTOR, NARROW_VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 256, draw_weights,
+     add_weighted},
     {"total_max", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, 1024, draw_rivals, total_max},
     {"total_add", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, 128, draw_terms, total_add},
     {"first", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, 0, NULL, first},
