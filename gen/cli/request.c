@@ -1,13 +1,14 @@
 #include "cli/request.h"
 
-#include "plan/code_budget.h"
+#include "cli/tuned.h"
 #include "plan/find_target.h"
 
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error) {
   const char *argument = flags->value[PG_FLAG_TARGET] ? flags->value[PG_FLAG_TARGET] : "native";
   *request = (pg_request){0};
   return pg_find_targets(arena, argument, &request->targets, &request->target_files, error) &&
-         pg_read_pools(arena, flags, &request->pools, error);
+         pg_read_pools(arena, flags, &request->pools, error) &&
+         pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error);
 }
 
 bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
@@ -18,7 +19,7 @@ bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handle
     const pg_pool *pool = &request->pools.items[i];
     pg_arena scratch = {0};
     pg_outcome outcome;
-    going = (pg_judge_within_budget(&scratch, &library, pool, request->targets, &outcome, error) &&
+    going = (pg_judge_as_tuned(&scratch, &library, pool, request->targets, &outcome, error) &&
              handle(context, &scratch, &outcome, error)) ||
             pg_error_at(error, pool->origin);
     pg_free_outcome(&outcome);

@@ -15,6 +15,7 @@ const pg_usage pg_usages[] = {
     {NULL, "FLAGS", "emit C for one pool"},
     {NULL, "--pools FILE [FLAGS]", "emit C for a list of pools"},
     {"check", "FLAGS [--json]", "say whether the target runs a pool, or how it could"},
+    {"explain", "FLAGS [--json]", "show the windows, the candidates and the choice"},
     {"targets", "[NAME] [--json]", "list the targets, or describe one"},
     {"help", "man|bash|zsh|fish", "print the man page, or a shell's completion"},
     {0}};

@@ -11,10 +11,7 @@ static void paragraph(pg_text *out, const char *words) {
 static const char *shape_text(pg_arena *arena, const pg_geometry *geometry, bool of_output) {
   pg_text text = pg_text_new(arena);
   for (int i = 0; i < pg_dimension_count(geometry->pool); i++) {
-    const pg_dimension dimension = pg_dimension_at(geometry->pool, i);
-    const pg_expr *size = of_output && dimension >= PG_H ? geometry->axis[dimension - PG_H].output
-                                                         : geometry->dimension[dimension];
-    pg_append_item(&text, " x ", pg_expr_text(arena, size));
+    pg_append_item(&text, " x ", pg_expr_text(arena, pg_size_at(geometry, i, of_output)));
   }
   return text.data;
 }
@@ -108,10 +105,8 @@ static const char *meaning(pg_arena *arena, const pg_pool *pool) {
   return text.data;
 }
 
-void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
-  pg_arena *arena = out->arena;
+const char *pg_shapes_text(pg_arena *arena, const pg_geometry *geometry) {
   const pg_pool *pool = geometry->pool;
-  paragraph(out, pg_format(arena, "%s: %s", pool->name, meaning(arena, pool)));
   pg_text shapes = pg_text_new(arena);
   pg_appendf(&shapes, "%s %s, %s -> %s", pg_upper_case(arena, pg_layout_names[pool->layout]),
              pg_type_names[pool->dtype], shape_text(arena, geometry, false),
@@ -121,6 +116,15 @@ void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
     if (!output || !output->definition) continue;
     pg_appendf(&shapes, ", %s = %s", output->hint, pg_expr_text(arena, output->definition));
   }
+  return shapes.data;
+}
+
+void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
+  pg_arena *arena = out->arena;
+  const pg_pool *pool = geometry->pool;
+  paragraph(out, pg_format(arena, "%s: %s", pool->name, meaning(arena, pool)));
+  pg_text shapes = pg_text_new(arena);
+  pg_append(&shapes, pg_shapes_text(arena, geometry));
   if (pool->row_pitch[0]) {
     pg_appendf(&shapes,
                ". Rows take %" PRId64 " and %" PRId64

@@ -6,6 +6,9 @@
 #include "spec/split.h"
 #include "spec/target_list.h"
 
+/* Returns "NCHW f32, 1 x 3 x 8 x 8 -> 1 x 3 x 4 x 4". */
+const char *pg_shapes_text(pg_arena *arena, const pg_geometry *geometry);
+
 /* Each appends lines of a block comment, starting with " * ". */
 void pg_describe_pool(pg_text *out, const pg_geometry *geometry);
 void pg_describe_kernels(pg_text *out, const pg_table *table);

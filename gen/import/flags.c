@@ -37,9 +37,11 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_MAX_CODE] = {"max-code", "BYTES",
                           "the most code for its kernels, by estimate: 2048 or 2k", 0},
     [PG_FLAG_KERNEL] = {"kernel", "TEXT", "keep only the candidates whose name contains TEXT", 0},
+    [PG_FLAG_PREFER] = {"prefer", "NAMES", "take these candidates, whatever their estimates", 0},
     [PG_FLAG_TARGET] = {"target", "TARGET",
                         "native (default), a name, a .lua file, or a list: avx2,sse4", 0},
     [PG_FLAG_POOLS] = {"pools", "FILE", "one pool's flags per line; other flags are defaults", 0},
+    [PG_FLAG_TUNING] = {"tuning", "FILE", "prefer the candidates that 'tune' found fastest", 0},
     [PG_FLAG_OUTPUT] = {"output", "FILE", "write the C here (default: standard output)", 'o'},
     [PG_FLAG_HEADER] = {"header", "FILE", "also write a header that declares the functions", 0},
     [PG_FLAG_DEPFILE] = {"depfile", "FILE",
@@ -54,14 +56,13 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
                          "also emit for cmsis-nn, iron, adf-buffer or adf-window", 0},
     [PG_FLAG_SELF_TEST] = {"self-test", NULL, "add a main that checks the kernels where they run",
                            0},
-    [PG_FLAG_JSON] = {"json", NULL, "with 'check' or 'targets': print JSON", 0},
+    [PG_FLAG_JSON] = {"json", NULL, "print a command's report as JSON", 0},
     [PG_FLAG_HELP] = {"help", NULL, "print this text", 'h'},
     [PG_FLAG_VERSION] = {"version", NULL, "print the version", 0},
 };
 
 /* Reserved for features that this version lacks. */
-static const char *const reserved_flags[] = {"--snap", "--model", "--tuning", "--input-shape",
-                                             NULL};
+static const char *const reserved_flags[] = {"--snap", "--model", "--input-shape", NULL};
 
 static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
   if (pg_find(pg_strings_of(reserved_flags), word) >= 0) {

@@ -32,9 +32,11 @@ typedef enum {
   PG_FLAG_PARTS,
   PG_FLAG_MAX_CODE,
   PG_FLAG_KERNEL,
+  PG_FLAG_PREFER,
   /* These describe the whole run. */
   PG_FLAG_TARGET,
   PG_FLAG_POOLS,
+  PG_FLAG_TUNING,
   PG_FLAG_OUTPUT,
   PG_FLAG_HEADER,
   PG_FLAG_DEPFILE,

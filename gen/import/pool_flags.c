@@ -375,6 +375,20 @@ static bool read_choices(const reader *r) {
   return true;
 }
 
+static bool read_preferred(const reader *r) {
+  const char *list = r->value[PG_FLAG_PREFER];
+  if (!list) return true;
+  do {
+    const size_t length = pg_identifier_length(list);
+    if (!length || (list[length] && list[length] != ','))
+      return refuse(r, PG_FLAG_PREFER,
+                    "give names that 'poolgen explain' lists, with commas between");
+    PG_PUSH(r->arena, r->pool->preferred, pg_copy(r->arena, list, length));
+    list += length;
+  } while (*list++);
+  return pg_pool_is_fixed(r->pool) || refuse(r, PG_FLAG_PREFER, "needs a fixed --shape");
+}
+
 /* Puts the framework's defaults in place of absent flags. */
 static bool read_like(const reader *r, pg_flags *flags, int *like) {
   *like = LIKE_NONE;
@@ -400,7 +414,7 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   pool->kernel_filter = r.value[PG_FLAG_KERNEL];
   if (!read_choices(&r) || !read_shape(&r) || !read_window(&r) || !read_divisor(&r) ||
       !read_scales(&r) || !read_rounding(&r, like) || !read_clamp(&r) || !read_row_pitch(&r) ||
-      !read_max_code(&r)) {
+      !read_max_code(&r) || !read_preferred(&r)) {
     return false;
   }
   pool->in_parts = r.value[PG_FLAG_PARTS] != NULL;

@@ -2,6 +2,7 @@
 #ifndef PG_CANDIDATES_H
 #define PG_CANDIDATES_H
 
+#include "emit/cost.h"
 #include "script/templates.h"
 
 typedef struct {
@@ -11,6 +12,8 @@ typedef struct {
   pg_verdict verdict; /* Of its rules, with any refusal by the builder. */
   pg_kernel *kernel;  /* NULL unless it was built and not refused. */
   pg_arena arena;     /* Holds the kernel. */
+  pg_cost cost;       /* For a fixed shape, once the choice is made. */
+  bool is_hopeless;   /* It was not built, and its cost is a lower bound on its cycles. */
 } pg_candidate;
 typedef PG_LIST(pg_candidate) pg_candidates;
 

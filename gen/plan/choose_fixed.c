@@ -1,6 +1,7 @@
-/* A fixed shape gets its one cheapest kernel. */
+/* A fixed shape gets its one cheapest kernel, or the one that --prefer names. */
 #include <math.h>
 
+#include "base/words.h"
 #include "plan/chooser.h"
 
 /* Writes out the loops of the best kernel, if that is asked for or fits the budget. */
@@ -11,7 +12,9 @@ static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
       (double)(unroll == PG_UNROLL_FULL ? limits->program_bytes : limits->code_bytes);
   if (unroll == PG_UNROLL_WINDOW || !row->kernel->has_loops) return true;
 
-  pg_candidate flat = {best->name, best->recipe, best->variant, best->verdict, NULL, {0}};
+  pg_candidate flat = *best;
+  flat.kernel = NULL;
+  flat.arena = (pg_arena){0};
   const bool built = row->cost.flat_code_bytes > budget ||
                      pg_build_candidate(c->arena, c->library, &flat, budget, true, c->error);
   const pg_row flat_row = flat.kernel ? pg_row_for(c, flat.kernel) : *row;
@@ -36,10 +39,9 @@ static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
   return true;
 }
 
-/* Whether it is scalar, and its loads and stores alone take longer than the best kernel so far. */
-static bool is_hopeless(const pg_chooser *c, const pg_candidate *candidate, const pg_row *best) {
-  const pg_geometry *geometry = candidate->recipe.geometry;
-  if (!best->kernel || geometry->pool->unroll != PG_UNROLL_AUTO) return false;
+/* The cycles that scalar code needs for its loads and stores alone. */
+static double least_scalar_cycles(const pg_chooser *c) {
+  const pg_geometry *geometry = c->plan->table.geometry;
   pg_cost least = {0};
   least.loads = least.stores = (double)pg_field_of(geometry, "outputs")->value;
   for (int i = 0; i < PG_AXES; i++) {
@@ -47,20 +49,33 @@ static bool is_hopeless(const pg_chooser *c, const pg_candidate *candidate, cons
     least.loads *=
         fmin((double)axis->size->value, (double)axis->input->value / (double)axis->output->value);
   }
-  return candidate->recipe.vector->lanes == 1 &&
-         pg_busiest_unit(least, &c->target->machine) > best->cost.cycles;
+  return pg_busiest_unit(least, &c->target->machine);
+}
+
+static bool is_hopeless(const pg_chooser *c, const pg_candidate *candidate, const pg_row *best) {
+  return best->kernel && c->plan->table.geometry->pool->unroll == PG_UNROLL_AUTO &&
+         candidate->recipe.vector->lanes == 1 && least_scalar_cycles(c) > best->cost.cycles;
 }
 
 bool pg_choose_fixed(const pg_chooser *c) {
   pg_candidate *best = NULL;
   pg_row chosen = {0};
+  const pg_strings preferred = c->plan->table.geometry->pool->preferred;
+  bool is_settled = false;
   PG_EACH(candidate, c->plan->candidates) {
-    if (is_hopeless(c, candidate, &chosen)) continue;
+    const bool is_preferred = pg_find(preferred, candidate->name) >= 0;
+    candidate->is_hopeless = !is_preferred && is_hopeless(c, candidate, &chosen);
+    if (candidate->is_hopeless) {
+      candidate->cost.cycles = least_scalar_cycles(c);
+      continue;
+    }
     if (!pg_build_within_budget(c, candidate)) return false;
     if (!candidate->kernel) continue;
     const pg_row row = pg_row_for(c, candidate->kernel);
+    candidate->cost = row.cost;
     pg_candidate *loser = candidate;
-    if (pg_is_better(c, &row, &chosen)) {
+    if (!is_settled && (is_preferred || pg_is_better(c, &row, &chosen))) {
+      is_settled = is_preferred;
       loser = best;
       best = candidate;
       chosen = row;

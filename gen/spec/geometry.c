@@ -254,6 +254,12 @@ const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error
   return g;
 }
 
+const pg_expr *pg_size_at(const pg_geometry *geometry, int position, bool of_output) {
+  const pg_dimension dimension = pg_dimension_at(geometry->pool, position);
+  return of_output && dimension >= PG_H ? geometry->axis[dimension - PG_H].output
+                                        : geometry->dimension[dimension];
+}
+
 const pg_expr *pg_field_of(const pg_geometry *geometry, const char *name) {
   const pg_field *field = pg_scope_find(&geometry->scope, name);
   assert(field);

@@ -27,6 +27,9 @@ static inline int64_t pg_most_summed_taps(pg_type type) {
  * Returns NULL if what is fixed of the pool's shape has no valid result. */
 const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error *error);
 
+/* The size of the input or the output at `position` in the layout's own order. */
+const pg_expr *pg_size_at(const pg_geometry *geometry, int position, bool of_output);
+
 /* Returns a field that is known to exist. */
 const pg_expr *pg_field_of(const pg_geometry *geometry, const char *name);
 

@@ -171,6 +171,9 @@ const char *pg_pool_flags(pg_arena *arena, const pg_pool *pool) {
   if (pool->kernel_filter) {
     pg_appendf(&text, " --kernel %s", pg_shell_word(arena, pool->kernel_filter));
   }
+  if (pool->preferred.count) {
+    pg_appendf(&text, " --prefer %s", pg_shell_word(arena, pg_join(arena, pool->preferred, ",")));
+  }
   pg_appendf(&text, " --name %s", pool->name);
   return text.data;
 }

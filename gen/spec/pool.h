@@ -119,6 +119,7 @@ typedef struct {
   pg_unroll unroll;
   int64_t max_code;          /* In bytes, for all its kernels; 0 leaves it to the target. */
   const char *kernel_filter; /* NULL keeps every candidate. */
+  pg_strings preferred;      /* Candidates that win whatever their estimates. */
 } pg_pool;
 typedef PG_LIST(pg_pool) pg_pools;
 

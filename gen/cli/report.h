@@ -1,0 +1,28 @@
+/* What the commands that report on pools, as text or JSON, have in common. */
+#ifndef PG_REPORT_H
+#define PG_REPORT_H
+
+#include "cli/json.h"
+#include "cli/request.h"
+
+typedef struct {
+  pg_request request;
+  bool as_json;
+  pg_text text;
+  cJSON *document, *pools; /* Only one of the two forms is printed. */
+} pg_report;
+
+/* Reads the request, and refuses the flags that only serve emitting. `writes_file` allows -o. */
+bool pg_begin_report(pg_arena *arena, const pg_flags *flags, bool writes_file, pg_report *report,
+                     pg_error *error);
+
+/* Adds an object with the pool's name and flags to `list`. */
+cJSON *pg_report_pool(cJSON *list, pg_arena *scratch, const pg_pool *pool);
+
+/* Adds a number, rounded to `decimals` places. */
+void pg_report_number(cJSON *object, const char *key, double value, int decimals);
+
+/* Ends a report that began, and returns its text. */
+const char *pg_end_report(pg_report *report);
+
+#endif

@@ -1,0 +1,49 @@
+#include "cli/tuned.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "import/tuning.h"
+#include "plan/code_budget.h"
+
+bool pg_read_tuning(pg_arena *arena, const char *path, const pg_request *request, pg_error *error) {
+  if (!path) return true;
+  char *text = pg_read_text(arena, path, error);
+  pg_tuning tuning;
+  if (!text) return false;
+  const char *place = pg_format(arena, "tuning file '%s'", path);
+  if (!pg_parse_tuning(arena, text, &tuning, error)) return pg_error_at(error, place);
+  const pg_strings warnings = pg_apply_tuning(arena, &tuning, request->targets, request->pools);
+  PG_EACH(warning, warnings) (void)fprintf(stderr, "poolgen: warning: %s: %s\n", place, *warning);
+  return true;
+}
+
+static bool has_kernel(const pg_table *table, const char *name) {
+  PG_EACH(row, table->rows) {
+    if (strcmp(row->kernel->name, name) == 0) return true;
+  }
+  return false;
+}
+
+bool pg_judge_as_tuned(pg_arena *arena, const pg_library *library, const pg_pool *pool,
+                       pg_targets targets, pg_outcome *outcome, pg_error *error) {
+  if (!pg_judge_within_budget(arena, library, pool, targets, outcome, error)) return false;
+  pg_strings met = {0};
+  PG_EACH(name, pool->preferred) {
+    if (has_kernel(&outcome->whole.table, *name)) {
+      PG_PUSH(arena, met, *name);
+    } else {
+      (void)fprintf(stderr,
+                    "poolgen: warning: %s: the preference for %s is stale, as no such candidate "
+                    "takes this pool; choosing by estimate\n",
+                    pool->name, *name);
+    }
+  }
+  if (met.count == pool->preferred.count) return true;
+  pg_pool *revised = PG_NEW(arena, pg_pool);
+  *revised = *pool;
+  revised->preferred = met;
+  pg_free_outcome(outcome);
+  return pg_judge_within_budget(arena, library, revised, targets, outcome, error);
+}

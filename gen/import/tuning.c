@@ -1,0 +1,150 @@
+#include "import/tuning.h"
+
+#include <cjson/cJSON.h>
+#include <ctype.h>
+#include <string.h>
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/text.h"
+
+enum { FORMAT_VERSION = 1, SHOWN_CHARACTERS = 40, SHOWN_ENTRIES = 5 };
+
+const char *pg_tuning_flags(pg_arena *arena, const pg_pool *pool) {
+  pg_pool bare = *pool;
+  bare.name = "";
+  bare.kernel_filter = NULL;
+  bare.preferred = (pg_strings){0};
+  const char *flags = pg_pool_flags(arena, &bare);
+  return pg_copy(arena, flags, strlen(flags) - strlen(" --name "));
+}
+
+const char *pg_tuning_text(pg_arena *arena, const pg_tuning *tuning) {
+  cJSON *document = cJSON_CreateObject();
+  cJSON_AddNumberToObject(document, "version", FORMAT_VERSION);
+  cJSON_AddStringToObject(document, "poolgen", tuning->generator);
+  cJSON_AddStringToObject(document, "compiler", tuning->compiler);
+  cJSON *entries = cJSON_AddArrayToObject(document, "entries");
+  PG_EACH(entry, tuning->entries) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(entries, object);
+    cJSON_AddStringToObject(object, "name", entry->name);
+    cJSON_AddStringToObject(object, "target", entry->target);
+    cJSON_AddStringToObject(object, "flags", entry->flags);
+    cJSON_AddStringToObject(object, "kernel", entry->kernel);
+  }
+  char *printed = cJSON_Print(document);
+  const char *text = pg_format(arena, "%s\n", printed);
+  cJSON_free(printed);
+  cJSON_Delete(document);
+  return text;
+}
+
+/* These values reach messages, so they must be printable. */
+static bool read_string(pg_arena *arena, const cJSON *object, const char *key, const char **value,
+                        pg_error *error) {
+  const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+  if (!text) return pg_bad_input(error, "\"%s\" is missing, or is not a string", key);
+  for (const char *at = text; *at; at++) {
+    if (iscntrl((unsigned char)*at)) return pg_bad_input(error, "\"%s\" has a control code", key);
+  }
+  *value = pg_format(arena, "%s", text);
+  return true;
+}
+
+static bool read_entry(pg_arena *arena, const cJSON *object, pg_tuning_entry *entry,
+                       pg_error *error) {
+  return read_string(arena, object, "name", &entry->name, error) &&
+         read_string(arena, object, "target", &entry->target, error) &&
+         read_string(arena, object, "flags", &entry->flags, error) &&
+         read_string(arena, object, "kernel", &entry->kernel, error);
+}
+
+static bool read_document(pg_arena *arena, const cJSON *document, pg_tuning *tuning,
+                          pg_error *error) {
+  const cJSON *version = cJSON_GetObjectItemCaseSensitive(document, "version"), *object;
+  const cJSON *entries = cJSON_GetObjectItemCaseSensitive(document, "entries");
+  if (cJSON_IsNumber(version) && version->valuedouble != FORMAT_VERSION) {
+    return pg_bad_input(error, "its format has version %g, but this poolgen reads %d; tune again",
+                        version->valuedouble, FORMAT_VERSION);
+  }
+  if (!cJSON_IsNumber(version) || !cJSON_IsArray(entries))
+    return pg_bad_input(error, "it needs a number \"version\" and a list \"entries\"");
+  if (!read_string(arena, document, "poolgen", &tuning->generator, error)) return false;
+  cJSON_ArrayForEach(object, entries) {
+    pg_tuning_entry entry;
+    if (!read_entry(arena, object, &entry, error))
+      return pg_error_at(error, pg_format(arena, "entry %zu", tuning->entries.count + 1));
+    PG_PUSH(arena, tuning->entries, entry);
+  }
+  return true;
+}
+
+bool pg_parse_tuning(pg_arena *arena, char *text, pg_tuning *tuning, pg_error *error) {
+  *tuning = (pg_tuning){.compiler = ""};
+  cJSON_Minify(text); /* For the comments. */
+  const char *end = text;
+  cJSON *document = cJSON_ParseWithOpts(text, &end, true);
+  if (!document) {
+    return pg_bad_input(error, "it is not the JSON that 'poolgen tune' writes: %s%.*s",
+                        end[0] && end[1] ? "the mistake is near " : "it ends too soon",
+                        end[0] && end[1] ? SHOWN_CHARACTERS : 0, end);
+  }
+  const bool read = read_document(arena, document, tuning, error);
+  cJSON_Delete(document);
+  return read;
+}
+
+static size_t *slot(pg_map *map, const char *target, const char *flags) {
+  return pg_map_at(map, pg_format(map->arena, "%s\n%s", target, flags));
+}
+
+/* One file may serve several targets, so the entries of the others are not stale. */
+static void name_unused(pg_arena *arena, const pg_tuning *tuning, pg_targets targets, pg_map *used,
+                        pg_strings *warnings) {
+  pg_text names = pg_text_new(arena);
+  size_t relevant = 0, unused = 0;
+  PG_EACH(entry, tuning->entries) {
+    PG_EACH(target, targets) {
+      if (strcmp((*target)->name, entry->target) != 0) continue;
+      relevant++;
+      if (*slot(used, entry->target, entry->flags) || ++unused > SHOWN_ENTRIES) continue;
+      pg_append_item(&names, ", ", pg_format(arena, "%.*s", PG_MAX_NAME_LENGTH, entry->name));
+    }
+  }
+  if (unused > SHOWN_ENTRIES) pg_appendf(&names, " and %zu more", unused - SHOWN_ENTRIES);
+  if (unused) {
+    PG_PUSH(
+        arena, *warnings,
+        pg_format(arena, "stale, as no pool here has the flags that were tuned: %s", names.data));
+  }
+  if (!relevant) {
+    PG_PUSH(arena, *warnings,
+            pg_format(arena, "no entry is for target %s", pg_targets_name(arena, targets)));
+  }
+}
+
+pg_strings pg_apply_tuning(pg_arena *arena, const pg_tuning *tuning, pg_targets targets,
+                           pg_pools pools) {
+  pg_map numbers = {arena, NULL}, used = {arena, NULL};
+  size_t count = 0;
+  PG_EACH(entry, tuning->entries) *slot(&numbers, entry->target, entry->flags) = ++count;
+  PG_EACH(pool, pools) {
+    const char *flags = pg_tuning_flags(arena, pool);
+    const bool has_preference = pool->preferred.count;
+    PG_EACH(target, targets) {
+      const size_t number = *slot(&numbers, (*target)->name, flags);
+      *slot(&used, (*target)->name, flags) = true;
+      if (number && !has_preference)
+        PG_PUSH(arena, pool->preferred, tuning->entries.items[number - 1].kernel);
+    }
+  }
+  pg_strings warnings = {0};
+  if (strcmp(tuning->generator, PG_VERSION) != 0) {
+    PG_PUSH(arena, warnings,
+            pg_format(arena, "may be stale, as poolgen %.*s wrote it and this is " PG_VERSION,
+                      SHOWN_CHARACTERS, tuning->generator));
+  }
+  name_unused(arena, tuning, targets, &used, &warnings);
+  return warnings;
+}
