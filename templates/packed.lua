@@ -14,7 +14,7 @@ local taps = require "templates.lib.taps"
 ---@return string
 local function by_strided_loads(b, p, v, reduction, area)
   in_parts.require(b, p)
-  b:strip("plane", v, p.planes * p.y.output, {}, function(parts)
+  b:strip("plane", v, p.planes * p.y.output * p.x.output, {}, function(parts)
     local part = parts[1]
     local from = b:at("from", b.input, part.at * area)
     local function tap(k) return reduction.load_every(from, k, part.count, area, k, "x" .. k) end
@@ -29,7 +29,12 @@ return template {
   rules = {
     rules.any_order,
     rules.along_rows,
-    rules.whole_planes,
+    {
+      id = "whole-plane",
+      need = "known(whole && dense) && dense && (whole || known(w * kh * kw) && !deep && !binned"
+        .. " && !clipped && kh * sh == 1 && kw == sw && ew == kw && ow * kw == w)",
+      why = "the windows must be consecutive runs of memory",
+    },
     {
       id = "plane",
       need = "known(taps) && taps <= 8 + 56 * masks && align == 1",
@@ -47,7 +52,7 @@ return template {
       p,
       in_parts.direction(p),
       "plane",
-      p.planes * p.y.output,
+      p.planes * p.y.output * p.x.output,
       width * v.ways,
       function(first)
         local from = b:slice("from", b.input, first * area, width * area)

@@ -272,6 +272,10 @@ static void rename_wide_counts(pg_arena *arena, pg_vector *vector) {
 void pg_read_vectors(const pg_schema *s, pg_target *target) {
   pg_read_table(s, "helpers", read_helpers, target);
   pg_read_list(s, "vectors", read_vector, target);
+  /* The list has moved as it grew. */
+  PG_EACH(vector, target->vectors) {
+    if (vector->narrow) vector->narrow = find_vector(target, vector->narrow->name);
+  }
   pg_read_list(s, "vectors", read_wide, target);
   pg_read_list(s, "vectors", read_offsets, target);
   PG_EACH(vector, target->vectors) rename_wide_counts(s->arena, vector);

@@ -119,7 +119,7 @@ return function(v, reduction, is_padded)
     end)
   end
 
-  lanes.picked = picked
+  lanes.combined, lanes.picked, lanes.shifted = combined, picked, shifted
 
   ---Element i, up to `count`, is element `start` + i * `stride` of `row`.
   ---@param row Row

@@ -1,0 +1,209 @@
+-- Stride 1 along the rows, without shuffles: each tap across is a load, and neighbouring rows share
+-- the results. Integers are summed in pairs as they widen, for even and odd outputs apart.
+local axis = require "templates.lib.axis"
+local each_plane = require "templates.lib.each_plane"
+local edges = require "templates.lib.edges"
+local in_parts = require "templates.lib.parts"
+local memo = require "templates.lib.memo"
+local rules = require "templates.lib.rules"
+local share = require "templates.lib.share"
+local tiling = require "templates.lib.tiling"
+
+local TILE_ROWS, MOST_ROWS = 12, 32
+
+---One vector of outputs, in the elements of an input row.
+---@class Stretch
+---@field taps integer[] Where each tap of its first output is.
+---@field outputs integer
+---@field limit integer The row ends here, or nothing past it is needed.
+
+---Each returns a function that reduces one row across, to a list of values.
+---@alias Method fun(b: Builder, p: Pool, reduction: Reduction, stretch: Stretch): RowReader
+---@alias RowReader fun(from: Pointer, row: Index, label: integer): Value[]
+
+---@type Method
+local function by_lanes(b, p, reduction, stretch)
+  local v = reduction.vector
+  return function(from, row, label)
+    local result
+    for k, at in ipairs(stretch.taps) do
+      local skip, count = math.max(-at, 0), math.min(stretch.outputs, stretch.limit - at)
+      local function load()
+        local name = ("x%d_%d"):format(label, k - 1)
+        return edges.load(b, v, reduction.load, from, row + at, skip, count, name)
+      end
+      local function kept(lane)
+        if lane >= stretch.outputs then return nil end
+        return lane >= skip and lane < count
+      end
+      local is_inside = skip == 0 and count == stretch.outputs
+      local tap = is_inside and load() or edges.masked(p, reduction, kept, load)
+      result = result and tap and reduction.combine(result, tap) or result or tap
+    end
+    return { result }
+  end
+end
+
+---@type Method
+local function by_pairs(b, _, reduction, stretch)
+  local v, narrow = reduction.vector, assert(reduction.narrow)
+  local function load(...) return narrow:load(...) end
+
+  ---What is loaded from `at`: the first of each pair if `first`, and the second if `second`.
+  local function term(at, first, second)
+    local weights, is_whole = {}, true
+    local skip = math.max(-at, 0)
+    local count = math.min(stretch.outputs + stretch.outputs % 2, stretch.limit - at)
+    for i = 0, narrow.lanes - 1 do
+      local is_tap = i % 2 == 0 and first or i % 2 == 1 and second
+      local is_inside = i >= skip and (i < count or i // 2 * 2 >= stretch.outputs)
+      weights[i + 1] = is_tap and is_inside and 1 or 0
+      is_whole = is_whole and weights[i + 1] == 1
+    end
+    if count <= skip then return nil end
+    local factors = not is_whole and narrow:splat(weights, "weights") or nil
+    return { at = at, skip = skip, count = count, weights = factors }
+  end
+  local whole_pair = memo(function(at) return term(at, true, true) end)
+
+  local terms = { {}, {} }
+  for parity, list in ipairs(terms) do
+    local taps, k = stretch.taps, 1
+    local middle = taps[#taps // 2 + 1]
+    while taps[k] do
+      local at = taps[k] + parity - 1
+      local is_pair = taps[k + 1] == taps[k] + 1 and (at - middle) % 2 == 0
+      if is_pair then
+        list[#list + 1] = whole_pair(at)
+      else
+        list[#list + 1] = term(at - parity + 1, parity == 1, parity == 2)
+      end
+      k = k + (is_pair and 2 or 1)
+    end
+  end
+
+  return function(from, row, label)
+    local loaded, sums = {}, {}
+    local value_of = memo(function(t)
+      loaded[t.at] = loaded[t.at]
+        or edges.load(b, narrow, load, from, row + t.at, t.skip, t.count, "x" .. label)
+      if not t.weights then return v:add_groups(loaded[t.at]) end
+      return v:add_weighted(loaded[t.at], t.weights, "some")
+    end)
+    for parity, list in ipairs(terms) do
+      for _, t in ipairs(list) do
+        sums[parity] = sums[parity] and reduction.combine(sums[parity], value_of(t)) or value_of(t)
+      end
+    end
+    return { sums[1], sums[2] or sums[1] }
+  end
+end
+
+return template {
+  rules = {
+    rules.any_order,
+    {
+      id = "layout",
+      need = "known(inner) && inner < lanes && align == 1 && !scalable",
+      why = "lanes run along rows, in vectors of a known length that can start anywhere",
+    },
+    rules.known_borders,
+    rules.sliding_across,
+    {
+      id = "window",
+      need = "known(w * kh * kw) && !deep && sw == 1 && kw > 1 && kw <= 5 && kh <= 5 && sh < kh"
+        .. " && unroll != window",
+      why = "it pays only for small windows that overlap both ways, at stride 1 across",
+    },
+  },
+
+  variants = function(p, v)
+    local rows = known(p.y.output)
+    local is_paired = p.op == "avg"
+      and v.narrow
+      and v.narrow.lanes == 2 * v.lanes
+      and v:has "add_weighted"
+    local span = is_paired and 2 * v.lanes or v.lanes
+    local vectors = axis.count(p.x.output * p.inner, span)
+    local width = vectors <= (is_paired and 3 or 4) and p.x.output
+      or math.max(1, 2 * span // p.inner)
+    local height = rows and rows <= MOST_ROWS and rows * vectors <= 2 * MOST_ROWS and rows
+      or TILE_ROWS
+    return {
+      { name = height .. "x" .. width, height = height, width = width, is_paired = is_paired },
+    }
+  end,
+
+  emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes", "y")
+    local y, x = p.y, p.x
+    local channels = p.inner --[[@as integer]]
+    local is_paired = variant.is_paired and reduction.narrow ~= nil
+    local stored = is_paired and assert(reduction.narrow) or v
+    local span, parts = stored.lanes, is_paired and 2 or 1
+    if reduction.is_sum then
+      local is_known = known(axis.divisor(p, 1, 1)) ~= nil
+      b:assume("divisors", is_known, "the divisor of each lane must be known in advance")
+    end
+
+    local function combine(above, below)
+      local sums = {}
+      for i = 1, parts do
+        sums[i] = reduction.combine(above[i], below[i])
+      end
+      return sums
+    end
+
+    ---@param down Tile
+    ---@param across Tile
+    ---@param from Pointer
+    ---@param to Pointer
+    local function tile(down, across, from, to)
+      local outputs = #across.windows * channels
+      local reach = across.origin + #across.windows - 1 + x.extent --[[@as integer]]
+      local limit = math.min(reach, across.room or reach) * channels
+      local results = memo(function(at)
+        local stretch = { taps = {}, outputs = math.min(span, outputs - at), limit = limit }
+        for k = 0, x.size - 1 do
+          stretch.taps[k + 1] = (across.origin + k * x.dilation) * channels + at
+        end
+        local read = (is_paired and by_pairs or by_lanes)(b, p, reduction, stretch)
+        local function row(iy) return read(from, iy * p.in_row, iy) end
+        return share(down.windows, y.dilation, row, combine)
+      end)
+      for r, rows in ipairs(down.windows) do
+        -- A short vector may spill over outputs that are still to be written.
+        local is_in_order = r == #down.windows or #across.windows == x.output
+        local spare = is_in_order and not in_parts.forbid_spilling(p) and span or 0
+        for at = 0, outputs - 1, span do
+          local values = {}
+          for part, sum in ipairs(results(at)(r)) do
+            local divisors = {}
+            for lane = 1, reduction.is_sum and v.lanes or 0 do
+              local i = math.min(at + (lane - 1) * parts + part, outputs) - 1
+              divisors[lane] =
+                axis.divisor(p, rows.weight, across.windows[i // channels + 1].weight)
+            end
+            values[part] = reduction.finish(sum, divisors)
+          end
+          local result = is_paired and stored:interleave(values[1], values[2], "both") or values[1]
+          local index = (down.offset + r - 1) * p.out_row + across.offset * channels + at
+          stored:store(to, index, result, math.min(span, outputs - at), spare)
+        end
+      end
+    end
+
+    each_plane(b, p, v, function(input, output)
+      tiling.walk(b, p, y, variant.height, true, function(down)
+        tiling.walk(b, p, x, variant.width, false, function(across)
+          local from = b:at("from", input, down.input * p.in_row + across.input * channels)
+          local to = b:at("to", output, down.output * p.out_row + across.output * channels)
+          tile(down, across, from, to)
+        end)
+      end)
+    end)
+    return ("lanes along the rows, across first by loads, in unrolled tiles of %s outputs"):format(
+      variant.name
+    )
+  end,
+}
