@@ -88,18 +88,8 @@ static bool describes_a_pool(const pg_flags *command) {
   return false;
 }
 
-bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg_error *error) {
-  const char *path = command->value[PG_FLAG_POOLS];
-  pg_pool pool = {.name = ""};
-  const bool may_be_none = command->value[PG_FLAG_GENERAL] || command->value[PG_FLAG_WRAPPER];
-  if (!path) {
-    if (may_be_none && !describes_a_pool(command)) return true;
-    if (!pg_pool_from_flags(arena, command, &pool, error)) return false;
-    PG_PUSH(arena, *pools, pool);
-    return true;
-  }
-  const char *text = pg_read_text(arena, path, error);
-  if (!text) return false;
+bool pg_parse_pool_list(pg_arena *arena, const pg_flags *command, const char *path,
+                        const char *text, pg_pools *pools, pg_error *error) {
   pg_map names = {arena, NULL};
   for (size_t number = 1; *text; number++) {
     const size_t length = strcspn(text, "\r\n");
@@ -112,6 +102,7 @@ bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg
     text += *text == '\r';
     text += *text == '\n';
     if (words.count == 1) continue;
+    pg_pool pool = {.name = ""};
     if (!read_pool(arena, command, words, pools->count + 1, &pool, error)) {
       return pg_error_at(error, origin);
     }
@@ -122,5 +113,20 @@ bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg
     pool.origin = origin;
     PG_PUSH(arena, *pools, pool);
   }
+  return true;
+}
+
+bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg_error *error) {
+  const char *path = command->value[PG_FLAG_POOLS];
+  const bool may_be_none = command->value[PG_FLAG_GENERAL] || command->value[PG_FLAG_WRAPPER];
+  if (!path) {
+    if (may_be_none && !describes_a_pool(command)) return true;
+    pg_pool pool;
+    if (!pg_pool_from_flags(arena, command, &pool, error)) return false;
+    PG_PUSH(arena, *pools, pool);
+    return true;
+  }
+  const char *text = pg_read_text(arena, path, error);
+  if (!text || !pg_parse_pool_list(arena, command, path, text, pools, error)) return false;
   return pools->count || may_be_none || pg_bad_input(error, "'%s' lists no pools", path);
 }

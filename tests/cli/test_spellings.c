@@ -78,6 +78,16 @@ Test(spellings, the_rank_comes_from_the_shape_or_the_window) {
   EXPECT_SAME("--global --op avg --shape 1x2x3x4", "--adaptive 1 --op avg --shape 1x2x3x4");
 }
 
+Test(spellings, a_python_list_of_one_is_one_dimensional) {
+  EXPECT_SAME("--k 3 --s 2 --shape '?x?x?'", "--k '(3,)' --s '(2,)'", "--k '[3]' --s 2",
+              "--k '( 3 , )' --s 2");
+  EXPECT_SAME("--adaptive 4 --shape '?x?x?'", "--adaptive '(4,)'");
+  EXPECT_SAME("--k 3x3", "--k '(3)'");
+  const outcome mixed = poolgen("--k '(3,)' --shape 1x2x9x8");
+  cr_expect_eq(mixed.status, EXIT_BAD_INPUT);
+  expect_text(mixed.err, "a list of one is for 1-D pooling, but this is 2-D; write 3");
+}
+
 Test(spellings, what_has_no_bearing_is_ignored) {
   EXPECT_SAME("--k 2 --dtype i8 --shape 1x1x4x4",
               "--k 2 --dtype i8 --shape 1x1x4x4 --nan skip --l2 mean --divisor 3 --rounding ort "

@@ -1,0 +1,14 @@
+/* The flags that give a pool its shape and its windows. */
+#ifndef PG_GEOMETRY_FLAGS_H
+#define PG_GEOMETRY_FLAGS_H
+
+#include "import/flag_values.h"
+
+/* These two need no pool. */
+bool pg_read_rank(const pg_flag_reader *r, int *rank);
+bool pg_has_bins(const pg_flag_reader *r);
+
+/* The pool must have its rank and its layout. */
+bool pg_read_geometry(const pg_flag_reader *r);
+
+#endif
