@@ -1,5 +1,8 @@
 find_package(Lua 5.4 EXACT REQUIRED)
 find_package(cJSON CONFIG REQUIRED)
+find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
+find_library(PROTOBUF_C_LIBRARY protobuf-c REQUIRED)
+find_program(PROTOC_C protoc-c REQUIRED)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      "${PROJECT_SOURCE_DIR}/templates/*.lua" "${PROJECT_SOURCE_DIR}/targets/*.lua")
@@ -18,14 +21,25 @@ add_custom_command(
   COMMENT "Embedding templates and targets"
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-add_library(poolgen_core STATIC ${sources} embedded_files.c)
+set(schema "${CMAKE_CURRENT_BINARY_DIR}/onnx_schema")
+file(MAKE_DIRECTORY "${schema}")
+add_custom_command(
+  OUTPUT "${schema}/schema.pb-c.c" "${schema}/schema.pb-c.h"
+  COMMAND "${PROTOC_C}" "--c_out=${schema}" schema.proto
+  DEPENDS import/onnx/schema.proto
+  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/import/onnx"
+  COMMENT "Compiling the ONNX schema"
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.c */*/*.c)
+add_library(poolgen_core STATIC ${sources} embedded_files.c "${schema}/schema.pb-c.c")
 target_include_directories(poolgen_core PUBLIC . PRIVATE ../runtime ../runtime/include)
-target_include_directories(poolgen_core SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
+target_include_directories(poolgen_core SYSTEM PRIVATE ${LUA_INCLUDE_DIR}
+                           PUBLIC "${schema}" "${PROTOBUF_C_INCLUDE_DIR}")
 target_compile_definitions(poolgen_core PRIVATE _XOPEN_SOURCE=700 "PG_VERSION=\"${PROJECT_VERSION}\"")
 # Without contraction, estimates and so the choice of kernel are the same on every machine.
 target_compile_options(poolgen_core PRIVATE ${POOLGEN_WARNINGS} -ffp-contract=off)
-target_link_libraries(poolgen_core PUBLIC ${LUA_LIBRARIES} cjson m)
+target_link_libraries(poolgen_core PUBLIC ${LUA_LIBRARIES} cjson "${PROTOBUF_C_LIBRARY}" m)
 if(POOLGEN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_definitions(poolgen_core PRIVATE PG_SANITIZE)

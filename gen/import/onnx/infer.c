@@ -1,0 +1,126 @@
+#include "import/onnx/infer.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "import/onnx/constants.h"
+#include "import/onnx/rule.h"
+
+typedef struct {
+  pg_arena *arena;
+  pg_map ops; /* To a position in `rules`, plus 1. */
+  PG_LIST(const pg_onnx_rule *) rules;
+  double labels;
+} inferrer;
+
+static void add_rules(inferrer *x, const pg_onnx_rule *table) {
+  for (const pg_onnx_rule *rule = table; rule->ops; rule++) {
+    PG_PUSH(x->arena, x->rules, rule);
+    for (const char *op = rule->ops; *op; op += strspn(op, " ")) {
+      const int length = (int)strcspn(op, " ");
+      const char *domain = *op == '.' ? "com.microsoft" : "";
+      *pg_map_at(&x->ops, pg_format(x->arena, "%s%.*s", domain, length, op)) = x->rules.count;
+      op += length;
+    }
+  }
+}
+
+static const pg_onnx_rule *rule_for(inferrer *x, const pg_onnx_node *node) {
+  const size_t position = *pg_map_at(&x->ops, node->op);
+  return position ? x->rules.items[position - 1] : NULL;
+}
+
+/* Returns the input at `index` if it has the type of the first output, else NULL. */
+static pg_onnx_value *typed_like_output(const pg_onnx_rule *rule, const pg_onnx_node *node,
+                                        size_t index) {
+  return index < node->inputs.count && rule->typed_like >> index & 1 ? node->inputs.items[index]
+                                                                     : NULL;
+}
+
+static void apply(inferrer *x, const pg_onnx_rule *rule, const pg_onnx_node *node) {
+  pg_onnx_value *first = pg_onnx_output(node, 0);
+  pg_tensor unused = {.shapeless = &node->cause};
+  pg_step step = {.arena = x->arena,
+                  .node = node,
+                  .out = first ? &first->tensor : &unused,
+                  .unknown = pg_unknown_for(&node->cause)};
+  step.in = pg_step_input(&step, rule->in);
+  step.other = pg_step_input(&step, rule->other);
+  step.out->type = rule->type;
+  for (size_t i = 0; i < CHAR_BIT && !step.out->type; i++) {
+    const pg_onnx_value *input = typed_like_output(rule, node, i);
+    if (input) step.out->type = input->tensor.type;
+  }
+  if (!rule->infer) return;
+  const pg_cause *earlier = step.in->shapeless ? step.in->shapeless : step.other->shapeless;
+  PG_EACH(output, node->outputs) {
+    if (*output && earlier) (*output)->tensor.shapeless = earlier;
+  }
+  rule->infer(&step);
+}
+
+/* The file's own shapes only fill gaps. One without an open size may be that of one traced input,
+ * so it fills none that come from an open input. */
+static void add_declared(pg_onnx_value *value, const pg_cause *cause) {
+  const pg_tensor declared = pg_onnx_declared(value->declaration, cause);
+  pg_tensor *tensor = &value->tensor;
+  const pg_tensor inferred = *tensor;
+  if (!tensor->type) tensor->type = declared.type;
+  if (declared.shapeless || !pg_copy_shape_of_rank(tensor, &inferred, declared.rank)) return;
+  const bool is_symbolic = pg_volume(&declared, 0, declared.rank).unknown != NULL;
+  for (int i = 0; i < tensor->rank; i++) {
+    const pg_cause *unknown = tensor->sizes[i].unknown;
+    if (!unknown || declared.sizes[i].unknown) continue;
+    if (unknown->node || is_symbolic) tensor->sizes[i] = declared.sizes[i];
+  }
+}
+
+/* Forgets impossible sizes, and labels new unknowns. */
+static void settle(inferrer *x, pg_tensor *tensor, const pg_cause *cause) {
+  for (int i = 0; i < tensor->rank; i++) {
+    pg_number *size = &tensor->sizes[i];
+    const bool is_possible =
+        size->value >= 0 && size->value < 0x1p53 && size->value == floor(size->value);
+    if (!size->unknown && !is_possible) {
+      *size = pg_unknown_for(cause);
+      tensor->elements = NULL;
+    }
+    if (size->unknown && size->value == 0) size->value = ++x->labels;
+  }
+  if (pg_small_count(tensor) < 0) tensor->elements = NULL;
+}
+
+static void infer_node(inferrer *x, const pg_onnx_node *node) {
+  const pg_onnx_rule *rule = rule_for(x, node);
+  if (rule) apply(x, rule, node);
+  PG_EACH(output, node->outputs) {
+    if (!*output) continue;
+    settle(x, &(*output)->tensor, &node->cause);
+    if (!(*output)->declaration) continue;
+    add_declared(*output, &node->cause);
+    settle(x, &(*output)->tensor, &node->cause);
+  }
+}
+
+/* What an unknown operator produces has the type that its readers need. */
+static void infer_types_backwards(inferrer *x, const pg_onnx_node *node) {
+  const pg_onnx_rule *rule = rule_for(x, node);
+  const pg_onnx_value *output = pg_onnx_output(node, 0);
+  for (size_t i = 0; rule && output && i < CHAR_BIT; i++) {
+    pg_onnx_value *input = typed_like_output(rule, node, i);
+    if (input && !input->tensor.type) input->tensor.type = output->tensor.type;
+  }
+}
+
+void pg_onnx_infer(pg_arena *arena, pg_onnx_values inputs, pg_onnx_nodes order) {
+  const pg_onnx_rule *const tables[] = {pg_elementwise_rules, pg_reshaping_rules,
+                                        pg_selecting_rules,   pg_spatial_rules,
+                                        pg_contracting_rules, pg_source_rules};
+  inferrer x = {.arena = arena, .ops = {arena, NULL}};
+  for (size_t i = 0; i < PG_COUNT(tables); i++) add_rules(&x, tables[i]);
+  PG_EACH(input, inputs) settle(&x, &(*input)->tensor, &(*input)->cause);
+  PG_EACH(node, order) infer_node(&x, *node);
+  for (size_t i = order.count; i-- > 0;) infer_types_backwards(&x, order.items[i]);
+}

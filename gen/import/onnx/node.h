@@ -1,0 +1,61 @@
+/* A node with its names resolved, and the values that join nodes. */
+#ifndef PG_ONNX_NODE_H
+#define PG_ONNX_NODE_H
+
+#include <schema.pb-c.h>
+
+#include "import/onnx/tensor.h"
+
+typedef struct pg_onnx_node pg_onnx_node;
+
+typedef struct {
+  pg_tensor tensor;
+  const Onnx__Declaration *declaration; /* NULL if the file has none. */
+  pg_onnx_node *producer;               /* NULL for a constant or an input. */
+  const pg_onnx_node *reader;           /* One of them. */
+  size_t uses;                          /* By nodes, and as an output of a graph. */
+  pg_cause cause;                       /* For a value that no node produces. */
+} pg_onnx_value;
+typedef PG_LIST(pg_onnx_value *) pg_onnx_values;
+
+typedef struct {
+  const char *name;
+  const Onnx__Attribute *value;
+} pg_onnx_attribute;
+
+struct pg_onnx_node {
+  const char *op;   /* After its domain and a dot, unless that is ONNX's own. */
+  const char *name; /* Its own, else its first output's. */
+  size_t index;     /* In the main graph: its own, or that of the node that it is part of. */
+  int64_t opset;
+  const pg_onnx_node *caller;       /* The call of the function that it is part of, or NULL. */
+  const pg_onnx_node *owner;        /* The If, Loop or Scan that it is inside, or NULL. */
+  pg_onnx_values inputs, outputs;   /* NULL for one that is left out. */
+  pg_onnx_values branch_outputs[2]; /* Of an If: those for true, then those for false. */
+  PG_LIST(pg_onnx_attribute) attributes;
+  pg_cause cause;
+  enum { PG_UNORDERED, PG_WAITING, PG_ORDERED } progress;
+};
+
+/* Returns NULL if there is none. */
+const pg_onnx_value *pg_onnx_input(const pg_onnx_node *node, size_t index);
+pg_onnx_value *pg_onnx_output(const pg_onnx_node *node, size_t index);
+
+const Onnx__Attribute *pg_onnx_find(const pg_onnx_node *node, const char *attribute);
+int64_t pg_onnx_integer(const pg_onnx_node *node, const char *attribute, int64_t otherwise);
+const char *pg_onnx_text(const pg_onnx_node *node, const char *attribute, const char *otherwise);
+
+/* Returns the elements of an input, or none if it is left out. */
+pg_numbers pg_onnx_elements(const pg_onnx_node *node, size_t input);
+
+/* Returns a list that older opsets give as an attribute, and newer ones as an input. */
+pg_numbers pg_onnx_operand(pg_arena *arena, const pg_onnx_node *node, const char *attribute,
+                           size_t input);
+
+/* Returns the node's name after those of the calls that it is part of. */
+const char *pg_onnx_path(pg_arena *arena, const pg_onnx_node *node);
+
+/* Returns "Resize 'up1' (node 12)" or "input 'x'". */
+const char *pg_cause_text(pg_arena *arena, const pg_cause *cause);
+
+#endif

@@ -1,0 +1,192 @@
+/* Operators that slide a window over images, or resample them. */
+#include <math.h>
+#include <string.h>
+
+#include "import/onnx/rule.h"
+#include "import/onnx/window.h"
+
+static double count_windows(const pg_onnx_window *window, const pg_window *axis, double input) {
+  const double stride = (double)axis->stride, end = input + (double)axis->pad_before;
+  if (window->padding != PG_PAD_EXPLICIT) return ceil(input / stride);
+  const double steps = (end + (double)axis->pad_after - pg_window_extent(axis)) / stride;
+  const double count = (window->ceil ? ceil(steps) : floor(steps)) + 1;
+  if (count < 1) return NAN;
+  return window->ceil && (count - 1) * stride >= end ? count - 1 : count;
+}
+
+/* Gives the output the input's shape, and returns its spatial sizes; or NULL. */
+static pg_number *start_from_input(const pg_step *s, const pg_tensor *weights,
+                                   pg_onnx_window *window) {
+  if (pg_onnx_read_window(s->arena, s->node, weights, window)) return NULL;
+  if (!pg_copy_shape_of_rank(s->out, s->in, window->rank + 2)) return NULL;
+  return s->out->sizes + (pg_onnx_channels_last(s->node) ? 1 : 2);
+}
+
+static bool slide(const pg_step *s, const pg_tensor *weights) {
+  pg_onnx_window window;
+  pg_number *sizes = start_from_input(s, weights, &window);
+  for (int i = 0; sizes && i < window.rank; i++) {
+    const pg_window *axis = &window.axis[i];
+    const bool keeps_length =
+        axis->stride == 1 &&
+        (window.padding != PG_PAD_EXPLICIT ||
+         (double)(axis->pad_before + axis->pad_after + 1) == pg_window_extent(axis));
+    if (keeps_length) continue;
+    sizes[i] = pg_derived(count_windows(&window, axis, sizes[i].value), sizes[i], sizes[i]);
+  }
+  return sizes != NULL;
+}
+
+static pg_number size_or_unknown(const pg_step *s, const pg_tensor *tensor, int axis) {
+  if (tensor->shapeless) return pg_unknown_for(tensor->shapeless);
+  return axis < tensor->rank ? tensor->sizes[axis] : s->unknown;
+}
+
+static void convolve(const pg_step *s) {
+  if (!slide(s, s->other)) return;
+  s->out->sizes[pg_onnx_channels_last(s->node) ? s->out->rank - 1 : 1] =
+      size_or_unknown(s, s->other, 0);
+}
+
+static void pool(const pg_step *s) {
+  if (slide(s, NULL)) pg_step_add_indices(s);
+}
+
+static void pool_globally(const pg_step *s) {
+  pg_copy_shape(s->out, s->in);
+  pg_number *sizes = s->out->sizes + (pg_onnx_channels_last(s->node) ? 1 : 2);
+  for (int i = 0; i < s->out->rank - 2; i++) sizes[i] = pg_known(1);
+}
+
+static bool slide_back(const pg_step *s, const pg_tensor *weights) {
+  const pg_numbers given = pg_step_operand(s, "output_shape", SIZE_MAX);
+  const pg_numbers extra = pg_step_operand(s, "output_padding", SIZE_MAX);
+  pg_onnx_window window;
+  pg_number *sizes = start_from_input(s, weights, &window);
+  for (int i = 0; sizes && i < window.rank; i++) {
+    const pg_window *axis = &window.axis[i];
+    const double stride = (double)axis->stride;
+    const double whole = (sizes[i].value - 1) * stride + pg_window_extent(axis) +
+                         (i < extra.count ? extra.at[i].value : 0);
+    const double length = window.padding == PG_PAD_EXPLICIT
+                              ? whole - (double)(axis->pad_before + axis->pad_after)
+                              : fmin(whole, sizes[i].value * stride);
+    sizes[i] = given.count >= window.rank ? given.at[given.count - window.rank + i]
+                                          : pg_derived(length, sizes[i], sizes[i]);
+  }
+  return sizes != NULL;
+}
+
+static void convolve_transposed(const pg_step *s) {
+  const pg_number groups = pg_known((double)pg_onnx_integer(s->node, "group", 1));
+  if (!slide_back(s, s->other)) return;
+  s->out->sizes[1] = pg_number_product(size_or_unknown(s, s->other, 1), groups);
+}
+
+static void unpool(const pg_step *s) {
+  const pg_numbers given = pg_onnx_elements(s->node, 2);
+  if (given.count || given.unknown) {
+    pg_set_shape(s->out, &given);
+  } else {
+    slide_back(s, NULL);
+  }
+}
+
+/* As ONNX Runtime does it: in single precision. */
+static pg_number scaled(pg_number size, pg_number scale) {
+  if (pg_number_is(scale, 1)) return size;
+  if (!(fabs(size.value * scale.value) < 0x1p53)) return pg_known(NAN);
+  return pg_derived(floorf((float)size.value * (float)scale.value), size, scale);
+}
+
+static void resize_by(const pg_step *s, const pg_numbers *scales, const pg_numbers *sizes) {
+  const pg_numbers axes = pg_step_operand(s, "axes", SIZE_MAX);
+  const pg_numbers *given = sizes->count || sizes->unknown ? sizes : scales;
+  if (!pg_copy_shape_of_rank(s->out, s->in,
+                             axes.count || !given->count ? s->in->rank : given->count)) {
+    return;
+  }
+  if (!s->out->rank) pg_copy_shape(s->out, s->in);
+  unsigned resized;
+  const bool is_plain =
+      given == sizes
+          ? strcmp(pg_onnx_text(s->node, "keep_aspect_ratio_policy", "stretch"), "stretch") == 0
+          : !strstr(pg_onnx_text(s->node, "coordinate_transformation_mode", ""), "crop");
+  if (!given->count || (axes.count && axes.count != given->count) ||
+      !pg_axis_set(&axes, s->out->rank, &resized)) {
+    const pg_number unknown = given->unknown ? pg_unknown_for(given->unknown) : s->unknown;
+    for (int i = 0; i < s->out->rank; i++) s->out->sizes[i] = unknown;
+    return;
+  }
+  for (int i = 0; i < given->count; i++) {
+    pg_number *size = &s->out->sizes[axes.count ? pg_axis_among(s->out->rank, axes.at[i]) : i];
+    *size = !is_plain ? s->unknown : given == sizes ? sizes->at[i] : scaled(*size, scales->at[i]);
+  }
+}
+
+static void upsample(const pg_step *s) {
+  const pg_numbers scales = pg_step_operand(s, "scales", 1);
+  resize_by(s, &scales, &(pg_numbers){0});
+}
+
+static void resize(const pg_step *s) {
+  enum { FIRST_OPSET_WITH_SIZES = 11 };
+  const pg_numbers scales =
+      pg_onnx_elements(s->node, s->node->opset < FIRST_OPSET_WITH_SIZES ? 1 : 2);
+  const pg_numbers sizes = pg_onnx_elements(s->node, 3);
+  resize_by(s, &scales, &sizes);
+}
+
+static void grid_sample(const pg_step *s) {
+  if (s->other->shapeless || !pg_copy_shape_of_rank(s->out, s->in, s->other->rank)) return;
+  for (int i = 2; i < s->out->rank; i++) s->out->sizes[i] = s->other->sizes[i - 1];
+}
+
+static void set_regions(const pg_step *s, pg_number height, pg_number width) {
+  const pg_number sizes[] = {size_or_unknown(s, s->other, 0), size_or_unknown(s, s->in, 1), height,
+                             width};
+  pg_set_sizes(s->out, sizes, 4);
+}
+
+static void roi_align(const pg_step *s) {
+  set_regions(s, pg_known((double)pg_onnx_integer(s->node, "output_height", 1)),
+              pg_known((double)pg_onnx_integer(s->node, "output_width", 1)));
+}
+
+static void roi_pool(const pg_step *s) {
+  const pg_numbers sizes = pg_step_operand(s, "pooled_shape", SIZE_MAX);
+  if (sizes.count == 2) set_regions(s, sizes.at[0], sizes.at[1]);
+}
+
+static void short_time_fourier(const pg_step *s) {
+  const pg_numbers hop = pg_onnx_elements(s->node, 1), given = pg_onnx_elements(s->node, 3);
+  if (hop.count != 1) return;
+  const pg_number frame = given.count ? given.at[0] : size_or_unknown(s, s->other, 0);
+  const pg_number samples = size_or_unknown(s, s->in, 1);
+  const pg_number slack = pg_derived(samples.value - frame.value, samples, frame);
+  const bool is_one_sided = pg_onnx_integer(s->node, "onesided", 1) != 0;
+  const pg_number sizes[] = {
+      size_or_unknown(s, s->in, 0),
+      pg_derived(floor(slack.value / hop.at[0].value) + 1, slack, hop.at[0]),
+      is_one_sided ? pg_derived(floor(frame.value / 2) + 1, frame, frame) : frame, pg_known(2)};
+  pg_set_sizes(s->out, sizes, 4);
+}
+
+const pg_onnx_rule pg_spatial_rules[] = {
+    {"Conv DeformConv .FusedConv", convolve, .typed_like = PG_LIKE_BOTH, .other = 1},
+    {"ConvInteger", convolve, .type = PG_ONNX_INT32, .other = 1},
+    {"QLinearConv .QLinearConv", convolve, .typed_like = 1 << 7, .other = 3},
+    {"ConvTranspose", convolve_transposed, .typed_like = PG_LIKE_BOTH, .other = 1},
+    {"AveragePool LpPool MaxPool .NhwcMaxPool .QLinearAveragePool", pool,
+     .typed_like = PG_LIKE_FIRST},
+    {"GlobalAveragePool GlobalLpPool GlobalMaxPool .QLinearGlobalAveragePool", pool_globally,
+     .typed_like = PG_LIKE_FIRST},
+    {"MaxUnpool", unpool, .typed_like = PG_LIKE_FIRST},
+    {"Upsample", upsample, .typed_like = PG_LIKE_FIRST},
+    {"Resize", resize, .typed_like = PG_LIKE_FIRST},
+    {"GridSample .GridSample", grid_sample, .typed_like = PG_LIKE_FIRST, .other = 1},
+    {"RoiAlign", roi_align, .typed_like = PG_LIKE_FIRST, .other = 1},
+    {"MaxRoiPool", roi_pool, .typed_like = PG_LIKE_FIRST, .other = 1},
+    {"STFT", short_time_fourier, .typed_like = PG_LIKE_FIRST, .other = 2},
+    {"CenterCropPad Col2Im DFT", NULL, .typed_like = PG_LIKE_FIRST},
+    {0}};
