@@ -1,7 +1,7 @@
 #include "emit/entry.h"
 
 #include "emit/printer.h"
-#include "emit/settings.h"
+#include "spec/expr_print.h"
 
 static const char *without_comma(const char *list) { return *list ? list + 2 : "void"; }
 
@@ -28,39 +28,82 @@ void pg_print_exports(pg_text *out, const pg_pool *pool) {
   pg_declare_table(out, pool->name);
 }
 
-static void print_chooser(pg_text *out, const pg_table *table, pg_settings list) {
+/* Adds the conditions to `all`, and declares the sizes that they need. */
+static const pg_expr *with_conditions(pg_sizes *sizes, const pg_expr *all, pg_conditions more) {
+  PG_EACH(condition, more) {
+    pg_each_symbol(condition->need, pg_declare_size, sizes);
+    all = pg_binary(sizes->out->arena, PG_AND, all, condition->need);
+  }
+  return all;
+}
+
+static void print_refusals(pg_sizes *sizes, pg_conditions conditions) {
+  pg_arena *arena = sizes->out->arena;
+  PG_EACH(condition, conditions) {
+    pg_each_symbol(condition->need, pg_declare_size, sizes);
+    pg_append_code(sizes->out, 1, "if (%s) return -1;",
+                   pg_expr_text(arena, pg_not(arena, condition->need)));
+  }
+}
+
+/* Only the shape can vary, so this asks far less than the table's predicates. */
+static void print_chooser(pg_text *out, const pg_table *table) {
+  pg_arena *arena = out->arena;
   const pg_pool *pool = table->geometry->pool;
-  pg_append(out,
-            "\n/* Describes a call in `p`, and returns the first kernel that supports it. */\n");
-  pg_append_code(out, 0, "static const poolgen_kernel *%s_choose(poolgen_problem *p%s) {",
-                 pool->name, pg_open_dimensions(out->arena, pool, "size_t size_"));
+  pg_append(out, "\n/* Returns the number of the first kernel that supports a shape, or -1. */\n");
+  pg_append_code(out, 0, "static int %s_choose(%s) {", pool->name,
+                 without_comma(pg_open_dimensions(arena, pool, "size_t size_")));
+  pg_text empty = pg_text_new(arena);
   for (int i = 0; i < PG_DIMENSIONS; i++) {
+    if (pool->shape[i] != PG_OPEN) continue;
     const char *name = pg_dimension_names[i];
-    if (pool->shape[i] == PG_OPEN)
-      pg_appendf(out, "  p->%s = poolgen_dimension(size_%s);\n", name, name);
+    pg_appendf(out, "  const ptrdiff_t %s = poolgen_dimension(size_%s);\n", name, name);
+    pg_append_item(&empty, " || ", pg_format(arena, "%s < 1", name));
   }
-  pg_sizes sizes = {out, table->geometry, "p->", {0}};
-  PG_EACH(s, list) {
-    pg_each_symbol(s->value, pg_declare_size, &sizes);
-    pg_append_code(out, 1, "p->%s = %s;", s->field, s->text);
+  pg_append_code(out, 1, "if (%s) return -1;", empty.data);
+  pg_sizes sizes = {out, table->geometry, NULL, {0}};
+  print_refusals(&sizes, table->geometry->validity);
+  print_refusals(&sizes, table->target_conditions);
+  for (size_t i = 0; i < table->rows.count; i++) {
+    const pg_row *row = &table->rows.items[i];
+    const pg_expr *need = pg_constant(arena, 1);
+    if (row->tests_cpu)
+      need = pg_unknown(arena, pg_format(arena, "%s()", pg_cpu_function(arena, pool, row->target)),
+                        0, 1);
+    need = with_conditions(&sizes, need, row->target_conditions);
+    need = with_conditions(&sizes, need, row->kernel->verdict.conditions);
+    if (pg_is_known(need)) {
+      pg_appendf(out, "  return %zu;\n}\n", i);
+      return;
+    }
+    pg_append_code(out, 1, "if (%s) return %zu;", pg_expr_text(arena, need), i);
   }
-  pg_appendf(out, "  const char *why;\n  for (size_t i = 0; i < %zu; i++) {\n", table->rows.count);
-  pg_append_code(out, 2, "if (%s_kernels[i].is_supported(p, &why)) return &%s_kernels[i];",
-                 pool->name, pool->name);
-  pg_append(out, "  }\n  return NULL;\n}\n");
+  pg_append(out, "  return -1;\n}\n");
 }
 
 static const char *choice_text(pg_arena *arena, const pg_pool *pool) {
-  return pg_format(arena, "%s_choose(&problem%s)", pool->name, pg_open_dimensions(arena, pool, ""));
+  return pg_format(arena, "%s_choose(%s)", pool->name,
+                   without_comma(pg_open_dimensions(arena, pool, "")));
 }
 
-static void print_open_call(pg_text *out, const pg_pool *pool, bool of_part) {
-  pg_appendf(out, "  poolgen_problem problem;\n  const poolgen_kernel *kernel = %s;\n",
-             choice_text(out->arena, pool));
-  pg_append(out, "  if (!kernel) return 1;\n");
-  pg_appendf(out, "  kernel->run%s(&problem, in, out, %s%s);\n  return 0;\n",
-             of_part ? "_part" : "", pool->indices ? "indices" : "NULL",
-             of_part ? ", part, parts" : "");
+static void print_open_call(pg_text *out, const pg_table *table, bool of_part) {
+  pg_arena *arena = out->arena;
+  const pg_pool *pool = table->geometry->pool;
+  const char *choice = choice_text(out->arena, pool), *parts = pool->in_parts ? ", 0, 1" : "";
+  if (of_part) {
+    pg_append(out, "  if (parts > POOLGEN_MAX_DIMENSION) parts = POOLGEN_MAX_DIMENSION;\n");
+    pg_append_code(out, 1, "if (part >= parts) return %s < 0;", choice);
+    parts = ", (ptrdiff_t)part, (ptrdiff_t)parts";
+  }
+  pg_append_code(out, 1, "switch (%s) {", choice);
+  for (size_t i = 0; i < table->rows.count; i++) {
+    pg_appendf(out, "  case %zu:\n", i);
+    pg_append_code(
+        out, 2, "%s(in, out%s%s%s);", pg_kernel_function(arena, pool, table->rows.items[i].kernel),
+        pg_indices_text(arena, pool, ""), pg_open_dimensions(arena, pool, "(ptrdiff_t)"), parts);
+    pg_append(out, "    return 0;\n");
+  }
+  pg_append(out, "  default:\n    return 1;\n  }\n");
 }
 
 static void print_fixed_call(pg_text *out, const pg_table *table, bool of_part) {
@@ -87,20 +130,17 @@ static void print_fixed_call(pg_text *out, const pg_table *table, bool of_part) 
 void pg_print_entry(pg_text *out, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
   const bool is_fixed = pg_pool_is_fixed(pool);
-  if (!is_fixed) print_chooser(out, table, pg_settings_of(out->arena, table->geometry));
+  if (!is_fixed) print_chooser(out, table);
   pg_append(out, "\n");
   print_query_signature(out, pool, is_fixed ? " { return 1; }" : " {");
-  if (!is_fixed) {
-    pg_appendf(out, "  poolgen_problem problem;\n  return %s != NULL;\n}\n",
-               choice_text(out->arena, pool));
-  }
+  if (!is_fixed) pg_appendf(out, "  return %s >= 0;\n}\n", choice_text(out->arena, pool));
   for (int of_part = 0; of_part <= pool->in_parts; of_part++) {
     pg_append(out, "\n");
     print_entry_signature(out, pool, of_part, " {");
     if (is_fixed) {
       print_fixed_call(out, table, of_part);
     } else {
-      print_open_call(out, pool, of_part);
+      print_open_call(out, table, of_part);
     }
     pg_append(out, "}\n");
   }

@@ -13,7 +13,7 @@ static const char *ask(const toolchain *tools, const char *flags, const char *st
   subject->may_refuse = true;
   batch_verify(&group);
   write_file("ask.c", format("#include \"case0.c\"\n#include <stdio.h>\n"
-                             "int main(void) {\n  poolgen_problem p;\n  (void)p;\n  %s;\n}\n",
+                             "int main(void) {\n  %s;\n}\n",
                              statement));
   const outcome built = toolchain_compile(tools, "ask.c -o ask");
   cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
@@ -22,7 +22,7 @@ static const char *ask(const toolchain *tools, const char *flags, const char *st
 
 static void expect_vectors(const toolchain *tools, const char *flags, const char *shape,
                            const char *type) {
-  expect_text(ask(tools, flags, format("puts(case0_choose(&p, %s)->name)", shape)),
+  expect_text(ask(tools, flags, format("puts(case0_kernels[case0_choose(%s)].name)", shape)),
               format("_%sx", type));
 }
 
@@ -71,7 +71,8 @@ Test(choice, a_rule_can_add_the_sizes_of_the_largest_tensors) {
 Test(choice, a_lower_bound_holds_for_a_tiny_padded_shape) {
   /* Four outputs of four taps each need no more than 16 loads and 12 operations. */
   const char *cycles = ask(&toolchain_aie, "--k 7 --s 1 --pad 3 --layout nhwc --shape '1x?x?x8'",
-                           "printf(\"%d\", (int)case0_choose(&p, 2, 2)->estimate(&p))");
+                           "static poolgen_problem p;\n  p.h = p.w = 2;\n"
+                           "  printf(\"%d\", (int)case0_kernels[case0_choose(2, 2)].estimate(&p))");
   const long bound = strtol(cycles, NULL, 10);
   cr_expect(bound > 0 && bound <= 12, "%s", cycles);
 }
