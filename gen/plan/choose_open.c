@@ -1,27 +1,39 @@
 /* An open shape gets the best kernels for a few sample shapes, and a general one behind them. */
-#include <string.h>
+#include <math.h>
 
 #include "plan/chooser.h"
 
-/* Open dimensions are tried at these sizes: from roomy to cramped, as a table's rows should go. */
-static const int64_t sample_shapes[][PG_DIMENSIONS] = {
-    {1, 64, 64, 64, 8}, {1, 32, 32, 32, 8}, {1, 16, 24, 24, 8}, {1, 256, 14, 14, 4},
-    {1, 16, 8, 8, 4},   {1, 256, 1, 1, 1},  {1, 16, 1, 1, 1},   {1, 4, 1, 1, 1},
-    {1, 3, 7, 7, 4},    {1, 1, 200, 200, 8}};
+/* Open dimensions are tried at these sizes: from roomy to cramped, as a table's rows should go.
+ * The one axis of a 1-D pool tends to be much longer, and has a length of its own. A sample's
+ * weight says how common such layers are. */
+static const struct {
+  int64_t shape[PG_DIMENSIONS], length;
+  double weight;
+} samples[] = {
+    {{1, 32, 120, 120, 8}, 4096, 3}, {{1, 64, 60, 60, 8}, 256, 3}, {{1, 128, 30, 30, 8}, 120, 3},
+    {{1, 96, 40, 40, 8}, 60, 1},     {{1, 256, 20, 20, 4}, 30, 2}, {{1, 512, 14, 14, 4}, 14, 3},
+    {{1, 24, 24, 24, 8}, 64, 1},     {{1, 1024, 7, 7, 4}, 7, 2},   {{1, 16, 8, 8, 4}, 8, 1},
+    {{1, 32, 1, 500, 1}, 500, 1},    {{1, 256, 3, 3, 2}, 3, 1},    {{1, 256, 1, 1, 1}, 1, 0.5},
+    {{1, 16, 1, 1, 1}, 1, 0.1},      {{1, 4, 1, 1, 1}, 1, 0.1},    {{1, 3, 100, 100, 4}, 7, 1},
+    {{1, 1, 200, 200, 8}, 4096, 0.5}};
 
-/* The one axis of a 1-D pool tends to be much longer. */
-static const int64_t sample_lengths[PG_COUNT(sample_shapes)] = {4096, 256, 64, 24, 8,
-                                                                1,    1,   1,  7,  4096};
+enum { SAMPLES = PG_COUNT(samples), LARGE_WINDOW = 64 };
+
+/* A row must save this much in the weighted sum of the logarithms of the samples' cycles. */
+static const double WORTH_A_ROW = 0.35;
+
+/* Rows for speed alone stop when the table is as large as so many kernels may be. */
+static const double MOST_KERNELS_OF_CODE = 2.5;
 
 static void use_sample(const pg_geometry *geometry, size_t sample) {
   for (int i = 0; i < PG_DIMENSIONS; i++) {
     pg_symbol *open = geometry->dimension[i]->symbol;
     if (i == PG_W && geometry->pool->rank == 1) {
-      pg_sample_axis(&geometry->axis[PG_X], sample_lengths[sample]);
+      pg_sample_axis(&geometry->axis[PG_X], samples[sample].length);
     } else if (i >= PG_H) {
-      pg_sample_axis(&geometry->axis[i - PG_H], sample_shapes[sample][i]);
+      pg_sample_axis(&geometry->axis[i - PG_H], samples[sample].shape[i]);
     } else if (open) {
-      open->sample = sample_shapes[sample][i];
+      open->sample = samples[sample].shape[i];
     }
   }
 }
@@ -51,44 +63,129 @@ static pg_row best_row(const pg_chooser *c, kernel_test *qualifies) {
   return best;
 }
 
-/* Returns the number of rows if none qualifies. */
-static size_t first_row(const pg_chooser *c, kernel_test *qualifies) {
-  const pg_table *table = &c->plan->table;
+static void ensure_row(const pg_chooser *c, kernel_test *qualifies) {
+  PG_EACH(row, c->plan->table.rows) {
+    if (qualifies(row->kernel)) return;
+  }
+  const pg_row row = best_row(c, qualifies);
+  if (row.kernel) PG_PUSH(c->arena, c->plan->table.rows, row);
+}
+
+/* A kernel's estimate for each sample; without a kernel where it refuses that. */
+typedef struct {
+  const pg_kernel *kernel;
+  pg_row at[SAMPLES];
+  double bytes;
+} profile;
+
+typedef PG_LIST(const profile *) ranking;
+
+static ranking profiles_of(const pg_chooser *c) {
+  ranking all = {0};
+  PG_EACH(candidate, c->plan->candidates) {
+    if (!candidate->kernel) continue;
+    profile *p = PG_NEW(c->arena, profile);
+    p->kernel = candidate->kernel;
+    for (size_t s = 0; s < SAMPLES; s++) {
+      use_sample(c->plan->table.geometry, s);
+      if (!accepts_sample(p->kernel)) continue;
+      p->at[s] = pg_row_for(c, p->kernel);
+      p->bytes = p->at[s].cost.code_bytes;
+    }
+    PG_PUSH(c->arena, all, p);
+  }
+  return all;
+}
+
+/* Returns the number of rows if none takes the sample. */
+static size_t taker_of(ranking rows, size_t sample) {
   size_t i = 0;
-  while (i < table->rows.count && !qualifies(table->rows.items[i].kernel)) i++;
+  while (i < rows.count && !rows.items[i]->at[sample].kernel) i++;
   return i;
 }
 
-static void insert_row(const pg_chooser *c, size_t at, pg_row row) {
+/* What the samples lose by the rows, up to a constant. */
+static double loss_of(ranking rows) {
+  static const double FOR_NO_ROW = 1e6;
+  double loss = 0;
+  for (size_t s = 0; s < SAMPLES; s++) {
+    const size_t i = taker_of(rows, s);
+    loss += i == rows.count ? FOR_NO_ROW
+                            : samples[s].weight * log(1 + rows.items[i]->at[s].cost.cycles);
+  }
+  return loss + WORTH_A_ROW * (double)rows.count;
+}
+
+/* Returns the rows with `added` put before the row `at`, and without those that it leaves idle. A
+ * last row that takes every shape stays, unless the new one does so too. */
+static ranking with_row(pg_arena *arena, ranking rows, size_t at, const profile *added) {
+  ranking longer = {0}, kept = {0};
+  for (size_t i = 0; i <= rows.count; i++) {
+    const profile *row = i == at ? added : rows.items[i - (i > at)];
+    PG_PUSH(arena, longer, row);
+    if (accepts_everything(row->kernel)) break;
+  }
+  for (size_t i = 0; i < longer.count; i++) {
+    bool is_used = accepts_everything(longer.items[i]->kernel);
+    for (size_t s = 0; s < SAMPLES; s++) is_used |= taker_of(longer, s) == i;
+    if (is_used) PG_PUSH(arena, kept, longer.items[i]);
+  }
+  return kept;
+}
+
+static double bytes_of(ranking rows) {
+  double bytes = 0;
+  PG_EACH(row, rows) bytes += (*row)->bytes;
+  return bytes;
+}
+
+/* Adds the row that saves most, until none saves anything. */
+static ranking improved(const pg_chooser *c, ranking all, ranking rows) {
+  const double budget = MOST_KERNELS_OF_CODE * (double)c->target->limits.code_bytes;
+  for (bool has_changed = true; has_changed;) {
+    pg_arena scratch = {0};
+    const profile *best = NULL;
+    size_t best_place = 0;
+    double least = loss_of(rows);
+    PG_EACH(added, all) {
+      for (size_t at = 0; at < rows.count; at++) {
+        const ranking tried = with_row(&scratch, rows, at, *added);
+        const double loss = loss_of(tried);
+        if (loss >= least || bytes_of(tried) > fmax(budget, bytes_of(rows))) continue;
+        best = *added, best_place = at, least = loss;
+      }
+    }
+    pg_arena_free(&scratch);
+    has_changed = best != NULL;
+    if (best) rows = with_row(c->arena, rows, best_place, best);
+  }
+  return rows;
+}
+
+/* Gives each sample that no row takes its best kernel. */
+static ranking covering(const pg_chooser *c, ranking all) {
+  ranking rows = {0};
+  for (size_t s = 0; s < SAMPLES; s++) {
+    if (taker_of(rows, s) < rows.count) continue;
+    const profile *best = NULL;
+    PG_EACH(p, all) {
+      if ((*p)->at[s].kernel && (!best || pg_is_better(c, &(*p)->at[s], &best->at[s]))) best = *p;
+    }
+    if (best) PG_PUSH(c->arena, rows, best);
+  }
+  return rows;
+}
+
+static void add_rows_for_samples(const pg_chooser *c) {
   pg_table *table = &c->plan->table;
-  PG_PUSH(c->arena, table->rows, row);
-  memmove(table->rows.items + at + 1, table->rows.items + at,
-          (table->rows.count - 1 - at) * sizeof row);
-  table->rows.items[at] = row;
-}
-
-static void ensure_row(const pg_chooser *c, kernel_test *qualifies) {
-  const size_t end = c->plan->table.rows.count;
-  const pg_row row = first_row(c, qualifies) == end ? best_row(c, qualifies) : (pg_row){0};
-  if (row.kernel) insert_row(c, end, row);
-}
-
-/* Puts the sample's best kernel ahead of the row that would run, if it is much faster and takes
- * no earlier sample away from that row. */
-static void improve_sample(const pg_chooser *c, size_t sample) {
-  static const double WORTH_A_ROW = 1.4;
-  const pg_table *table = &c->plan->table;
-  const size_t at = first_row(c, accepts_sample);
-  const pg_row best = best_row(c, accepts_sample);
-  if (at == table->rows.count || table->geometry->pool->unroll == PG_UNROLL_WINDOW ||
-      pg_row_for(c, table->rows.items[at].kernel).cost.cycles < WORTH_A_ROW * best.cost.cycles) {
-    return;
+  const ranking all = profiles_of(c);
+  ranking rows = covering(c, all);
+  if (table->geometry->pool->unroll != PG_UNROLL_WINDOW) rows = improved(c, all, rows);
+  for (size_t i = 0; i < rows.count; i++) {
+    size_t s = 0;
+    while (s < SAMPLES && taker_of(rows, s) != i) s++;
+    if (s < SAMPLES) PG_PUSH(c->arena, table->rows, rows.items[i]->at[s]);
   }
-  for (size_t earlier = 0; earlier < sample; earlier++) {
-    use_sample(table->geometry, earlier);
-    if (first_row(c, accepts_sample) >= at && accepts_sample(best.kernel)) return;
-  }
-  insert_row(c, at, best);
 }
 
 /* Between the narrow sums of small windows and the scalar ones of any, there may be vectors. */
@@ -96,8 +193,7 @@ static void cover_large_windows(const pg_chooser *c) {
   const pg_geometry *geometry = c->plan->table.geometry;
   use_sample(geometry, 0);
   const int64_t usual = pg_evaluate(geometry->axis[0].size);
-  for (int i = PG_Y; i <= PG_X; i++)
-    geometry->axis[i].size->symbol->sample = sample_shapes[0][PG_H];
+  for (int i = PG_Y; i <= PG_X; i++) geometry->axis[i].size->symbol->sample = LARGE_WINDOW;
   ensure_row(c, accepts_sample);
   for (int i = PG_Y; i <= PG_X; i++) geometry->axis[i].size->symbol->sample = usual;
 }
@@ -118,11 +214,7 @@ bool pg_choose_open(const pg_chooser *c) {
   PG_EACH(candidate, c->plan->candidates) {
     if (!pg_build_within_budget(c, candidate)) return false;
   }
-  for (size_t sample = 0; sample < PG_COUNT(sample_shapes); sample++) {
-    use_sample(c->plan->table.geometry, sample);
-    ensure_row(c, accepts_sample);
-    improve_sample(c, sample);
-  }
+  add_rows_for_samples(c);
   if (c->plan->table.geometry->pool->generality == PG_ANY_PROBLEM) cover_large_windows(c);
   ensure_row(c, accepts_everything);
   /* --kernel may have left only kernels that suit no sample. */
