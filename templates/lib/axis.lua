@@ -1,5 +1,6 @@
 -- Where the windows of one axis fall, and walking them one by one.
 local bins = require "templates.lib.bins"
+local changed = require "templates.lib.changed"
 local parts = require "templates.lib.parts"
 
 local axis = {}
@@ -66,6 +67,55 @@ function axis.weight(p, a, start, count)
   return min(a.size, taps_before(a, start, a.input + a.pad_after))
 end
 
+---The most that a pad can be, which may follow from an open input.
+---@param a Axis
+---@param pad Index
+---@return integer
+function axis.most_of(a, pad)
+  local most = 0
+  while most < a.extent - 1 and less(most, pad) do
+    most = most + 1
+  end
+  return most
+end
+
+---The furthest that a window can start before the input, and end past it.
+---@param p Pool
+---@param a Axis
+---@return integer
+---@return integer
+function axis.overhang(p, a)
+  local past = a.clips_after and a.pad_after + (p.ceil and a.stride - 1 or 0) or 0
+  return a.clips_before and axis.most_of(a, a.pad_before) or 0, axis.most_of(a, past)
+end
+
+---The most windows whose last tap inside the input can be one and the same.
+---@param p Pool
+---@param a Axis
+---@return integer
+function axis.sharing_last(p, a) return 1 + axis.count(select(2, axis.overhang(p, a)), a.stride) end
+
+---How many taps `count` windows have between them, roughly.
+---@param a Axis
+---@param count integer
+---@return Index
+function axis.reach(a, count) return (count - 1) * min(a.stride, a.size) + a.size end
+
+---Whether `count` windows from that of `output` can go without clipping.
+---@param a Axis
+---@param output Index
+---@param count integer
+---@return Condition
+function axis.are_inside(a, output, count)
+  local run = changed(a, { extent = (count - 1) * a.stride + a.extent })
+  return is_inside(run, output * a.stride - a.pad_before)
+end
+
+---The axis, for windows that are known to lie inside the input.
+---@param a Axis
+---@return Axis
+function axis.unclipped(a) return changed(a, { clips_before = false, clips_after = false }) end
+
 ---The taps of one window along one axis, which lie its dilation apart.
 ---@class Taps
 ---@field first Index
@@ -77,8 +127,8 @@ end
 ---@field whole Taps Right only if it is inside.
 ---@field clipped fun(): Taps Always right. Emits its arithmetic where it is called.
 
-local START_NAMES = { z = "front", y = "top", x = "left" }
-local COUNT_NAMES = { z = "layers", y = "rows", x = "columns" }
+axis.START_NAMES = { z = "front", y = "top", x = "left" }
+axis.COUNT_NAMES = { z = "layers", y = "rows", x = "columns" }
 
 ---Finds the window or bin of one output.
 ---@param b Builder
@@ -88,18 +138,18 @@ local COUNT_NAMES = { z = "layers", y = "rows", x = "columns" }
 ---@return Placement
 function axis.window(b, p, a, output)
   if a.is_binned then
-    local first = b:let(START_NAMES[a.name], bins.first(a, output))
-    local count = b:let(COUNT_NAMES[a.name], bins.limit(a, output) - first)
+    local first = b:let(axis.START_NAMES[a.name], bins.first(a, output))
+    local count = b:let(axis.COUNT_NAMES[a.name], bins.limit(a, output) - first)
     local bin = { first = first, count = count, weight = count }
     return { is_inside = true, whole = bin, clipped = function() return bin end }
   end
-  local start = b:let(START_NAMES[a.name], output * a.stride - a.pad_before)
+  local start = b:let(axis.START_NAMES[a.name], output * a.stride - a.pad_before)
   return {
     is_inside = is_inside(a, start),
     whole = { first = start, count = a.size, weight = a.size },
     clipped = function()
       local first, count = axis.clip(a, start)
-      count = b:let(COUNT_NAMES[a.name], count)
+      count = b:let(axis.COUNT_NAMES[a.name], count)
       return { first = first, count = count, weight = axis.weight(p, a, start, count) }
     end,
   }

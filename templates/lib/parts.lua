@@ -52,6 +52,29 @@ function parts.require_steps(b, length, size)
   b:assume("parts", not is_coarse, "its steps are too large to divide this pool into parts")
 end
 
+---Returns where each part's share of `count` things starts.
+---@param b Builder
+---@param p Pool
+---@param count Index
+---@return fun(part: Index): Index
+local function starts(b, p, count)
+  local each, extra = b:let("each", count // p.parts), b:let("extra", count % p.parts)
+  return function(part) return each * part + max(part + extra - p.parts, 0) end
+end
+
+---This part's share of `count` things: the first, and how many.
+---@param b Builder
+---@param p Pool
+---@param count Index
+---@return Index
+---@return Index
+function parts.range(b, p, count)
+  if p.parts == 1 then return 0, count end
+  local start = starts(b, p, count)
+  local first = b:let("start", start(p.part))
+  return first, b:let("share", start(p.part + 1) - first)
+end
+
 ---Runs this part's share of the steps from `first` to `limit`. A last step that is not whole goes
 ---with the one before, which it may overlap.
 ---@param b Builder
@@ -63,8 +86,7 @@ end
 function parts.share(b, p, first, limit, size, body)
   local length = limit - first
   local whole, all = length // size, (length + (size - 1)) // size
-  local each, extra = b:let("each", whole // p.parts), b:let("extra", whole % p.parts)
-  local function start(part) return each * part + max(part + extra - p.parts, 0) end
+  local start = starts(b, p, whole)
   local is_last = at_most(p.parts, p.part + 1) --[[@as Index]]
   local stop = b:let("stop", min(start(p.part + 1) + is_last * (all - whole), all))
   b:loop("step", b:let("start", start(p.part)), stop, 1, function(i) body(first + i * size) end)

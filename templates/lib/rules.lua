@@ -32,6 +32,11 @@ return {
       .. " && (known(w) || known(clipped_w) && !clipped_w || rank == 1 && known(pl) && known(pr))",
     why = "which windows are clipped must be known in advance",
   },
+  open_plane = {
+    id = "open-plane",
+    need = "!known(h * w) && !deep && !binned",
+    why = "it is for planes of an open size, whose windows are all alike",
+  },
   sliding_across = {
     id = "bins",
     need = "!binned_w",

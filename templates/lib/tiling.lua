@@ -149,18 +149,6 @@ function tiling.walk(b, p, a, size, peel, body)
   border(to, outputs)
 end
 
----The most that a pad can be, which may follow from an open input.
----@param a Axis
----@param pad Index
----@return integer
-local function most_of(a, pad)
-  local most = 0
-  while most < a.extent - 1 and less(most, pad) do
-    most = most + 1
-  end
-  return most
-end
-
 ---Walks an open axis whose windows may be clipped, in tiles of `size`. The first and the last have
 ---a branch for each distance by which they may leave the input.
 ---@param b Builder
@@ -171,8 +159,7 @@ end
 ---@param spaced? boolean Start no other tile inside the first, so that all may read a tile back.
 function tiling.walk_open(b, p, a, size, body, spaced)
   local reach = (size - 1) * a.stride + a.extent
-  local most_before = most_of(a, a.pad_before)
-  local most_past = most_of(a, a.pad_after + (p.ceil and a.stride - 1 or 0))
+  local most_before, most_past = axis.overhang(p, a)
   local leading, trailing = axis.count(most_before, a.stride), axis.count(most_past, a.stride)
   b:assume("borders", math.max(leading, trailing) <= size, "a tile must hold a whole border")
   local from = leading > 0 and size or 0
@@ -181,7 +168,8 @@ function tiling.walk_open(b, p, a, size, body, spaced)
 
   ---The first tile of an axis like this one, but with a known input.
   local function tile_of(input, pad_before)
-    local like = { input = input, pad_before = pad_before, pad_after = most_of(a, a.pad_after) }
+    local like =
+      { input = input, pad_before = pad_before, pad_after = axis.most_of(a, a.pad_after) }
     return border_tile(p, changed(a, like), 0, size)
   end
 

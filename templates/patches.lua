@@ -1,0 +1,203 @@
+-- Tiles of output pixels on a plane of an open size, with lanes across channels. Overlapping
+-- windows share their loads and partial results, and the borders run the same unrolled code.
+local axis = require "templates.lib.axis"
+local changed = require "templates.lib.changed"
+local each_plane = require "templates.lib.each_plane"
+local memo = require "templates.lib.memo"
+local open_tile = require "templates.lib.open_tile"
+local in_parts = require "templates.lib.parts"
+local rules = require "templates.lib.rules"
+local share = require "templates.lib.share"
+local taps = require "templates.lib.taps"
+
+local MOST_LOADS = 256 -- For one tile.
+local FEW_VECTORS = 4 -- Of channels. So few do not repay finding a tile's taps.
+
+---@param p Pool
+---@param v Vector
+---@return table[]
+local function variants_of(p, v)
+  local variants = {}
+  local function add(height, width, walk)
+    height = math.min(height, known(p.y.output) or height)
+    width = math.min(width, known(p.x.output) or width)
+    if axis.reach(p.y, height) * axis.reach(p.x, width) > MOST_LOADS then return end
+    local name = ("%dx%d%s"):format(height, width, walk and "_" .. walk or "")
+    for _, earlier in ipairs(variants) do
+      if earlier.name == name then return end
+    end
+    variants[#variants + 1] = { name = name, height = height, width = width, walk = walk }
+  end
+  local overlaps, slides = p.y.stride < p.y.extent, p.y.stride == 1 and p.y.size > 1
+  add(1, 1)
+  if overlaps then add(2, 2) end
+  if slides then add(4, 4) end
+  if not v.is_scalable then
+    add(overlaps and 2 or 1, 2, "few")
+    if not v.masks then add(1, 2, "short") end
+  end
+  return variants
+end
+
+return template {
+  rules = {
+    rules.any_order,
+    rules.modest_window,
+    rules.several_windows,
+    rules.open_plane,
+    rules.aligned_channels,
+    {
+      id = "layout",
+      need = "layout == nhwc && lanes > 1 && ways == 1 && unroll != window",
+      why = "lanes run across channels, and it unrolls more than a window",
+    },
+  },
+
+  variants = variants_of,
+
+  emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes", "y", "x")
+    local y, x, height, width = p.y, p.x, variant.height, variant.width
+
+    ---Names where the taps lie, as `make` turns their positions.
+    local function placed(tile, name, make)
+      tile.at = {}
+      for i = 0, tile.windows[#tile.windows].last do
+        tile.at[i] = tile.position[i] and make(name .. i, tile.position[i])
+      end
+      return tile
+    end
+
+    local function rows_of(a, oy, input)
+      local function row(name, iy) return b:at(name, input, iy * p.in_row) end
+      return placed(open_tile(b, p, reduction, a, oy, height), "row", row)
+    end
+
+    local function columns_of(a, ox)
+      local function column(name, ix) return b:let(name, ix * p.inner) end
+      return placed(open_tile(b, p, reduction, a, ox, width), "column", column)
+    end
+
+    ---@param down OpenTile
+    ---@param across OpenTile
+    ---@param output Pointer
+    ---@param part Part
+    local function tile(down, across, output, part)
+      local function kept(value, counts)
+        if not counts then return value end
+        return v:first(value, reduction.identity(), counts * part.count, "kept")
+      end
+      local column = memo(function(j)
+        local function tap(i)
+          local name = ("x%d_%d"):format(i, j)
+          return kept(
+            reduction.load(down.at[i], across.at[j] + part.at, part.count, name),
+            down.counts[i]
+          )
+        end
+        return share(down.windows, y.dilation, tap, reduction.combine)
+      end)
+      local results = memo(function(r)
+        local function reduced(j) return kept(column(j)(r), across.counts[j]) end
+        return share(across.windows, x.dilation, reduced, reduction.combine)
+      end)
+      for c, columns in ipairs(across.windows) do
+        for r, rows in ipairs(down.windows) do
+          local index = (down.output + r - 1) * p.out_row + (across.output + c - 1) * p.inner
+          local divisor = axis.divisor(p, rows.weight, columns.weight)
+          v:store(output, index + part.at, reduction.finish(results(r)(c), divisor), part.count)
+        end
+      end
+    end
+
+    ---Runs `body` on a tile. Dropping taps costs enough to give the tiles inside their own code.
+    local function tile_at(oy, ox, input, body)
+      local function on(down, across) body(rows_of(down, oy, input), columns_of(across, ox)) end
+      local is_inside = both(axis.are_inside(y, oy, height), axis.are_inside(x, ox, width))
+      if not reduction.is_sum then return on(y, x) end
+      b:when(
+        is_inside,
+        function() on(axis.unclipped(y), axis.unclipped(x)) end,
+        function() on(y, x) end
+      )
+    end
+
+    local function each_part(body)
+      b:strip("channel", v, p.inner, { whole_only = true }, function(parts) body(parts[1]) end)
+    end
+
+    local walks = {}
+
+    function walks.many(oy, input, output)
+      axis.steps(b, p, "x", "ox", x.output, width, function(ox)
+        tile_at(oy, ox, input, function(down, across)
+          each_part(function(part) tile(down, across, output, part) end)
+        end)
+      end)
+    end
+
+    function walks.few(oy, input, output)
+      b:assume(
+        "channels",
+        at_most(p.inner, FEW_VECTORS * v.lanes),
+        "it pays only for a few channels"
+      )
+      each_part(function(part)
+        local source, result = b:at("source", input, part.at), b:at("result", output, part.at)
+        axis.steps(b, p, "x", "ox", x.output, width, function(ox)
+          tile_at(
+            oy,
+            ox,
+            source,
+            function(down, across) tile(down, across, result, changed(part, { at = 0 })) end
+          )
+        end)
+      end)
+    end
+
+    ---Whole vectors run on into the next pixels, but at the end of an image.
+    function walks.short(oy, input, output)
+      b:assume("parts", not in_parts.forbid_spilling(p), "it stores past each pixel")
+      local fills = at_most(v.lanes, min(x.input, x.output) * p.inner)
+      b:assume(
+        "channels",
+        both(less(p.inner, v.lanes), fills),
+        "a vector must hold a pixel, but no row"
+      )
+      local is_low = at_most(y.output - axis.sharing_last(p, y), oy) or 0
+      local unsafe = (v.lanes - 1) // p.inner * axis.sharing_last(p, x)
+      local safe = b:let("safe", x.output - unsafe * is_low)
+      local tiled = b:let("tiled", safe * (at_most(width, safe) or 0))
+      b:loop("next", 0, tiled, width, function(next_column)
+        tile_at(
+          oy,
+          b:let("ox", min(next_column, tiled - width)),
+          input,
+          function(down, across) tile(down, across, output, { at = 0, count = v.lanes }) end
+        )
+      end)
+      b:loop("ox", tiled, x.output, 1, function(ox)
+        local down, across = axis.window(b, p, y, oy).clipped(), axis.window(b, p, x, ox).clipped()
+        local from = b:at("from", input, down.first * p.in_row + across.first * p.inner)
+        local steps = { taps.walk(y, down.count, p.in_row), taps.walk(x, across.count, p.inner) }
+        local total =
+          taps.reduce(b, v, reduction, from, steps, { { at = 0, count = p.inner } }, 1)[1]
+        local result = reduction.finish(total, axis.divisor(p, down.weight, across.weight))
+        v:store(output, oy * p.out_row + ox * p.inner, result, p.inner)
+      end)
+    end
+
+    each_plane(b, p, v, function(input, output)
+      axis.steps(
+        b,
+        p,
+        "y",
+        "oy",
+        y.output,
+        height,
+        function(oy) walks[variant.walk or "many"](oy, input, output) end
+      )
+    end)
+    return ("tiles of %dx%d output pixels, with the windows unrolled"):format(height, width)
+  end,
+}

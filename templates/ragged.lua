@@ -1,0 +1,293 @@
+-- Lanes along rows of an open length, in whole vectors. A load may run on into the next row, and a
+-- store into outputs that are written later, so only the tensor's last rows need partial accesses.
+local axis = require "templates.lib.axis"
+local changed = require "templates.lib.changed"
+local edge_divisors = require "templates.lib.edge_divisors"
+local lanes_of = require "templates.lib.lanes"
+local memo = require "templates.lib.memo"
+local open_tile = require "templates.lib.open_tile"
+local in_parts = require "templates.lib.parts"
+local rules = require "templates.lib.rules"
+local share = require "templates.lib.share"
+
+local MOST_SHORT_VECTORS = 4 -- Of a row that is held whole.
+local MOST_PADS = 2 -- Each is a copy of the code for the start of a row.
+local MOST_LOADS = 128 -- For one tile.
+
+---Some vectors of a row's outputs, and the vectors of the input that they need.
+---@class Span: Stretch
+---@field input Index Where those start.
+---@field outputs integer
+---@field inputs integer Elements, like `outputs`.
+---@field real integer How many of them are sure to lie inside the row.
+
+---@param p Pool
+---@param v Vector
+---@return table[]
+local function variants_of(p, v)
+  local variants, y = {}, p.y
+  local function add(name, height, vectors, shape)
+    if known(y.output) then height = math.min(height, y.output) end
+    if p.unroll == "window" then height = 1 end
+    if height > 1 and axis.reach(y, height) * vectors > MOST_LOADS then height = 1 end
+    shape.name, shape.height = height .. name, height
+    for _, earlier in ipairs(variants) do
+      if earlier.name == shape.name then return end
+    end
+    variants[#variants + 1] = shape
+  end
+  add("x1", 1, 1, { width = 1 })
+  if p.unroll == "window" then return variants end
+  local overlaps = y.stride < y.extent
+  if v.ways == 1 then
+    local height = not overlaps and 1 or y.stride == 1 and 4 or 2
+    add("x2", height, 2 * p.x.stride + 1, { width = 2 })
+  end
+  for vectors = 1, MOST_SHORT_VECTORS do
+    local height = y.size > 4 and y.stride > 1 and 1 or y.stride > 1 and vectors > 1 and 2 or 4
+    add("_short" .. vectors, height, vectors, { short = vectors })
+  end
+  return variants
+end
+
+---The least power of two from `count` up.
+---@param count integer
+---@return integer
+local function rounded_up(count) return count <= 1 and 1 or 2 * rounded_up((count + 1) // 2) end
+
+return template {
+  rules = {
+    rules.any_order,
+    rules.along_rows,
+    rules.modest_window,
+    rules.open_plane,
+    { id = "pitch", need = "known(dense) && dense", why = "rows must follow each other" },
+    {
+      id = "alignment",
+      need = "align == 1 && store_align == 1 && !scalable",
+      why = "it shuffles vectors of a known length, from any address",
+    },
+  },
+
+  variants = variants_of,
+
+  emit = function(b, p, v, reduction, variant)
+    in_parts.require(b, p, "planes")
+    local y, x, width, height = p.y, p.x, v.lanes, variant.height
+    local most_pad, most_past = axis.overhang(p, x)
+    local least_pad = most_pad - axis.most_of(x, most_pad - x.pad_before)
+    local lanes = lanes_of(v, reduction, x.clips_before or x.clips_after)
+    local narrow = reduction.narrow
+    if narrow and narrow.lanes ~= 2 * width then narrow = nil end
+    b:assume("borders", most_pad - least_pad < MOST_PADS, "its padding must be all but known")
+    b:assume("tile", at_most(height, y.output), ("it takes %d rows at a time"):format(height))
+
+    local function inputs_for(outputs) return (outputs - 1) * x.stride + x.extent end
+
+    -- How many outputs and inputs the span that starts a row has. A short row has no other.
+    local leading, longest = (variant.width or 1) * width, variant.short and variant.short * width
+    local shortest = longest and longest - width + 1 or 1
+    if longest then
+      local why = ("it takes rows of %d to %d elements"):format(shortest, longest)
+      b:assume("width", both(at_most(shortest, x.input), at_most(x.input, longest)), why)
+      local outputs = (longest + most_pad + most_past - x.extent) // x.stride + 1
+      b:assume("width", outputs > 0, "the window must fit its vectors")
+      leading = math.min(rounded_up(outputs), axis.count(outputs, width) * width)
+    end
+
+    ---@param outputs integer
+    ---@param body fun(span: Span)
+    local function first_span(outputs, body)
+      local function from(pad)
+        local inputs = longest or inputs_for(outputs) - pad
+        local span = { output = 0, input = 0, outputs = outputs, inputs = inputs, pad = pad }
+        local function case() body(changed(span, { real = shortest, is_inside = false })) end
+        if pad == most_pad then return b:section(nil, case) end
+        b:when(equal(x.pad_before, pad), case, function() from(pad + 1) end)
+      end
+      from(least_pad)
+    end
+
+    ---@param first Index
+    ---@param limit Index
+    ---@param outputs integer
+    ---@param is_inside boolean
+    ---@param body fun(span: Span)
+    local function later_spans(first, limit, outputs, is_inside, body)
+      b:loop("ox", first, limit, outputs, function(ox)
+        local inputs, left = inputs_for(outputs), b:let("left", ox * x.stride - x.pad_before)
+        local span = { output = ox, input = left, outputs = outputs, inputs = inputs, pad = 0 }
+        body(changed(span, { real = is_inside and inputs or 1, is_inside = is_inside }))
+      end)
+    end
+
+    ---The first span comes last, to mend what the row above spilt.
+    ---@param body fun(span: Span)
+    local function each_span_of_tile(body)
+      if longest then return first_span(leading, body) end
+      local first = (most_pad > 0 or height > 1) and leading or 0
+      local rest = first
+      if x.clips_after or leading > width then
+        local inside = x.clips_after and (x.input + x.pad_before - x.extent + x.stride) // x.stride
+          or x.output + (width - 1)
+        rest = b:let("rest", max(inside // leading * leading, first))
+        later_spans(first, rest, leading, true, body)
+      end
+      later_spans(rest, x.output, width, false, body)
+      if first > 0 then first_span(first, body) end
+    end
+
+    ---@param body fun(span: Span)
+    local function each_span_of_row(body)
+      if longest then return first_span(leading, body) end
+      local first = axis.count(most_pad, width * x.stride) * width
+      b:assume("borders", first <= leading, "a tile must hold a whole border")
+      if first > 0 then first_span(first, body) end
+      later_spans(first, x.output, width, false, body)
+    end
+
+    ---How many of `count` elements from `at` in the span lie inside the row.
+    ---@param span Span
+    ---@param at integer
+    ---@param count integer
+    ---@return Index
+    local function real_count(span, at, count)
+      if at + count <= span.real then return count end
+      return b:let("real", min(max(x.input - span.input - at, 0), count))
+    end
+
+    ---Pools a row that is reduced down, and stores it.
+    ---@param span Span
+    ---@param row Row
+    ---@param down Index
+    ---@param finish function From `edge_divisors`.
+    ---@param store fun(at: integer, result: Value, count: integer)
+    local function across(span, row, down, finish, store)
+      local size = x.size --[[@as integer]]
+      local pooled = lanes.pool(row, -span.pad, size, x.dilation, x.stride, span.outputs)
+      for at = 0, span.outputs - 1, width do
+        local count = math.min(width, span.outputs - at)
+        local value = pooled.vector(at // width) or reduction.identity()
+        finish(at // width, value, down, function(result) store(at, result, count) end)
+      end
+    end
+
+    ---@param down OpenTile
+    ---@param input Pointer
+    ---@param output Pointer
+    local function tile(down, input, output)
+      local rows, counts = {}, {}
+      for i = 0, down.windows[height].last do
+        rows[i] = down.position[i] and b:at("row" .. i, input, down.position[i] * p.in_row)
+        counts[i] = down.counts[i] and b:let("counts" .. i, down.counts[i])
+      end
+      local to = b:at("to", output, down.output * p.out_row)
+
+      each_span_of_tile(function(span)
+        ---Reduces down the vectors of `loader`, which `load` turns into those of `v`.
+        local function columns(loader, load)
+          return memo(function(j)
+            local at = j * loader.lanes
+            local is_cut = x.clips_after and math.min(at + loader.lanes, span.inputs) > span.real
+            local real = is_cut and real_count(span, at, loader.lanes)
+            local function tap(i)
+              local value = load(rows[i], span.input + at, real, "x" .. i)
+              if not counts[i] then return value end
+              return v:first(value, reduction.identity(), counts[i] * width, "kept")
+            end
+            local reduced = share(down.windows, y.dilation, tap, reduction.combine)
+            if not real or loader ~= v then return reduced end
+            return function(r) return v:first(reduced(r), reduction.identity(), real, "inside") end
+          end)
+        end
+        local function load(from, index, _, name) return reduction.load(from, index, nil, name) end
+        local plain = columns(v, load)
+        local paired = narrow
+          and columns(narrow, function(from, index, real, name)
+            local value = narrow:load(from, index, nil, name)
+            if real then value = narrow:first(value, reduction.identity(narrow), real, "inside") end
+            return v:add_groups(value)
+          end)
+
+        local finish = edge_divisors(b, p, v, reduction, span)
+        for r, window in ipairs(down.windows) do
+          local row = lanes.row(0, span.inputs - 1, function(j) return plain(j)(r) end)
+          if paired then
+            row.pairs = lanes.row(0, (span.inputs - 1) // 2, function(j) return paired(j)(r) end)
+          end
+          across(
+            span,
+            row,
+            window.weight,
+            finish,
+            function(at, result, count)
+              v:store(to, (r - 1) * p.out_row + span.output + at, result, count)
+            end
+          )
+        end
+      end)
+    end
+
+    ---One row, which touches nothing past its ends.
+    ---@param oy Index
+    ---@param input Pointer
+    ---@param output Pointer
+    local function careful_row(oy, input, output)
+      local rows = axis.window(b, p, y, oy).clipped()
+      local to = b:at("to", output, oy * p.out_row)
+      each_span_of_row(function(span)
+        local totals, reals = {}, {}
+        for j = 0, (span.inputs - 1) // width do
+          reals[j] = real_count(span, j * width, width)
+          totals[j] = b:accumulator("total", reduction.identity())
+        end
+        b:loop("ky", 0, rows.count, 1, function(ky)
+          local from = b:at("from", input, (rows.first + ky * y.dilation) * p.in_row)
+          for j = 0, #totals do
+            local value = reduction.load(from, min(span.input + j * width, x.input), reals[j])
+            b:assign(totals[j], reduction.combine(totals[j], value))
+          end
+        end)
+        local row = lanes.row(0, span.inputs - 1, function(j)
+          if not x.clips_after or reals[j] == width then return totals[j] end
+          return v:first(totals[j], reduction.identity(), reals[j], "inside")
+        end)
+        local finish = edge_divisors(b, p, v, reduction, span)
+        across(span, row, rows.weight, finish, function(at, result, count)
+          local first = b:let("first", min(span.output + at, x.output))
+          v:store(to, first, result, b:let("count", min(x.output - first, count)))
+        end)
+      end)
+    end
+
+    -- Each way takes a run of planes. The runs overlap if they must.
+    local first_plane, planes = in_parts.range(b, p, p.planes)
+    local apart = b:let("apart", planes // v.ways)
+    local each = b:let("each", planes - (v.ways - 1) * apart)
+    local source = b:slice("source", b.input, first_plane * p.in_layer, apart * p.in_layer)
+    local result = b:slice("result", b.output, first_plane * p.out_layer, apart * p.out_layer)
+
+    -- From where a span starts, its loads may pass so many whole rows, and its stores so many.
+    local step = narrow and narrow.lanes or width
+    local loaded = axis.count(longest or inputs_for(leading), step) * step
+    local skew = variant.short and 0 or 1
+    local read, spilt = (loaded - 1) // x.input + skew, (leading - 1) // x.output + skew
+    local unsafe = b:let("unsafe", max(read * axis.sharing_last(p, y), spilt))
+
+    b:loop("plane", 0, each, 1, function(plane)
+      local left = each - plane
+      local input = b:slice("input", source, plane * p.in_layer, left * p.in_layer)
+      local output = b:slice("output", result, plane * p.out_layer, left * p.out_layer)
+      local safe = b:let("safe", min(left * y.output - unsafe, y.output))
+      local tiled = b:let("tiled", safe * (at_most(height, safe) or 0))
+      b:loop("next", 0, tiled, height, function(next_row)
+        local oy = height == 1 and next_row or b:let("oy", min(next_row, tiled - height))
+        tile(open_tile(b, p, reduction, y, oy, height), input, output)
+      end)
+      b:loop("oy", tiled, y.output, 1, function(oy) careful_row(oy, input, output) end)
+    end)
+    local size = ("%dx%d outputs"):format(height, leading)
+    if v.ways > 1 then size = ("%s of %d planes"):format(size, v.ways) end
+    return "whole vectors along the rows, in tiles of " .. size .. " with the windows unrolled"
+  end,
+}
