@@ -9,7 +9,7 @@
 
 static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
   /* Reserved for commands that this version lacks. */
-  static const char *const reserved[] = {"layers", "bench", "tune", NULL};
+  static const char *const reserved[] = {"layers", NULL};
   if (argc < 2)
     return pg_bad_input(error, "nothing to do; try 'poolgen --k 2', or 'poolgen --help'");
   pg_flags flags;
@@ -23,6 +23,8 @@ static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
   if (!word) return pg_emit_command(arena, &flags, error);
   if (strcmp(word, "check") == 0) return pg_check_command(arena, &flags, error);
   if (strcmp(word, "explain") == 0) return pg_explain_command(arena, &flags, error);
+  if (strcmp(word, "bench") == 0) return pg_bench_command(arena, &flags, error);
+  if (strcmp(word, "tune") == 0) return pg_tune_command(arena, &flags, error);
   if (strcmp(word, "targets") == 0) return pg_targets_command(arena, &flags, error);
   if (pg_find(pg_strings_of(reserved), word) >= 0) {
     return pg_bad_input(error, "the command '%s' is not supported yet", word);

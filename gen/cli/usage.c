@@ -8,6 +8,7 @@ const char *const pg_examples[] = {
     "--op avg --global --dtype i8 --layout nhwc --shape '?x7x7x1280' > gap.c",
     "--target avx2,scalar --k 2 --layout nhwc > any_x86.c",
     "--target aie --k 2 --s 2 > out.c",
+    "bench --k 3 --s 2 --pad 1 --shape 1x64x112x112",
     "targets",
     NULL};
 
@@ -16,6 +17,8 @@ const pg_usage pg_usages[] = {
     {NULL, "--pools FILE [FLAGS]", "emit C for a list of pools"},
     {"check", "FLAGS [--json]", "say whether the target runs a pool, or how it could"},
     {"explain", "FLAGS [--json]", "show the windows, the candidates and the choice"},
+    {"bench", "FLAGS [--json]", "compile with CC, verify, and time beside a plain loop"},
+    {"tune", "FLAGS -o FILE", "time the candidates, and write a file for --tuning"},
     {"targets", "[NAME] [--json]", "list the targets, or describe one"},
     {"help", "man|bash|zsh|fish", "print the man page, or a shell's completion"},
     {0}};

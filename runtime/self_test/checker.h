@@ -76,6 +76,10 @@ static void poolgen_say_value(const char *before, double value) {
 
 enum { POOLGEN_NOISE, POOLGEN_HIGHEST, POOLGEN_LOWEST, POOLGEN_SPIKES, POOLGEN_NANS };
 
+static int poolgen_last_pattern(const poolgen_problem *p) {
+  return p->nan ? POOLGEN_NANS : POOLGEN_SPIKES;
+}
+
 static void poolgen_say_failure(const poolgen_trial *t, const char *what) {
   static const char *const patterns[] = {"noise", "the highest value", "the lowest value", "spikes",
                                          "NaNs"};
@@ -304,7 +308,7 @@ static int poolgen_check(const poolgen_checked_pool *checked, const poolgen_kern
       poolgen_say(fault);
       return POOLGEN_FAILED;
     }
-    for (t.pattern = 0; t.pattern <= (t.p->nan ? POOLGEN_NANS : POOLGEN_SPIKES); t.pattern++) {
+    for (t.pattern = 0; t.pattern <= poolgen_last_pattern(t.p); t.pattern++) {
       for (t.parts = 0; t.parts <= (kernel && kernel->run_part ? 3U : 0U); t.parts += 3) {
         poolgen_prepare(&t, checked->scratch_bytes, memory);
         if (!poolgen_call(checked, kernel, &t) || !poolgen_kept_within_bounds(&t) ||

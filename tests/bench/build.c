@@ -5,6 +5,7 @@
 #include "cases.h"
 #include "extension.h"
 #include "loop_source.h"
+#include "measure/loop_flags.h"
 
 char *object_path(const char *folder, const layer *l, object_kind kind) {
   static const char *const suffixes[OBJECT_COUNT] = {[POOLGEN_OBJECT] = ".so",
@@ -14,9 +15,7 @@ char *object_path(const char *folder, const layer *l, object_kind kind) {
   return case_path(folder, l, suffixes[kind]);
 }
 
-bool has_columns_loop(const layer *l, const options *o) {
-  return o->kinds && l->pool.layout == REF_NCHW && !l->pool.adaptive && !layer_is_global(l);
-}
+bool has_columns_loop(const layer *l, const options *o) { return o->kinds && loop_has_columns(l); }
 
 static command compile_command(const char *folder, const layer *l, object_kind kind,
                                const options *o) {
@@ -37,10 +36,10 @@ static command compile_command(const char *folder, const layer *l, object_kind k
   if (kind == LIMIT_OBJECT) {
     command_add(&c, "-DIN_BYTES=%zu", layer_input_bytes(l));
     command_add(&c, "-DOUT_BYTES=%zu", layer_output_bytes(l));
-    command_add(&c, "%s/kernels/stream.c", BENCH_SOURCE_DIR);
+    command_add(&c, "%s/stream.c", MEASURE_SOURCE_DIR);
   } else {
     if (flag_against_later(o->target)) command_add(&c, "%s", flag_against_later(o->target));
-    if (o->kinds) command_add_words(&c, KINDS_LOOP_FLAGS);
+    if (o->kinds) command_add_words(&c, PG_LOOP_MATH_FLAGS);
     if (has_columns_loop(l, o)) command_add(&c, "-DWITH_COLUMNS");
     add_loop_source(&c, l);
   }

@@ -4,9 +4,6 @@
 
 #include "options.h"
 
-/* These change no result. Without them, roots and roundings stay scalar. */
-#define KINDS_LOOP_FLAGS "-fno-math-errno -fno-trapping-math"
-
 /* Each case has one shared object of each kind. */
 typedef enum { POOLGEN_OBJECT, GCC_OBJECT, CLANG_OBJECT, LIMIT_OBJECT, OBJECT_COUNT } object_kind;
 

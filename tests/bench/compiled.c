@@ -59,6 +59,16 @@ static void run_indexing(const void *argument, void *out) {
   call->kernel(call->in, out, (int64_t *)((char *)out + call->indices_offset));
 }
 
+static void add_fixed(contest *c, family f, const char *variant, void *function) {
+  if (!c->layer.pool.indices || f == LIMIT) {
+    contest_add(c, f, variant, (kernel_function *)function);
+    return;
+  }
+  indexing_call *call = resize(NULL, 1, sizeof *call);
+  *call = (indexing_call){(indexing_function *)function, c->in, layer_indices_offset(&c->layer)};
+  contest_add_with_state(c, f, variant, run_indexing, call, free);
+}
+
 void add_compiled(contest *c, const char *folder, const options *o) {
   const layer *l = &c->layer;
   void *entry = load_symbol(folder, l, POOLGEN_OBJECT, "pool");
@@ -66,18 +76,14 @@ void add_compiled(contest *c, const char *folder, const options *o) {
     open_call *call = resize(NULL, 1, sizeof *call);
     *call = (open_call){(open_kernel_function *)entry, c->in, layer_dimensions(l)};
     contest_add_with_state(c, POOLGEN, "open", run_open, call, free);
-  } else if (l->pool.indices) {
-    indexing_call *call = resize(NULL, 1, sizeof *call);
-    *call = (indexing_call){(indexing_function *)entry, c->in, layer_indices_offset(l)};
-    contest_add_with_state(c, POOLGEN, "fixed", run_indexing, call, free);
   } else {
-    contest_add(c, POOLGEN, "fixed", (kernel_function *)entry);
+    add_fixed(c, POOLGEN, "fixed", entry);
   }
   for (size_t i = 0; i < COUNT_OF(fixed_rivals); i++) {
     if (fixed_rivals[i].when == IN_NHWC && l->pool.layout != REF_NHWC) continue;
     if (fixed_rivals[i].when == WITH_COLUMNS && !has_columns_loop(l, o)) continue;
     void *kernel = load_symbol(folder, l, fixed_rivals[i].object, fixed_rivals[i].symbol);
-    contest_add(c, fixed_rivals[i].family, fixed_rivals[i].variant, (kernel_function *)kernel);
+    add_fixed(c, fixed_rivals[i].family, fixed_rivals[i].variant, kernel);
   }
 }
 

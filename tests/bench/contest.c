@@ -2,18 +2,10 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
+#include "measure/buffers.h"
 #include "support.h"
 #include "tensors.h"
-
-enum {
-  PAGE = 4096,
-  HUGE_PAGE = 2 << 20,
-  /* XNNPACK and the streaming limit work in whole vectors. Half a page also keeps stores from
-   * aliasing the loads at the same offset. */
-  SLACK = PAGE / 2,
-};
 
 const char *family_name(family f) {
   static const char *const names[FAMILY_COUNT] = {
@@ -24,14 +16,10 @@ const char *family_name(family f) {
 }
 
 void contest_open(contest *c, const layer *l) {
-  const size_t out_offset = round_up(layer_input_bytes(l), PAGE) + SLACK;
-  const size_t bytes = round_up(out_offset + layer_output_bytes(l) + SLACK, HUGE_PAGE);
-  char *memory = aligned_alloc(HUGE_PAGE, bytes);
-  if (!memory) die(EXIT_FAILURE, "out of memory for %s", l->name);
-  /* Huge pages make cache conflicts the same from run to run. A refusal only adds noise. */
-  madvise(memory, bytes, MADV_HUGEPAGE);
-  fill_with_noise(l->pool.dtype, memory, out_offset);
-  *c = (contest){.layer = *l, .in = memory, .out = memory + out_offset};
+  const poolgen_buffers buffers = poolgen_new_buffers(layer_input_bytes(l), layer_output_bytes(l));
+  if (!buffers.in) die(EXIT_FAILURE, "out of memory for %s", l->name);
+  fill_with_noise(l->pool.dtype, buffers.in, layer_input_bytes(l));
+  *c = (contest){.layer = *l, .in = buffers.in, .out = buffers.out};
 }
 
 contender *contest_add(contest *c, family f, const char *variant, kernel_function *run) {
@@ -76,4 +64,22 @@ const contender *contest_best_peer(const contest *c) {
 
 const contender *contest_best_like_peer(const contest *c) {
   return fastest_between(c, FIRST_PEER, LAST_PEER, true);
+}
+
+void time_contest(contest *c, size_t rounds) {
+  poolgen_timed *all = resize(NULL, c->count, sizeof *all);
+  for (size_t i = 0; i < c->count; i++) {
+    contender *k = &c->contenders[i];
+    all[i] = (poolgen_timed){.run = k->run, .argument = k->argument, .out = c->out};
+    poolgen_calibrate(&all[i]);
+    k->nanoseconds = all[i].nanoseconds;
+  }
+  for (size_t i = 0; i < c->count; i++) {
+    all[i].rounds = c->contenders[i].family == POOLGEN
+                        ? rounds
+                        : poolgen_rounds_for(&all[i], contest_best_peer(c)->nanoseconds, rounds);
+  }
+  poolgen_time(all, c->count);
+  for (size_t i = 0; i < c->count; i++) c->contenders[i].nanoseconds = all[i].nanoseconds;
+  free(all);
 }

@@ -3,6 +3,7 @@
 #define BENCH_CONTEST_H
 
 #include "layer.h"
+#include "measure/timing.h"
 
 /* The report shows the fastest contender of each family. */
 typedef enum {
@@ -18,7 +19,7 @@ typedef enum {
 
 enum { MAX_CONTENDERS = 12 };
 
-typedef void kernel_function(const void *in, void *out);
+typedef poolgen_routine kernel_function;
 
 typedef struct {
   family family;
@@ -53,6 +54,9 @@ contender *contest_add(contest *c, family f, const char *variant, kernel_functio
 /* Adds a contender that is given `state`, and releases it when the contest closes. */
 contender *contest_add_with_state(contest *c, family f, const char *variant, kernel_function *run,
                                   void *state, void (*release)(void *));
+
+/* Sets each contender's time per call: the median over `rounds` rounds, each in a new order. */
+void time_contest(contest *c, size_t rounds);
 
 /* Frees the tensors and the contenders' state. The results remain. */
 void contest_close(contest *c);

@@ -7,11 +7,11 @@
 #include "compiled.h"
 #include "libraries.h"
 #include "machine.h"
+#include "measure/loop_flags.h"
 #include "nan_cost.h"
 #include "report.h"
 #include "scaling.h"
 #include "support.h"
-#include "timing.h"
 #include "verify.h"
 #include "workspace.h"
 
@@ -69,7 +69,8 @@ static options parse_options(int argc, char **argv, own_options *own) {
     if (key == OPEN) o.open_shapes = true;
     if (key == THREADS) own->threads = (int)parse_integer(optarg, 1, MAX_THREADS, "--threads");
     if (key == EVERY_X86) own->every_x86 = true;
-    if (key == ROUNDS) own->rounds = (size_t)parse_integer(optarg, 1, MAX_ROUNDS, "--rounds");
+    if (key == ROUNDS)
+      own->rounds = (size_t)parse_integer(optarg, 1, POOLGEN_MAX_ROUNDS, "--rounds");
   }
   if (o.kinds && o.layers_path == default_layers) o.layers_path = BENCH_SOURCE_DIR "/kinds.pools";
   if (own->threads && own->nan_cost) die(EXIT_BAD_INPUT, "--threads does not go with --nan-cost");
@@ -92,7 +93,7 @@ static void print_conditions(FILE *to, const char *folder, const layer *any_case
   const char *flag = flag_against_later(o->target);
   if (flag) fprintf(to, ", held to %s", extensions[extension_of(o->target)].name);
   fprintf(to, "\nLoop:    -O3 -march=native%s%s%s under gcc %s and %s\n\n", flag ? " " : "",
-          flag ? flag : "", o->kinds ? " " KINDS_LOOP_FLAGS : "",
+          flag ? flag : "", o->kinds ? " " PG_LOOP_MATH_FLAGS : "",
           compiler_version_of(folder, any_case, GCC_OBJECT),
           compiler_version_of(folder, any_case, CLANG_OBJECT));
   free(processor);

@@ -6,7 +6,6 @@
 #include "cases.h"
 #include "compiled.h"
 #include "machine.h"
-#include "timing.h"
 #include "verify.h"
 #include "workspace.h"
 

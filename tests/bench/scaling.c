@@ -6,7 +6,6 @@
 #include "cases.h"
 #include "compiled.h"
 #include "machine.h"
-#include "timing.h"
 #include "verify.h"
 #include "workspace.h"
 
@@ -85,7 +84,7 @@ void run_scaling(const options *o, size_t rounds, int threads) {
   options in_parts = *o;
   option_list_add(&in_parts.poolgen_flags, "--parts");
   option_list_add(&in_parts.compiler_flags, "-fopenmp");
-  option_list_add(&in_parts.compiler_flags, BENCH_SOURCE_DIR "/kernels/threads.c");
+  option_list_add(&in_parts.compiler_flags, BENCH_SOURCE_DIR "/threads.c");
   count = emit_kernels(plain, cases, keep_large(cases, count), o);
   count = emit_kernels(parted, cases, count, &in_parts);
   compile_cases(plain, cases, count, POOLGEN_OBJECT + 1, o);

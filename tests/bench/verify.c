@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/kernels.h"
+#include "measure/buffers.h"
+#include "measure/random.h"
 #include "support.h"
 #include "tensors.h"
 
@@ -48,23 +49,10 @@ static bool verify_pool(const contest *c, contender *k, const uint8_t *expected)
   return correct;
 }
 
-static uint64_t checksum(const uint8_t *tensor, size_t bytes) {
-  uint64_t sum = 0;
-  for (size_t at = 0; at < bytes; at += sizeof sum) {
-    uint64_t word = 0;
-    memcpy(&word, tensor + at, sizeof word);
-    sum ^= word;
-  }
-  return sum;
-}
-
 static bool verify_stream(const contest *c, const contender *k) {
-  const size_t in_bytes = round_up(layer_input_bytes(&c->layer), STREAM_UNIT);
-  const size_t out_bytes = round_up(layer_output_bytes(&c->layer), STREAM_UNIT);
-  uint64_t state = 2; /* Noise, since a repeated pattern would cancel in the checksum. */
-  for (size_t i = 0; i < out_bytes; i++) ((uint8_t *)c->out)[i] = (uint8_t)next_random(&state);
-  k->run(k->argument, c->out);
-  if (checksum(c->in, in_bytes) == checksum(c->out, out_bytes)) return true;
+  if (poolgen_streams_all(k->run, (poolgen_buffers){c->in, c->out}, layer_input_bytes(&c->layer),
+                          layer_output_bytes(&c->layer)))
+    return true;
   warn(CASE_FORMAT ": %s %s skips part of a tensor", CASE_NAMES(&c->layer), family_name(k->family),
        k->variant);
   return false;
@@ -77,7 +65,7 @@ static bool verify_nan_rule(const contest *c) {
   if (l->pool.op != REF_MAX || !ref_is_float(l->pool.dtype) || !l->pool.nan) return true;
   uint64_t state = 4;
   for (size_t i = 0; i < ref_element_count(l->input); i++)
-    if (next_random(&state) % ONE_IN == 0) ref_store(l->pool.dtype, c->in, i, NAN);
+    if (poolgen_next_random(&state) % ONE_IN == 0) ref_store(l->pool.dtype, c->in, i, NAN);
   uint8_t *expected = reference_result(l, &l->pool, c->in);
   bool correct = true;
   for (const contender *k = c->contenders; k < c->contenders + c->count; k++)

@@ -118,7 +118,7 @@ Test(bad_input, row_pitch) {
 Test(bad_input, flags_to_come) { EXPECT_BAD_INPUT("--k 2 --model net.onnx", "--model", "yet"); }
 
 Test(bad_input, commands_to_come) {
-  const words commands = split("layers bench tune", " ");
+  const words commands = split("layers", " ");
   for (size_t i = 0; i < commands.count; i++) {
     EXPECT_BAD_INPUT(format("%s --k 2", commands.items[i]), commands.items[i], "yet");
   }

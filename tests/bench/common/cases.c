@@ -44,11 +44,15 @@ layer *choose_cases(const options *o, size_t *count) {
   return cases;
 }
 
-/* Returns false if poolgen answers that the target cannot do the layer. */
-static bool emit_kernel(const char *folder, const layer *l, const options *o) {
+const char *case_flags(const layer *l) {
   pool_case spec = {.pool = l->pool, .shape = l->input, .open = ""};
   spec.pool.global = layer_is_global(l);
-  char *flags = text_of("%s", pool_case_flags(&spec));
+  return pool_case_flags(&spec);
+}
+
+/* Returns false if poolgen answers that the target cannot do the layer. */
+static bool emit_kernel(const char *folder, const layer *l, const options *o) {
+  char *flags = text_of("%s", case_flags(l));
   if (o->open_shapes) *strstr(flags, " --shape") = '\0';
   command c = {0};
   command_add(&c, "%s", POOLGEN_PROGRAM);

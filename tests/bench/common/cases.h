@@ -8,6 +8,9 @@
 /* Every chosen layer in every chosen layout and type; the caller frees. */
 layer *choose_cases(const options *o, size_t *count);
 
+/* The case as poolgen's flags, which end with its --shape. */
+const char *case_flags(const layer *l);
+
 /* Where a file of the case lies; the caller frees. */
 char *case_path(const char *folder, const layer *l, const char *suffix);
 

@@ -1,6 +1,6 @@
 #include "layer.h"
 
-#include "support.h"
+#include "measure/buffers.h"
 
 enum { CACHE_LINE = 64 };
 
@@ -26,7 +26,7 @@ static size_t value_bytes(const layer *l) {
   return ref_element_count(l->output) * ref_element_size(l->pool.dtype);
 }
 
-size_t layer_indices_offset(const layer *l) { return round_up(value_bytes(l), CACHE_LINE); }
+size_t layer_indices_offset(const layer *l) { return poolgen_round_up(value_bytes(l), CACHE_LINE); }
 
 size_t layer_output_bytes(const layer *l) {
   if (!l->pool.indices) return value_bytes(l);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loop_source.h"
 #include "parts.h"
 #include "support.h"
 #include "support/pool_case.h"
@@ -116,8 +115,14 @@ static layer parse_flags(cursor *at) {
   l.pool.global = false;
   l.pool.padding = REF_PAD_EXPLICIT;
   set_output(&l, at);
-  const char *missing = missing_from_loop(&l);
-  if (missing) die(EXIT_BAD_INPUT, "%s:%zu: the loop lacks %s", at->path, at->line, missing);
+  /* The peers and the comparison know none of these. */
+  const ref_pool *p = &l.pool;
+  if (p->z.dilation > 1 || p->y.dilation > 1 || p->x.dilation > 1 || p->clamp || p->in_pitch ||
+      (p->divisor != REF_DIVISOR_VALID && p->divisor != REF_DIVISOR_PADDED))
+    die(EXIT_BAD_INPUT,
+        "%s:%zu: only 'poolgen bench' times a dilation, a clamp, a row pitch or "
+        "this divisor",
+        at->path, at->line);
   return l;
 }
 

@@ -1,13 +1,13 @@
-/* Describing a case to the constant-shape loop, kernels/loop.c. */
+/* Describing a case to the constant-shape loop, runtime/measure/loop.c. */
 #ifndef BENCH_LOOP_SOURCE_H
 #define BENCH_LOOP_SOURCE_H
 
 #include "command.h"
 
-/* What the loop lacks for this layer, or NULL. */
-const char *missing_from_loop(const layer *l);
-
 /* Gives a compiler the loop, with the case as its macros. */
 void add_loop_source(command *c, const layer *l);
+
+/* Whether -DWITH_COLUMNS gives it a second order. */
+bool loop_has_columns(const layer *l);
 
 #endif

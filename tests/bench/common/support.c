@@ -66,15 +66,6 @@ long parse_integer(const char *text, long low, long high, const char *what) {
   return value;
 }
 
-uint32_t next_random(uint64_t *state) {
-  *state = *state * 6364136223846793005U + 1; /* Knuth's multiplier; the high bits are good. */
-  return (uint32_t)(*state >> 32);
-}
-
-size_t round_up(size_t value, size_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 void add_to_mean(mean *m, double value) {
   m->log_sum += log(value);
   m->count++;

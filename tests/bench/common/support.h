@@ -27,11 +27,6 @@ char *text_of_list(const char *format, va_list arguments);
 /* The integer in `text`, which must lie in [low, high]. `what` names it in the message. */
 long parse_integer(const char *text, long low, long high, const char *what);
 
-/* The next number of a repeatable sequence. */
-uint32_t next_random(uint64_t *state);
-
-size_t round_up(size_t value, size_t multiple);
-
 /* A geometric mean. Zero is the empty one. */
 typedef struct {
   double log_sum;

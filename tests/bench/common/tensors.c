@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "measure/random.h"
 #include "support.h"
 
 /* Flipping these bits in every byte moves an element of any type far beyond the tolerance. */
@@ -13,7 +14,7 @@ void fill_with_noise(ref_dtype dtype, void *tensor, size_t bytes) {
   uint64_t state = 1;
   const size_t count = bytes / ref_element_size(dtype);
   for (size_t i = 0; i < count; i++) {
-    const uint32_t noise = next_random(&state);
+    const uint32_t noise = poolgen_next_random(&state);
     if (ref_is_float(dtype))
       ref_store(dtype, tensor, i, (float)noise * 0x1p-31F - 1);
     else if (dtype == REF_I16)

@@ -1,8 +1,7 @@
 /* Shares a layer between OpenMP threads. Linked with a kernel that has --parts. */
 #include <stddef.h>
 
-#include "kernels.h"
-
+void on_threads(const void *input, void *output, int threads);
 void pool_part(const void *in, void *out, size_t part, size_t parts);
 
 void on_threads(const void *input, void *output, int threads) {

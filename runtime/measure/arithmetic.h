@@ -1,12 +1,12 @@
 /* What loop.c does with a window's taps, for the type and meaning that its macros give. */
-#ifndef BENCH_ARITHMETIC_H
-#define BENCH_ARITHMETIC_H
+#ifndef POOLGEN_MEASURE_ARITHMETIC_H
+#define POOLGEN_MEASURE_ARITHMETIC_H
 
 #include <float.h>
 #include <math.h>
 #include <stdint.h>
 
-#include "../../reference/reference.h"
+#include "../include/poolgen.h"
 
 typedef ELEMENT element;
 #if IS_FLOAT || SUMS_REAL_VALUES
@@ -29,10 +29,10 @@ static inline float value_of(element tap) {
   return (float_bits){.bits = (uint32_t)tap << 16}.value;
 }
 
-/* A maximum needs no rounding, and a NaN made from bf16 has no low bits that could carry. */
+/* A bare maximum needs no rounding, and a NaN made from bf16 has no low bits that could carry. */
 static inline element element_of(float value) {
   const uint32_t bits = (float_bits){value}.bits;
-  return (element)((IS_MAX ? bits : bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+  return (element)((IS_MAX && !IS_CLAMPED ? bits : bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 #else
 static inline accumulator value_of(element tap) {
@@ -55,18 +55,23 @@ static inline accumulator step(accumulator so_far, element tap) {
 }
 
 #if IS_FLOAT
-static inline element finish(accumulator total, int taps, int divisor) {
-  (void)taps;
-  if (IS_MAX) return element_of(total);
+static inline float result_of(accumulator total, int taps, int divisor) {
+  if (IS_MAX) return total;
   const float mean = total / (float)divisor;
-  if (!IS_L2) return element_of(mean);
-  if (L2_FORM == REF_L2_MEAN) return element_of(sqrtf(mean));
-  const int is_whole = L2_FORM == REF_L2_SUM || divisor == KD * KH * KW;
-  return element_of(sqrtf(is_whole ? total : mean * (KD * KH * KW)));
+  if (!IS_L2) return mean;
+  if (L2_FORM == POOLGEN_L2_MEAN) return sqrtf(mean);
+  const int all_taps = IS_ADAPTIVE ? taps : KD * KH * KW;
+  return sqrtf(L2_FORM == POOLGEN_L2_SUM || divisor == all_taps ? total : mean * (float)all_taps);
+}
+
+static inline element finish(accumulator total, int taps, int divisor) {
+  const float value = result_of(total, taps, divisor);
+  if (!IS_CLAMPED) return element_of(value);
+  return element_of(value < CLAMP_LOW ? CLAMP_LOW : value > CLAMP_HIGH ? CLAMP_HIGH : value);
 }
 #else
 static inline element saturated(int code) {
-  return (element)(code < LOWEST ? LOWEST : code > HIGHEST ? HIGHEST : code);
+  return (element)(code < CLAMP_LOW ? CLAMP_LOW : code > CLAMP_HIGH ? CLAMP_HIGH : code);
 }
 
 static inline element code_of(float steps) { return saturated((int)rintf(steps) + ZERO_OUT); }
@@ -76,25 +81,35 @@ static inline int divided_ties_away(int sum, int divisor) {
   return (sum + (sum > 0 ? half : -half)) / divisor;
 }
 
-static inline element fixed_point_mean(int sum) {
-  const int64_t product = (int64_t)(sum * (1 << MEAN_LEFT_SHIFT)) * MEAN_MULTIPLIER;
+/* With a constant divisor, all but the last three steps fold away. */
+static inline element fixed_point_mean(int sum, int divisor) {
+  const int digits = 31 - __builtin_clz((unsigned)divisor);
+  const int shift = digits < 31 + RATIO_EXPONENT ? digits : 31 + RATIO_EXPONENT;
+  const int left = RATIO_EXPONENT > shift ? RATIO_EXPONENT - shift : 0;
+  const int multiplier = (int)(((int64_t)RATIO_MULTIPLIER << shift) / divisor);
+  const int64_t product = (int64_t)(sum * (1 << left)) * multiplier;
   const int high = (int)((product + (1 << 30)) >> 31);
-  return saturated(divided_ties_away(high, 1 << MEAN_RIGHT_SHIFT) + ZERO_OUT);
+  return saturated(divided_ties_away(high, 1 << (left + shift - RATIO_EXPONENT)) + ZERO_OUT);
+}
+
+/* For a code that only a clamp or a given divisor can put out of range. */
+static inline element limited(int code) {
+  return IS_CLAMPED || DIVISOR ? saturated(code) : (element)code;
 }
 
 /* `taps` is the number inside the input. */
 static inline element finish(accumulator total, int taps, int divisor) {
-  if (IS_MAX && !REQUANTISES) return (element)total;
+  if (IS_MAX && !REQUANTISES) return limited((int)total);
   if (IS_MAX) return code_of((float)((int)total - ZERO_IN) * SCALE_IN / SCALE_OUT);
   if (SUMS_REAL_VALUES) {
     const float steps = (float)total / (float)divisor / SCALE_OUT;
-    return ROUNDING == REF_QDQ ? code_of(steps) : saturated((int)rintf(steps + ZERO_OUT));
+    return ROUNDING == POOLGEN_ROUND_QDQ ? code_of(steps) : saturated((int)rintf(steps + ZERO_OUT));
   }
   const int centred = (int)total - taps * ZERO_IN;
-  if (ROUNDING == REF_TFLITE_MEAN) return fixed_point_mean(centred);
-  if (ROUNDING == REF_SCALED)
+  if (ROUNDING == POOLGEN_ROUND_TFLITE_MEAN) return fixed_point_mean(centred, divisor);
+  if (ROUNDING == POOLGEN_ROUND_SCALED)
     return code_of((float)centred * (SCALE_IN / (SCALE_OUT * (float)divisor)));
-  return (element)divided_ties_away(centred + divisor * ZERO_IN, divisor);
+  return limited(divided_ties_away(centred + divisor * ZERO_IN, divisor));
 }
 #endif
 

@@ -1,16 +1,28 @@
-/* The loop that anyone would write, for the compiler to vectorise. It is compiled once per case,
+/* The loop that anyone would write, for the compiler to vectorise. It is compiled once per pool,
  * with the layer's sizes, its meaning and the element type as macros. */
 #include "arithmetic.h"
-#include "kernels.h"
+#include "rivals.h"
 
 const char compiler_version[] = __VERSION__;
 
+#if POOLGEN_LOOP_INDICES
+#define PLACES places
+#else
+#define PLACES NULL
+#endif
+
+static inline int in_padded_rows(int n, int c, int rows, int row, int x, int pitch) {
+  return IS_NHWC ? (n * rows + row) * pitch + x * C + c : ((n * C + c) * rows + row) * pitch + x;
+}
+
 static inline int input_at(int n, int c, int z, int y, int x) {
+  if (IN_PITCH) return in_padded_rows(n, c, D * H, z * H + y, x, IN_PITCH);
   return IS_NHWC ? (((n * D + z) * H + y) * W + x) * C + c
                  : (((n * C + c) * D + z) * H + y) * W + x;
 }
 
 static inline int output_at(int n, int c, int z, int y, int x) {
+  if (OUT_PITCH) return in_padded_rows(n, c, OD * OH, z * OH + y, x, OUT_PITCH);
   return IS_NHWC ? (((n * OD + z) * OH + y) * OW + x) * C + c
                  : (((n * C + c) * OD + z) * OH + y) * OW + x;
 }
@@ -46,28 +58,33 @@ static inline int is_counted(int z, int y, int x) {
 
 /* A constant, where there is one, spares the division. */
 static inline int divisor_of(int counted) {
+  if (DIVISOR) return DIVISOR;
   return IS_ADAPTIVE || (COUNTS_PADDING ? OVERHANGS : IS_PADDED) ? counted : KD * KH * KW;
 }
 
 static inline int index_in_plane(int z, int y, int x) {
-  return INDICES == REF_TENSOR_COLMAJOR ? (x * H + y) * D + z : (z * H + y) * W + x;
+  return INDICES == POOLGEN_INDICES_TENSOR_COLMAJOR ? (x * H + y) * D + z : (z * H + y) * W + x;
+}
+
+static inline int first_inside(int begin, int dilation) {
+  return begin > 0 ? begin : (dilation - -begin % dilation) % dilation;
 }
 
 static inline int first_index(int oz, int oy, int ox) {
-  return index_in_plane(Z(oz) > 0 ? Z(oz) : 0, Y(oy) > 0 ? Y(oy) : 0, X(ox) > 0 ? X(ox) : 0);
+  return index_in_plane(first_inside(Z(oz), DD), first_inside(Y(oy), DH), first_inside(X(ox), DW));
 }
 
-static inline void store_index(element *out, int at, int n, int c, int index) {
-  const int planes_before = INDICES == REF_PLANE ? 0 : n * C + c;
-  ((int64_t *)out)[INDICES_OFFSET / 8 + at] = planes_before * (D * H * W) + index;
+static inline void store_index(int64_t *places, int at, int n, int c, int index) {
+  const int planes_before = INDICES == POOLGEN_INDICES_PLANE ? 0 : n * C + c;
+  places[at] = planes_before * (D * H * W) + index;
 }
 
-static inline void pool_window(const element *restrict in, element *restrict out, int n, int c,
-                               int oz, int oy, int ox) {
+static inline void pool_window(const element *restrict in, element *restrict out,
+                               int64_t *restrict places, int n, int c, int oz, int oy, int ox) {
   accumulator total = START;
   int taps = 0, counted = 0, index = first_index(oz, oy, ox);
   FOR_EACH_TAP(oz, oy, ox) {
-    const int z = Z(oz) + kz, y = Y(oy) + ky, x = X(ox) + kx;
+    const int z = Z(oz) + kz * DD, y = Y(oy) + ky * DH, x = X(ox) + kx * DW;
     counted += is_counted(z, y, x);
     if (is_padding(z, y, x)) continue;
     const element tap = in[input_at(n, c, z, y, x)];
@@ -76,10 +93,10 @@ static inline void pool_window(const element *restrict in, element *restrict out
     total = step(total, tap);
   }
   out[output_at(n, c, oz, oy, ox)] = finish(total, taps, divisor_of(counted));
-  if (INDICES) store_index(out, output_at(n, c, oz, oy, ox), n, c, index);
+  if (INDICES) store_index(places, output_at(n, c, oz, oy, ox), n, c, index);
 }
 
-void window_innermost(const void *restrict input, void *restrict output) {
+POOLGEN_LOOP(window_innermost) {
   /* One of the two channel loops runs once, so that the output is written in order. */
   for (int n = 0; n < N; n++)
     for (int plane = 0; plane < (IS_NHWC ? 1 : C); plane++)
@@ -87,12 +104,12 @@ void window_innermost(const void *restrict input, void *restrict output) {
         for (int oy = 0; oy < OH; oy++)
           for (int ox = 0; ox < OW; ox++)
             for (int c = 0; c < (IS_NHWC ? C : 1); c++)
-              pool_window(input, output, n, plane + c, oz, oy, ox);
+              pool_window(input, output, PLACES, n, plane + c, oz, oy, ox);
 }
 
 #if IS_NHWC
-static inline void pool_pixel(const element *restrict in, element *restrict out, int n, int oz,
-                              int oy, int ox) {
+static inline void pool_pixel(const element *restrict in, element *restrict out,
+                              int64_t *restrict places, int n, int oz, int oy, int ox) {
   accumulator totals[C];
   int indices[C];
   int taps = 0, counted = 0;
@@ -101,7 +118,7 @@ static inline void pool_pixel(const element *restrict in, element *restrict out,
     if (INDICES) indices[c] = first_index(oz, oy, ox);
   }
   FOR_EACH_TAP(oz, oy, ox) {
-    const int z = Z(oz) + kz, y = Y(oy) + ky, x = X(ox) + kx;
+    const int z = Z(oz) + kz * DD, y = Y(oy) + ky * DH, x = X(ox) + kx * DW;
     counted += is_counted(z, y, x);
     if (is_padding(z, y, x)) continue;
     taps++;
@@ -114,20 +131,20 @@ static inline void pool_pixel(const element *restrict in, element *restrict out,
   }
   for (int c = 0; c < C; c++) {
     out[output_at(n, c, oz, oy, ox)] = finish(totals[c], taps, divisor_of(counted));
-    if (INDICES) store_index(out, output_at(n, c, oz, oy, ox), n, c, indices[c]);
+    if (INDICES) store_index(places, output_at(n, c, oz, oy, ox), n, c, indices[c]);
   }
 }
 
-void channels_innermost(const void *restrict input, void *restrict output) {
+POOLGEN_LOOP(channels_innermost) {
   for (int n = 0; n < N; n++)
     ALONG_DEPTH(oz, OD)
       for (int oy = 0; oy < OH; oy++)
-        for (int ox = 0; ox < OW; ox++) pool_pixel(input, output, n, oz, oy, ox);
+        for (int ox = 0; ox < OW; ox++) pool_pixel(input, output, PLACES, n, oz, oy, ox);
 }
 #elif defined WITH_COLUMNS
 /* A row of outputs takes one tap at a time, over just the columns where it is inside the input. */
-static inline void pool_row(const element *restrict in, element *restrict out, int n, int c, int oz,
-                            int oy) {
+static inline void pool_row(const element *restrict in, element *restrict out,
+                            int64_t *restrict places, int n, int c, int oz, int oy) {
   accumulator totals[OW];
   int indices[OW];
   int rows = 0, counted_rows = 0;
@@ -159,14 +176,14 @@ static inline void pool_row(const element *restrict in, element *restrict out, i
     const int counted_columns = COUNTS_PADDING ? (end < W + PR ? end : W + PR) - X(ox) : columns;
     const int at = output_at(n, c, oz, oy, ox);
     out[at] = finish(totals[ox], rows * columns, divisor_of(counted_rows * counted_columns));
-    if (INDICES) store_index(out, at, n, c, indices[ox]);
+    if (INDICES) store_index(places, at, n, c, indices[ox]);
   }
 }
 
-void columns_innermost(const void *restrict input, void *restrict output) {
+POOLGEN_LOOP(columns_innermost) {
   for (int n = 0; n < N; n++)
     for (int c = 0; c < C; c++)
       ALONG_DEPTH(oz, OD)
-        for (int oy = 0; oy < OH; oy++) pool_row(input, output, n, c, oz, oy);
+        for (int oy = 0; oy < OH; oy++) pool_row(input, output, PLACES, n, c, oz, oy);
 }
 #endif

@@ -1,7 +1,7 @@
 /* The streaming limit: read every input byte and write every output byte, once. It is compiled once
- * per case, with IN_BYTES and OUT_BYTES as macros. Words are merged by exclusive or, so both
+ * per pool, with IN_BYTES and OUT_BYTES as macros. Words are merged by exclusive or, so both
  * tensors have the same checksum only if nothing was skipped. */
-#include "kernels.h"
+#include "rivals.h"
 
 #if defined __AVX512F__
 #define VECTOR_BYTES 64

@@ -1,0 +1,142 @@
+#include "measure/workshop.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/embedded.h"
+#include "base/file.h"
+#include "base/text.h"
+
+extern char **environ; // NOLINT(readability-redundant-declaration): only some headers have it.
+
+void pg_add_words(pg_arena *arena, pg_strings *words, const char *text) {
+  while (*text) {
+    pg_text word = pg_text_new(arena);
+    for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
+      if (quote ? *text == quote : *text == '\'' || *text == '"') {
+        quote = (char)(quote ? 0 : *text);
+      } else {
+        pg_append_bytes(&word, text, 1);
+      }
+    }
+    if (word.length) PG_PUSH(arena, *words, word.data);
+    text += *text != '\0';
+  }
+}
+
+static const char *variable(const char *name, const char *otherwise) {
+  const char *value = getenv(name);
+  return value && *value ? value : otherwise;
+}
+
+const char *pg_workshop_path(pg_arena *arena, const pg_workshop *shop, const char *name) {
+  return pg_format(arena, "%s/%s", shop->folder, name);
+}
+
+static void hold_signals(pg_workshop *shop) {
+  static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+  sigemptyset(&shop->awaited);
+  for (size_t i = 0; i < PG_COUNT(endings); i++) {
+    struct sigaction action;
+    if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&shop->awaited, endings[i]);
+  }
+  (void)signal(SIGCHLD, SIG_DFL); /* If it were ignored, children would leave no status. */
+  sigaddset(&shop->awaited, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &shop->awaited, &shop->earlier_mask);
+}
+
+static bool copy_runtime(pg_arena *arena, const pg_workshop *shop, pg_error *error) {
+  static const char prefix[] = "runtime/";
+  for (const pg_embedded_file *file = pg_embedded_files; file->path; file++) {
+    if (strncmp(file->path, prefix, strlen(prefix)) != 0) continue;
+    const char *path = pg_workshop_path(arena, shop, file->path + strlen(prefix));
+    /* If this fails, other than because the folder exists, so does writing. */
+    (void)mkdir(pg_copy(arena, path, (size_t)(pg_file_name(path) - path)), 0700);
+    if (!pg_write_outputs(arena, &(pg_output){path, file->text}, 1, error)) return false;
+  }
+  return true;
+}
+
+bool pg_open_workshop(pg_arena *arena, pg_workshop *shop, pg_error *error) {
+  *shop = (pg_workshop){0};
+  hold_signals(shop);
+  pg_add_words(arena, &shop->compiler, variable("CC", ""));
+  if (!shop->compiler.count) PG_PUSH(arena, shop->compiler, "cc");
+  PG_PUSH(arena, shop->kernel_flags, "-O2");
+  pg_add_words(arena, &shop->kernel_flags, variable("CFLAGS", ""));
+  const char *parent = variable("TMPDIR", "/tmp");
+  shop->folder = mkdtemp(pg_format(arena, "%s/poolgen-XXXXXX", parent));
+  if (shop->folder) return copy_runtime(arena, shop, error);
+  return pg_bad_input(error, "cannot make a temporary folder in '%s': %s; set TMPDIR", parent,
+                      strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  (void)remove(path);
+  return 0;
+}
+
+void pg_close_workshop(const pg_workshop *shop) {
+  if (shop->folder) nftw(shop->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  sigprocmask(SIG_SETMASK, &shop->earlier_mask, NULL);
+}
+
+/* Returns 0 or an errno. */
+static int start(const pg_workshop *shop, char *const *words, const char *log, pid_t *child) {
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &shop->earlier_mask);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  const int cause = posix_spawnp(child, words[0], &files, &attributes, words, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  return cause;
+}
+
+/* Returns false if a signal came first. That is passed on to the child, and left pending. */
+static bool wait_for(const pg_workshop *shop, pid_t child, int *status) {
+  int caught = SIGCHLD;
+  while (caught == SIGCHLD) {
+    sigwait(&shop->awaited, &caught);
+    if (caught == SIGCHLD && waitpid(child, status, WNOHANG) != 0) return true;
+  }
+  kill(child, caught);
+  waitpid(child, status, 0);
+  (void)raise(caught);
+  return false;
+}
+
+bool pg_run_program(pg_arena *arena, const pg_workshop *shop, pg_strings words, pg_run *run,
+                    pg_error *error) {
+  const char *log = pg_workshop_path(arena, shop, "log");
+  char **terminated = pg_alloc(arena, (words.count + 1) * sizeof *terminated);
+  memcpy(terminated, words.items, words.count * sizeof *terminated);
+  pid_t child;
+  int status = 0;
+  const int cause = start(shop, terminated, log, &child);
+  if (cause) return pg_bad_input(error, "cannot start '%s': %s", words.items[0], strerror(cause));
+  if (!wait_for(shop, child, &status)) return pg_bad_input(error, "interrupted");
+  *run = (pg_run){pg_read_text(arena, log, error), NULL};
+  if (WIFSIGNALED(status)) {
+    run->failure = strsignal(WTERMSIG(status));
+  } else if (WEXITSTATUS(status)) {
+    run->failure = pg_format(arena, "exit status %d", WEXITSTATUS(status));
+  }
+  return run->output != NULL;
+}

@@ -1,0 +1,36 @@
+/* The workshop: a temporary folder, and the programs that are compiled and run in it. No shell is
+ * ever started. */
+#ifndef PG_WORKSHOP_H
+#define PG_WORKSHOP_H
+
+#include <signal.h>
+
+#include "base/error.h"
+
+typedef struct {
+  const char *folder;      /* It has a copy of the runtime's sources. */
+  pg_strings compiler;     /* The words of CC. */
+  pg_strings kernel_flags; /* -O2, and the words of CFLAGS. */
+  sigset_t awaited, earlier_mask;
+} pg_workshop;
+
+/* Until it is closed, signals that would end the process wait for the folder to be removed. Close
+ * it even if this fails. */
+bool pg_open_workshop(pg_arena *arena, pg_workshop *shop, pg_error *error);
+void pg_close_workshop(const pg_workshop *shop);
+
+const char *pg_workshop_path(pg_arena *arena, const pg_workshop *shop, const char *name);
+
+typedef struct {
+  const char *output;  /* Both streams. */
+  const char *failure; /* How it ended, or NULL if well. */
+} pg_run;
+
+/* Fails if the program cannot start, or if poolgen is told to stop. */
+bool pg_run_program(pg_arena *arena, const pg_workshop *shop, pg_strings words, pg_run *run,
+                    pg_error *error);
+
+/* Splits at blanks, except inside quotes, and adds the words to `words`. */
+void pg_add_words(pg_arena *arena, pg_strings *words, const char *text);
+
+#endif
