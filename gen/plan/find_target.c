@@ -10,9 +10,6 @@
 
 static const char portable_target[] = "scalar";
 
-/* Reserved for targets that this version lacks. */
-static const char *const reserved_targets[] = {"lattice", "nnapi", "timvx", "ethos-u55", NULL};
-
 pg_strings pg_built_in_targets(pg_arena *arena) { return pg_embedded_names(arena, "targets"); }
 
 const char *pg_native_target(pg_arena *arena, pg_host host, pg_error *error) {
@@ -47,12 +44,7 @@ static const pg_target *find_one(pg_arena *arena, const char *item, pg_strings *
   if (pg_find(names, item) >= 0) return pg_load_built_in_target(arena, item, error);
 
   PG_PUSH(arena, names, "native");
-  if (pg_find(pg_strings_of(reserved_targets), item) >= 0) {
-    pg_bad_input(error, "target '%s' is not supported yet; choose from %s", item,
-                 pg_join(arena, names, ", "));
-  } else {
-    pg_bad_input(error, "unknown target '%s'; %s", item, pg_suggest(arena, item, names));
-  }
+  pg_bad_input(error, "unknown target '%s'; %s", item, pg_suggest(arena, item, names));
   return NULL;
 }
 

@@ -79,6 +79,13 @@ const char *pg_read_string(const pg_schema *s, const char *key, bool required) {
   return pg_push_field(s, key, LUA_TSTRING, required) ? pop_string(s) : NULL;
 }
 
+bool pg_read_boolean(const pg_schema *s, const char *key) {
+  if (!pg_push_field(s, key, LUA_TBOOLEAN, false)) return false;
+  const bool value = lua_toboolean(s->lua, -1);
+  lua_pop(s->lua, 1);
+  return value;
+}
+
 const char *pg_read_identifier(const pg_schema *s, const char *key) {
   const char *name = pg_read_string(s, key, true);
   if (!pg_is_identifier(name)) pg_mistake(s, key, "'%s' is not a C identifier", name);
@@ -173,7 +180,8 @@ static const char *read_expression(const pg_schema *s, const char *key, bool req
 
 static void read_rule(const pg_schema *item, void *context) {
   rule_list *list = context;
-  pg_check_keys(item, pg_strings_of((const char *const[]){"id", "when", "need", "why", NULL}));
+  static const char *const keys[] = {"id", "when", "need", "why", "source", NULL};
+  pg_check_keys(item, pg_strings_of(keys));
   pg_rule rule = {.id = pg_read_string(item, "id", true)};
   const pg_schema s = pg_near(item, rule.id);
   rule.when = read_expression(&s, "when", false, list->scope);

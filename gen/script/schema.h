@@ -36,6 +36,7 @@ void pg_check_keys(const pg_schema *s, pg_strings allowed);
 bool pg_push_field(const pg_schema *s, const char *key, int type, bool required);
 
 const char *pg_read_string(const pg_schema *s, const char *key, bool required);
+bool pg_read_boolean(const pg_schema *s, const char *key);
 const char *pg_read_identifier(const pg_schema *s, const char *key);
 int pg_read_choice(const pg_schema *s, const char *key, const char *const *choices);
 

@@ -53,9 +53,7 @@ static void read_machine(const pg_schema *s, void *context) {
   }
   machine->misaligned = pg_read_number(s, "misaligned", 0, 64, 0);
   machine->offset_reach = pg_read_integer(s, "offset_reach", 0, INT32_MAX, machine->offset_reach);
-  if (!pg_push_field(s, "lower_bound", LUA_TBOOLEAN, false)) return;
-  machine->lower_bound = lua_toboolean(s->lua, -1);
-  lua_pop(s->lua, 1);
+  machine->lower_bound = pg_read_boolean(s, "lower_bound");
 }
 
 static void read_cpu(const pg_schema *s, void *context) {
@@ -77,12 +75,18 @@ static void read_name(const pg_schema *s, pg_target *target) {
   target->identifier = identifier;
 }
 
+static void read_citation(const pg_schema *s, void *context) {
+  pg_target *target = context;
+  const pg_citation citation = {pg_read_string(s, "id", true), pg_read_string(s, "source", false)};
+  if (citation.source) PG_PUSH(s->arena, target->citations, citation);
+}
+
 static void read_description(const pg_schema *s, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
                                      "limits",  "machine",  "rules",     "vectors",
                                      "helpers", "wrappers", "cpu",       "loop_pragma",
-                                     NULL};
+                                     "model",   NULL};
   const double version = pg_read_number(s, "version", 1, 1e9, FORMAT_VERSION);
   if (version != FORMAT_VERSION) {
     pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
@@ -110,6 +114,8 @@ static void read_description(const pg_schema *s, pg_target *target) {
                pg_suggest(s->arena, *name, wrappers));
   }
   target->rules = pg_read_rules(s, false);
+  pg_read_list(s, "rules", read_citation, target);
+  target->is_model = pg_read_boolean(s, "model");
   pg_read_vectors(s, target);
   if (lua_getfield(s->lua, -1, "version") == LUA_TNIL) {
     pg_mistake(s, NULL, "the key 'version' is missing: add 'version = %d'", FORMAT_VERSION);

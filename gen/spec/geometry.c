@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "spec/activation.h"
 #include "spec/expr_parse.h"
 #include "spec/fold.h"
 #include "spec/order.h"
@@ -22,6 +23,9 @@ static const struct {
     {"out_layer", "oh * out_row"},
     {"dense", "in_row == w * inner && out_row == ow * inner"},
     {"clipped", "clipped_d || clipped_h || clipped_w"},
+    {"overhangs",
+     "ceil && ((od - 1) * sd + ed > d + pf + pk || (oh - 1) * sh + eh > h + pt + pb || "
+     "(ow - 1) * sw + ew > w + pl + pr)"},
     {"binned", "binned_d || binned_h || binned_w"},
     {"deep", "!(known(d * od * kd) && d * od * kd == 1)"},
     {"whole", "!deep && !binned && kw == w && ow == 1 && !clipped && (kh == h && oh == 1 || kh == "
@@ -155,6 +159,22 @@ static const pg_expr *most_taps(pg_arena *arena, pg_geometry *g) {
                      pg_evaluate(area));
 }
 
+/* How the pool was asked for, which matters to an interface that takes only some forms. */
+static void add_form_fields(pg_arena *arena, pg_geometry *g) {
+  static const char *const paddings[] = {"same", "same-lower", "explicit", NULL};
+  const pg_pool *pool = g->pool;
+  add_field(arena, g, "global", pg_constant(arena, pool->global));
+  add_choice(arena, g, "padding", paddings, pg_constant(arena, pool->padding));
+  add_choice(arena, g, "activation", pg_activation_names,
+             pg_constant(arena, pg_activation_of(pool)));
+  if (!pool->generality) return;
+  /* A clamp that comes at run time can be any. */
+  const int64_t none = pg_field_of(g, "none")->value, other = pg_field_of(g, "other")->value;
+  g->scope.fields.items[g->scope.fields.count - 1] =
+      (pg_field){.name = "activation",
+                 .value = pg_affine(arena, pg_field_of(g, "clamped"), other - none, none)};
+}
+
 static void add_pool_fields(pg_arena *arena, pg_geometry *g) {
   const pg_pool *pool = g->pool;
   add_choice(arena, g, "op", pg_op_names, pg_constant(arena, pool->op));
@@ -175,6 +195,7 @@ static void add_pool_fields(pg_arena *arena, pg_geometry *g) {
     g->clamp_low = pg_argument(arena, &g->arguments, "clamp_low", INT32_MIN, INT32_MAX, 0);
     g->clamp_high = pg_argument(arena, &g->arguments, "clamp_high", INT32_MIN, INT32_MAX, 0);
   }
+  add_form_fields(arena, g);
   add_field(arena, g, "element_bytes", pg_constant(arena, pg_types[pool->dtype].bytes));
 
   /* Half of what a pointer can span, so that rules can add the two tensors' sizes. A fixed kernel

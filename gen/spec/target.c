@@ -70,6 +70,13 @@ const pg_helper *pg_find_helper(const pg_target *target, const char *name, size_
   return NULL;
 }
 
+const char *pg_source_of(const pg_target *target, const char *rule_id) {
+  PG_EACH(citation, target->citations) {
+    if (strcmp(citation->id, rule_id) == 0) return citation->source;
+  }
+  return NULL;
+}
+
 const pg_vector *pg_operand_vector(const pg_vector *vector, pg_operation operation) {
   switch (operation) {
   case PG_TO_INTEGER: return vector->floats;

@@ -126,6 +126,11 @@ typedef struct {
   pg_strings features;
 } pg_cpu;
 
+/* Where the limit of a rule is stated. */
+typedef struct {
+  const char *id, *source;
+} pg_citation;
+
 typedef struct {
   const char *name;
   const char *identifier; /* The name as a part of C names. */
@@ -138,10 +143,12 @@ typedef struct {
   const char *buffer_attribute; /* Goes after every array on the stack, to align it. */
   const char *loop_pragma;      /* Goes on a line before every loop. */
   pg_strings wrappers;          /* The values of --wrapper that suit it. */
+  bool is_model;                /* Its C stands for a unit that runs no C. */
   pg_cpu cpu;
   pg_limits limits;
   pg_machine machine;
   pg_rules rules;
+  PG_LIST(pg_citation) citations;
   PG_LIST(pg_vector) vectors;
   PG_LIST(pg_helper) helpers;
 } pg_target;
@@ -150,6 +157,7 @@ typedef struct {
 const pg_spelling *pg_find_spelling(const pg_vector *vector, pg_operation operation,
                                     int64_t immediate);
 const pg_helper *pg_find_helper(const pg_target *target, const char *name, size_t length);
+const char *pg_source_of(const pg_target *target, const char *rule_id);
 
 /* The kinds of vector that an operation of `vector` takes as `a`, and gives. */
 const pg_vector *pg_operand_vector(const pg_vector *vector, pg_operation operation);

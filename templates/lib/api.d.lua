@@ -304,6 +304,7 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field when? string
 ---@field need string
 ---@field why string
+---@field source? string
 
 ---@class Reducer
 ---@field rules? Rule[]
@@ -343,6 +344,25 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field rules? Rule[]
 ---@field ops Spellings
 
+---@class Snap
+---@field when? string
+---@field set table<string, string|integer>
+---@field why string
+
+---@class Argument
+---@field name string
+---@field when? string
+---@field value? string|string[]
+---@field word? string
+---@field note? string
+
+---@class Call
+---@field name string
+---@field form? string
+---@field when? string
+---@field note? string
+---@field arguments Argument[]
+
 ---@class Target
 ---@field version integer
 ---@field name string
@@ -357,7 +377,10 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field limits? table<string, integer>
 ---@field machine? table<string, number|boolean>
 ---@field wrappers? string[]
+---@field model? boolean
 ---@field rules? Rule[]
+---@field snaps? Snap[]
+---@field calls? Call[]
 ---@field vectors? VectorKind[]
 ---@field helpers? table<string, string>
 

@@ -85,7 +85,10 @@ Test(operations, are_tested_on_every_built_in_target) {
 #define TOOLCHAIN(name, ...) PG_PUSH(&arena, tested, toolchain_##name.target);
 #include "kernels/toolchains.def"
   const pg_strings targets = pg_built_in_targets(&arena);
-  PG_EACH(target, targets) cr_expect_geq(pg_find(tested, *target), 0, "%s has no row", *target);
+  PG_EACH(target, targets) {
+    /* A model has only the plain C of `scalar`. */
+    cr_expect(load(*target)->is_model || pg_find(tested, *target) >= 0, "%s has no row", *target);
+  }
 }
 
 Test(meanings, exist_for_every_operation) {

@@ -1,0 +1,31 @@
+-- Limits that several accelerators have. Each function takes the source that states its limit.
+local limit = {}
+
+limit.verified =
+  "limits read from their sources, not tried on a device; the C model is run natively"
+
+---@param id string
+---@param need string
+---@param why string
+---@param when? string
+---@return fun(source: string): Rule
+local function cited(id, need, why, when)
+  return function(where) return { id = id, when = when, need = need, why = why, source = where } end
+end
+
+limit.rank = cited("rank", "rank == 2", "it pools along a height and a width")
+limit.indices = cited("indices", "indices == none", "a pool has one output")
+limit.dense = cited("row-pitch", "dense", "the rows of a tensor have no gaps")
+limit.dilation = cited("dilation", "dh == 1 && dw == 1", "the taps of a window are adjacent")
+limit.floor = cited("ceil", "!ceil", "the output size is rounded down")
+limit.same_upper = cited("same-lower", "padding != same_lower", "SAME puts an odd pad at the end")
+limit.activation =
+  cited("activation", "activation != other", "a fused clamp is ReLU, ReLU6, or from -1 to 1")
+limit.valid_divisor =
+  cited("divisor", "divisor == valid", "a mean counts only the taps inside the input", "op != max")
+limit.l2_mean = cited("l2-form", "l2_form == mean", "L2 is the root of a mean", "op == l2")
+
+limit.is_integer = "dtype == i8 || dtype == u8 || dtype == i16"
+limit.no_pads = "pt == 0 && pl == 0 && pb == 0 && pr == 0"
+
+return limit
