@@ -2,7 +2,9 @@
 -- horizontally by shuffles, so each element is loaded once per tile and the borders cost a mask.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
+local changed = require "templates.lib.changed"
 local each_plane = require "templates.lib.each_plane"
+local edges = require "templates.lib.edges"
 local lanes_of = require "templates.lib.lanes"
 local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
@@ -84,15 +86,19 @@ return template {
     local channels = p.inner --[[@as integer]]
     local is_ragged = x.input % width ~= 0 or x.output % width ~= 0
 
+    -- Loading from where a long window starts saves sliding it there.
+    local starts_early = x.stride == 1 and less(3, x.size) and v.align == 1 and not x.is_binned
+    local loaded = starts_early and changed(x, { pad_before = 0 }) or x
+
     ---Returns, for each output row of the tile, its input rows reduced to one.
     ---@param down Tile
     ---@param across Tile
     ---@param from Pointer
     ---@return fun(r: integer): Row
     local function vertical(down, across, from)
-      -- Positions count from where the first window would start if there were no padding.
-      local base = (across.origin + x.pad_before) * channels --[[@as integer]]
-      local reach = (#across.windows - 1) * x.stride + x.extent - x.pad_before
+      -- Positions count from where the first window starts, or would without padding.
+      local base = (across.origin + loaded.pad_before) * channels --[[@as integer]]
+      local reach = (#across.windows - 1) * x.stride + x.extent - loaded.pad_before
       if x.is_binned then reach = across.windows[#across.windows].last + 1 - across.origin end
       local needed = reach * channels - 1 --[[@as integer]]
       local first = math.max(across.origin, 0) * channels - base
@@ -102,9 +108,10 @@ return template {
         return memo(function(j)
           local at = j * step
           local count = math.min(step, last + 1 - at)
+          local skip = starts_early and math.max(first - at, 0) or 0
           local function load(iy)
             local index = iy * p.in_row + base + at
-            return load_at(from, index, count, "x" .. iy)
+            return edges.load(b, v, load_at, from, index, skip, count, "x" .. iy)
           end
           return share(down.windows, y.dilation, load, reduction.combine)
         end)
@@ -119,9 +126,14 @@ return template {
 
       return function(r)
         local row = lanes.row(first, last, function(j)
-          local inside = last + 1 - j * width
-          if last == needed or inside >= width then return plain(j)(r) end
-          return v:first(plain(j)(r), reduction.identity(), inside, "inside")
+          local at = j * width
+          local is_cut = starts_early and at < first or last < needed and at + width - 1 > last
+          if not is_cut then return plain(j)(r) end
+          local function kept(lane)
+            if at + lane > needed then return nil end
+            return at + lane <= last and (at + lane >= first or not starts_early)
+          end
+          return edges.masked(p, reduction, kept, function() return plain(j)(r) end)
         end)
         if variant.rereads then
           local start = down.windows[r].first * p.in_row + base
@@ -145,7 +157,7 @@ return template {
       local input_row, outputs = vertical(down, across, from), #across.windows * channels
       for r, rows in ipairs(down.windows) do
         local pooled = x.is_binned and lanes.pool_bins(input_row(r), across, channels)
-          or lanes.pool_pixels(input_row(r), x, channels, outputs)
+          or lanes.pool_pixels(input_row(r), loaded, channels, outputs)
         -- A short vector may spill over outputs that are still to be written.
         local is_in_order = r == #down.windows or #across.windows == x.output
         local spare = is_in_order and not in_parts.forbid_spilling(p) and width or 0

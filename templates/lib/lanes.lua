@@ -2,6 +2,7 @@
 --
 -- Even strides split the row into its even and odd elements; long windows double their reach at
 -- each step. Rows are lazy, so only the shuffles that a result depends on are emitted.
+local growth = require "templates.lib.growth"
 local memo = require "templates.lib.memo"
 
 local NOWHERE = math.mininteger
@@ -151,6 +152,11 @@ return function(v, reduction, is_padded)
     )
   end
 
+  local stages_for = memo(function(step)
+    local function takes_shuffle(by) return by * step % width ~= 0 end
+    return memo(function(count) return growth(count, takes_shuffle) end)
+  end)
+
   ---Element i reduces `count` elements of `row`, `step` apart, from i + `start`.
   ---@param row Row
   ---@param start integer
@@ -166,13 +172,22 @@ return function(v, reduction, is_padded)
       return result
     end
     local run, reach, done = shifted(row, start), 1, 0
+    if not reduction.is_sum then
+      for _, stage in ipairs(stages_for(step)(count)) do
+        result = run
+        for _, by in ipairs(stage) do
+          result = combined(result, shifted(run, by * step))
+        end
+        run = result
+      end
+      return run
+    end
     while 2 * reach <= count do
-      if reduction.is_sum and count & reach ~= 0 then
+      if count & reach ~= 0 then
         result, done = combined(result, shifted(run, done * step)), done + reach
       end
       run, reach = combined(run, shifted(run, reach * step)), 2 * reach
     end
-    if not reduction.is_sum and reach < count then result = run end
     return combined(result, shifted(run, (count - reach) * step))
   end
 
