@@ -1,6 +1,7 @@
 -- Windows that cover planes of a few elements. The planes follow each other, so the whole tensor
 -- is one row, pooled with a stride of one plane: each load then serves several planes.
 local axis = require "templates.lib.axis"
+local edges = require "templates.lib.edges"
 local lanes_of = require "templates.lib.lanes"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
@@ -25,6 +26,36 @@ local function by_strided_loads(b, p, v, reduction, area)
   return "a plane in each lane, with an unrolled strided load for each of its elements"
 end
 
+---Widens the planes from `start` that share a vector, each into its own `segment` of the narrow
+---lanes. Loads a segment apart bring every element past its plane's lanes; weights pick it there.
+---@param b Builder
+---@param reduction Reduction
+---@param from Pointer
+---@param start integer
+---@param area integer
+---@param segment integer
+---@return Value
+local function in_segments(b, reduction, from, start, area, segment)
+  local v, narrow = reduction.vector, assert(reduction.narrow)
+  local planes = narrow.lanes // segment
+  local drift = (planes - 1) * (area - segment)
+  local low, high = math.min(drift, 0), math.max(drift, 0) + area
+  local function load(...) return narrow:load(...) end
+  local total
+  for fresh = low, high - 1, segment do
+    local at, weights = math.max(low, math.min(fresh, high - segment)), {}
+    for lane = 0, narrow.lanes - 1 do
+      local is_own = (at + lane) // area == lane // segment
+      weights[lane + 1] = is_own and at + lane % segment >= fresh and 1 or 0
+    end
+    local count = math.min(narrow.lanes, planes * area - at)
+    local bytes = edges.load(b, narrow, load, from, start + at, math.max(-at, 0), count, "x")
+    local sums = v:add_weighted(bytes, narrow:splat(weights, "weights"), "some")
+    total = total and reduction.combine(total, sums) or sums
+  end
+  return total
+end
+
 return template {
   rules = {
     rules.any_order,
@@ -37,7 +68,7 @@ return template {
     },
     {
       id = "plane",
-      need = "known(taps) && taps <= 8 + 56 * masks && align == 1",
+      need = "known(taps) && taps <= 12 + 52 * masks && align == 1",
       why = "it pays only for planes of a few elements, and starts at any of them",
     },
   },
@@ -45,8 +76,35 @@ return template {
   emit = function(b, p, v, reduction)
     local area = p.taps --[[@as integer]]
     if v:has "shift_in" then return by_strided_loads(b, p, v, reduction, area) end
-    b:assume("plane", area <= 8, "shuffles pay only for planes of up to 8 elements")
-    local lanes, width = lanes_of(v, reduction, false), v.lanes
+    local lanes, width, narrow = lanes_of(v, reduction, false), v.lanes, reduction.narrow
+    local has_pairs = narrow and narrow.lanes == 2 * width
+    local is_segmented = has_pairs and v:has "add_weighted" and area & (area - 1) ~= 0
+    local segment = area < 6 and 4 or 8
+    b:assume(
+      "plane",
+      area <= 8 or is_segmented == true,
+      "shuffles pay only for planes of up to 8 elements"
+    )
+
+    local function plain(from)
+      local row = lanes.row(
+        0,
+        width * area - 1,
+        function(j) return reduction.load(from, j * width) end
+      )
+      local function pair_sums(j) return v:add_groups(assert(narrow):load(from, 2 * j * width)) end
+      row.pairs = has_pairs and lanes.row(0, width * area // 2 - 1, pair_sums) or nil
+      return lanes.pool(row, 0, area, 1, area, width)
+    end
+
+    local function segmented(from)
+      local each = segment // 2
+      local function sums(j)
+        return in_segments(b, reduction, from, j * width // each * area, area, segment)
+      end
+      return lanes.pool(lanes.row(0, width * each - 1, sums), 0, each, 1, each, width)
+    end
+
     axis.steps(
       b,
       p,
@@ -57,17 +115,7 @@ return template {
       function(first)
         local from = b:slice("from", b.input, first * area, width * area)
         local to = b:slice("to", b.output, first, width)
-        local row = lanes.row(
-          0,
-          width * area - 1,
-          function(j) return reduction.load(from, j * width) end
-        )
-        local narrow = reduction.narrow
-        if narrow and narrow.lanes == 2 * width then
-          local function pair_sums(j) return v:add_groups(narrow:load(from, j * narrow.lanes)) end
-          row.pairs = lanes.row(0, width * area // 2 - 1, pair_sums)
-        end
-        local totals = assert(lanes.pool(row, 0, area, 1, area, width).vector(0))
+        local totals = assert((is_segmented and segmented or plain)(from).vector(0))
         v:store(to, 0, reduction.finish(totals, axis.divisor(p, p.y.size, p.x.size)))
       end
     )

@@ -42,10 +42,10 @@ return template {
       return taps.tree(v, reduction, 1, #parts, function(i)
         local part = parts[i]
         local index = plane * area + part.at
-        local value = loader == v and reduction.load(from, index, part.count)
-          or loader:load(from, index, part.count)
-        value = totals.masked(loader, reduction, value, part)
-        return loader == v and value or v:add_groups(value)
+        if loader == v then
+          return totals.masked(v, reduction, reduction.load(from, index, part.count), part)
+        end
+        return totals.grouped(v, reduction, loader:load(from, index, part.count), part)
       end)
     end
 

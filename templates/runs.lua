@@ -91,9 +91,7 @@ return template {
     ---@return Value
     local function grouped(from, rows, part)
       local narrow = assert(reduction.narrow)
-      local function load(...)
-        return v:add_groups(totals.masked(narrow, reduction, narrow:load(...), part))
-      end
+      local function load(...) return totals.grouped(v, reduction, narrow:load(...), part) end
       local of_groups = {
         is_sum = true,
         load = reduction.deepen and reduction.deepen(load) or load,

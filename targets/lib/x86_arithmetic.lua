@@ -64,15 +64,24 @@ end
 
 ---@param k Kind
 local function bytes(k)
-  local evens = k.compute == "u8" and "$a" or "{mm}and_{si}($a, {mm}set1_epi16(0xff))"
+  local order = simd.list(16, function(i) return i // 2 + i % 2 * 8 end)
+  local names = { order = "_mm_setr_epi8(" .. order .. ")" }
+  if k.bits > 128 then
+    local spread = k.bits == 256 and "_mm256_broadcastsi128_si256(%s)"
+      or "_mm512_broadcast_i32x4(%s)"
+    names.order = spread:format("\n      " .. names.order)
+  end
+  local interleave = simd.helper(k, "interleave_{tag}", names) [[
+static inline {int} {self}({int} a, {int} b) {
+  const {int} order = {order};
+  return {mm}shuffle_epi8({mm}packs_epi16(a, b), order);
+}]]
   simd.spell(k, {
     wide_even = k.compute == "u8" and "{mm}and_{si}($a, {mm}set1_epi16(0xff))"
       or "{mm}maddubs_epi16({mm}set1_epi16(1), $a)",
     wide_odd = k.compute == "u8" and "{mm}srli_epi16($a, 8)" or "{mm}srai_epi16($a, 8)",
-    interleave = {
-      "{mm}or_{si}(" .. evens .. ", {mm}slli_epi16($b, 8))",
-      cost = k.compute == "u8" and 2 or 3,
-    },
+    interleave = k.compute == "u8" and { "{mm}or_{si}($a, {mm}slli_epi16($b, 8))", cost = 2 }
+      or { interleave .. "($a, $b)", cost = 2.5 },
   })
 end
 

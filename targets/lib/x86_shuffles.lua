@@ -79,13 +79,14 @@ local function phases(k)
   local ordered = k.is_float
       and "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
     or "_mm256_permute4x64_epi64(halves, 0xd8)"
-  local function spell_phase(name, pick, cost)
+  local function spell_phase(name, pick, cost, start)
     local lines = "return " .. pick
     if k.bytes == 32 then
       lines, cost =
         "const {type} halves = " .. pick .. ";\n  return " .. ordered, cost + ACROSS_BLOCKS
     end
-    local helper = simd.helper(k, name .. "_{tag}", { body = sorting .. fill(lines, k) }) [[
+    local helper =
+      simd.helper(k, name .. "_{tag}", { body = (start or sorting) .. fill(lines, k) }) [[
 static inline {type} {self}({type} a, {type} b) {
   {body};
 }]]
@@ -93,12 +94,21 @@ static inline {type} {self}({type} a, {type} b) {
   end
   spell_phase("even", even, steps * k.shuffle)
   spell_phase("odd", odd, steps * k.shuffle)
+  if k.lane_bytes == 2 then
+    local sums = "{mm}packs_epi32({mm}madd_epi16(a, one), {mm}madd_epi16(b, one))"
+    spell_phase(
+      "pair_add",
+      sums,
+      2 + k.shuffle,
+      fill("const {int} one = {mm}set1_epi16(1);\n  ", k)
+    )
+  end
   if k.bytes < 32 then return end
   -- Combined first, the two need only one step across blocks.
   local pair = ("(\n      %s, %s)"):format(even, odd)
   local cost = 2 * steps * k.shuffle + 1
   spell_phase("pair_max", (k.is_float and "{mm}max_ps" or "{mm}max_ep{compute}") .. pair, cost)
-  if k.lane_bytes > 1 then spell_phase("pair_add", "{mm}add_{sized}" .. pair, cost) end
+  if k.lane_bytes == 4 then spell_phase("pair_add", "{mm}add_{sized}" .. pair, cost) end
 end
 
 ---Each stage interleaves pieces twice as large as the one before. Those from 16 bytes up take the

@@ -34,6 +34,26 @@ function totals.masked(v, reduction, value, part)
   return v:first(reduction.identity(v), value, part.slot - part.at, "fresh")
 end
 
+---Sums groups of a part's own lanes, which a narrow vector holds.
+---@param v Vector
+---@param reduction Reduction
+---@param value Value
+---@param part Part
+---@return Value
+function totals.grouped(v, reduction, value, part)
+  local narrow = assert(reduction.narrow)
+  local first, limit = known(part.slot - part.at), known(part.count)
+  local is_cut = first and limit and (first > 0 or limit < narrow.lanes)
+  if not (is_cut and v:has "add_weighted") then
+    return v:add_groups(totals.masked(narrow, reduction, value, part))
+  end
+  local weights = {}
+  for lane = 0, narrow.lanes - 1 do
+    weights[lane + 1] = lane >= first and lane < limit and 1 or 0
+  end
+  return v:add_weighted(value, narrow:splat(weights, "weights"), "groups")
+end
+
 ---Returns a vector whose lane i is the total of vector i.
 ---@param v Vector
 ---@param reduction Reduction
