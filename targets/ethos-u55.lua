@@ -98,4 +98,26 @@ return target {
     limit.indices(operators),
     limit.dense(operators),
   },
+  snaps = {
+    limit.snap_dilation,
+    {
+      when = "op == avg && !" .. is_unpadded .. " && (kh > 8 || kw > 8)",
+      set = {
+        kh = "min(kh, 8)",
+        kw = "min(kw, 8)",
+        -- The pads shrink with the window, to keep the output's shape.
+        pt = "max(pt - max(kh - 7, 0) / 2, 0)",
+        pl = "max(pl - max(kw - 7, 0) / 2, 0)",
+        pb = "max(pb - max(kh - 8, 0) / 2, 0)",
+        pr = "max(pr - max(kw - 8, 0) / 2, 0)",
+      },
+      why = "a padded average shrinks to 8 on each side",
+    },
+    {
+      when = "!global && !adaptive && (op == max || !" .. is_unpadded .. ")",
+      set = { sh = "min(sh, 3)", sw = "min(sw, 3)" },
+      why = "the stride shrinks to 3",
+    },
+    limit.snap_rounding,
+  },
 }

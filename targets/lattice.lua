@@ -59,4 +59,16 @@ return target {
       source = source,
     },
   },
+  snaps = {
+    {
+      when = is_max,
+      set = { kh = 2, kw = 2, sh = 2, sw = 2, pt = 0, pl = 0, pb = 0, pr = 0 },
+      why = "a maximum becomes 2x2 with stride 2 and no padding",
+    },
+    {
+      when = "op == avg",
+      set = { global = 1, divisor = "valid" },
+      why = "an average becomes global",
+    },
+  },
 }

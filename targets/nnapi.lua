@@ -4,6 +4,51 @@ local limit = require "targets.lib.accelerator"
 local header = "NNAPI feature level 4, NeuralNetworksTypes.h"
 local cpu = "NNAPI feature level 4, common/operations/Pooling.cpp"
 
+-- Such a maximum does not depend on its scale or zero point, so a pool does not keep them.
+local is_unscaled = "op == max && (dtype == i8 || dtype == u8) && activation != none"
+local unscaled = "The fuse code takes the clamp's low end for the zero point. Check that it gives"
+  .. " this clamp at your tensor's scale."
+
+---@param padding Argument[]
+---@return Argument[]
+local function operands(padding)
+  local list = { { name = "input", word = "tensor" }, table.unpack(padding) }
+  local function add(argument) list[#list + 1] = argument end
+  add { name = "stride_width", value = "sw" }
+  add { name = "stride_height", value = "sh" }
+  add { name = "filter_width", value = "kw" }
+  add { name = "filter_height", value = "kh" }
+  for _, activation in ipairs { "none", "relu", "relu1", "relu6" } do
+    local when, word =
+      "activation == " .. activation, "ANEURALNETWORKS_FUSED_" .. activation:upper()
+    add { name = "fuse_code", when = when .. " && " .. is_unscaled, word = word, note = unscaled }
+    add { name = "fuse_code", when = when, word = word }
+  end
+  -- Optional, and unknown before feature level 3.
+  add { name = "nchw", when = "layout == nchw", word = "true" }
+  return list
+end
+
+local implicit = operands { { name = "padding_scheme", word = "ANEURALNETWORKS_PADDING_SAME" } }
+local explicit = operands {
+  { name = "pad_left", value = "pl" },
+  { name = "pad_right", value = "pr" },
+  { name = "pad_top", value = "pt" },
+  { name = "pad_bottom", value = "pb" },
+}
+
+local calls = {}
+for op, operation in pairs { max = "MAX", avg = "AVERAGE", l2 = "L2" } do
+  for padding, arguments in pairs { same = implicit, explicit = explicit } do
+    calls[#calls + 1] = {
+      name = "ANEURALNETWORKS_" .. operation .. "_POOL_2D",
+      form = padding == "same" and "implicit" or "explicit",
+      when = "op == " .. op .. " && padding == " .. padding,
+      arguments = arguments,
+    }
+  end
+end
+
 return target {
   version = 1,
   name = "nnapi",
@@ -53,4 +98,6 @@ return target {
     limit.indices(header),
     limit.dense(header),
   },
+  snaps = { limit.snap_dilation, limit.snap_l2, limit.snap_rounding },
+  calls = calls,
 }

@@ -6,6 +6,47 @@ local body = "TIM-VX 1.2.22, ops/pool2d.cc"
 local sizes = "TIM-VX 1.2.22, vsi_nn_ComputeFilterSize"
 local closed = "TIM-VX 1.2.22 leaves it to a closed driver"
 
+local has_even_bins = "h >= oh && h % oh <= 1 && w >= ow && w % ow <= 1"
+-- The mean of an odd number of codes is never a tie.
+local rounds_alike = "rounding != tflite_mean && (rounding != tflite || taps % 2 == 1 && !clipped)"
+-- A window that the adaptive form gives, where that is not adaptive pooling.
+local is_formula = "!global && !adaptive && !ceil && "
+  .. limit.no_pads
+  .. " && !("
+  .. has_even_bins
+  .. ")"
+  .. " && sh == h / oh && sw == w / ow && kh == h - (oh - 1) * sh && kw == w - (ow - 1) * sw"
+
+-- Widths come first.
+local pad = { name = "pad", value = { "pl", "pr", "pt", "pb" } }
+local ksize = { name = "ksize", value = { "kw", "kh" } }
+local stride = { name = "stride", value = { "sw", "sh" } }
+local input_size = { name = "input_size", value = { "w", "h" } }
+local output_size = { name = "output_size", value = { "ow", "oh" } }
+
+---@param form string
+---@param when string
+---@param middle Argument[]
+---@param note? string
+---@return Call
+local function pool2d(form, when, middle, note)
+  local list = {
+    { name = "graph", word = "graph" },
+    { name = "type", when = "op == max", word = "PoolType::MAX" },
+    { name = "type", when = "op == l2", word = "PoolType::L2" },
+    { name = "type", when = "divisor == valid", word = "PoolType::AVG_ANDROID" },
+    { name = "type", word = "PoolType::AVG" },
+    table.unpack(middle),
+  }
+  list[#list + 1] = { name = "round_type", when = "ceil", word = "RoundType::CEILING" }
+  list[#list + 1] = { name = "round_type", word = "RoundType::FLOOR" }
+  -- TIM-VX names the fastest axis first.
+  list[#list + 1] = { name = "layout", when = "layout == nchw", word = "DataLayout::WHCN" }
+  list[#list + 1] =
+    { name = "layout", word = "DataLayout::CWHN", note = "CWHN needs LayoutInference()." }
+  return { name = "Pool2d", form = form, when = when, note = note, arguments = list }
+end
+
 return target {
   version = 1,
   name = "timvx",
@@ -21,7 +62,7 @@ return target {
     {
       id = "adaptive",
       when = "adaptive",
-      need = "h >= oh && h % oh <= 1 && w >= ow && w % ow <= 1",
+      need = has_even_bins,
       why = "the adaptive form is one window at one stride, and these bins are not",
       source = body,
     },
@@ -57,8 +98,7 @@ return target {
     {
       id = "rounding",
       when = "op == avg && (" .. limit.is_integer .. ")",
-      -- The mean of an odd number of codes is never a tie.
-      need = "rounding != tflite_mean && (rounding != tflite || taps % 2 == 1 && !clipped)",
+      need = rounds_alike,
       why = "ties round to even",
       source = body,
     },
@@ -70,5 +110,40 @@ return target {
     },
     limit.indices(header),
     limit.dense(header),
+  },
+  snaps = {
+    {
+      when = "adaptive && !(" .. has_even_bins .. ")",
+      set = {
+        kh = "h - (oh - 1) * (h / oh)",
+        kw = "w - (ow - 1) * (w / ow)",
+        sh = "h / oh",
+        sw = "w / ow",
+      },
+      why = "the bins become TIM-VX's one window at one stride",
+    },
+    limit.snap_dilation,
+    limit.snap_l2,
+    {
+      when = "op == avg && !(" .. rounds_alike .. ")",
+      set = { rounding = "scaled" },
+      why = "ties round to even",
+    },
+  },
+  calls = {
+    pool2d("global", "global", { input_size }),
+    pool2d("adaptive", "adaptive", { input_size, output_size }),
+    pool2d(
+      "pads",
+      "!global && !adaptive && known(pt) && known(pl) && known(pb) && known(pr)",
+      { pad, ksize, stride }
+    ),
+    pool2d(
+      "scheme",
+      "padding == same",
+      { { name = "padding", word = "PadType::SAME" }, ksize, stride },
+      "Clone() loses the scheme, so give the pads where you know them."
+    ),
+    pool2d("adaptive", is_formula, { input_size, output_size }),
   },
 }

@@ -56,6 +56,12 @@ void pg_check_keys(const pg_schema *s, pg_strings allowed) {
   if (unknown) pg_mistake(s, unknown, "unknown key; %s", pg_suggest(s->arena, unknown, allowed));
 }
 
+int pg_type_at(const pg_schema *s, const char *key) {
+  const int type = lua_getfield(s->lua, -1, key);
+  lua_pop(s->lua, 1);
+  return type;
+}
+
 bool pg_push_field(const pg_schema *s, const char *key, int type, bool required) {
   const int found = lua_getfield(s->lua, -1, key);
   if (found == type) return true;
@@ -163,44 +169,63 @@ void pg_read_list(const pg_schema *s, const char *key, pg_table_reader *read, vo
   lua_pop(s->lua, 1);
 }
 
+/* Has every field that a pool has. */
+static const pg_geometry *any_geometry(const pg_schema *s) {
+  pg_sandbox *sandbox = pg_sandbox_of(s->lua);
+  if (sandbox->any_geometry) return sandbox->any_geometry;
+  pg_pool *pool = PG_NEW(&sandbox->arena, pg_pool);
+  *pool = pg_default_pool(PG_AXES);
+  pool->global = true;
+  pg_error error;
+  return sandbox->any_geometry = pg_geometry_of(&sandbox->arena, pool, &error);
+}
+
+static void check_in(const pg_scope *scope, const pg_schema *s, const char *key, const char *text) {
+  pg_error error;
+  if (pg_parse_expr(s->arena, text, scope, &error)) return;
+  const pg_schema at = pg_descend(s, key);
+  const pg_schema nearer = pg_near(&at, text);
+  pg_mistake(&nearer, NULL, "%s", error.message);
+}
+
+static const char *read_in(const pg_scope *scope, const pg_schema *s, const char *key,
+                           bool required) {
+  if (pg_type_at(s, key) == LUA_TNUMBER)
+    return pg_format(s->arena, "%d", (int)pg_read_integer(s, key, INT32_MIN, INT32_MAX, 0));
+  const char *text = pg_read_string(s, key, required);
+  if (text) check_in(scope, s, key, text);
+  return text;
+}
+
+void pg_check_expression(const pg_schema *s, const char *key, const char *text) {
+  check_in(&any_geometry(s)->scope, s, key, text);
+}
+
+const char *pg_read_expression(const pg_schema *s, const char *key, bool required) {
+  return read_in(&any_geometry(s)->scope, s, key, required);
+}
+
 typedef struct {
   const pg_scope *scope;
   pg_rules rules;
 } rule_list;
 
-static const char *read_expression(const pg_schema *s, const char *key, bool required,
-                                   const pg_scope *scope) {
-  const char *text = pg_read_string(s, key, required);
-  pg_error error;
-  if (!text || pg_parse_expr(s->arena, text, scope, &error)) return text;
-  pg_schema at = pg_near(s, text);
-  at.path = pg_format(s->arena, "%s.%s", s->path, key);
-  pg_mistake(&at, NULL, "%s", error.message);
-}
-
 static void read_rule(const pg_schema *item, void *context) {
-  rule_list *list = context;
   static const char *const keys[] = {"id", "when", "need", "why", "source", NULL};
+  rule_list *list = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_rule rule = {.id = pg_read_string(item, "id", true)};
   const pg_schema s = pg_near(item, rule.id);
-  rule.when = read_expression(&s, "when", false, list->scope);
-  rule.need = read_expression(&s, "need", true, list->scope);
+  rule.when = read_in(list->scope, &s, "when", false);
+  rule.need = read_in(list->scope, &s, "need", true);
   rule.why = pg_read_string(&s, "why", true);
   PG_PUSH(s.arena, list->rules, rule);
 }
 
 pg_rules pg_read_rules(const pg_schema *s, bool per_vector) {
-  pg_pool any_pool = pg_default_pool(PG_AXES);
-  any_pool.global = true;
   static const pg_target any_target = {0};
   static const pg_vector any_vector = {0};
-
-  pg_error error;
-  pg_sandbox *sandbox = pg_sandbox_of(s->lua);
-  if (!sandbox->any_geometry)
-    sandbox->any_geometry = pg_geometry_of(&sandbox->arena, &any_pool, &error);
-  const pg_geometry *geometry = sandbox->any_geometry;
+  const pg_geometry *geometry = any_geometry(s);
   rule_list list = {per_vector ? pg_vector_scope(s->arena, geometry, &any_target, &any_vector)
                                : &geometry->scope,
                     {0}};

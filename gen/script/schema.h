@@ -32,6 +32,9 @@ pg_schema pg_descend(const pg_schema *s, const char *key);
 
 void pg_check_keys(const pg_schema *s, pg_strings allowed);
 
+/* Returns the Lua type of the value of `key`. */
+int pg_type_at(const pg_schema *s, const char *key);
+
 /* Pushes the value of `key` if it has `type`. Pushes nothing, and returns false, if it is nil. */
 bool pg_push_field(const pg_schema *s, const char *key, int type, bool required);
 
@@ -53,6 +56,10 @@ void pg_read_table(const pg_schema *s, const char *key, pg_table_reader *read, v
 
 /* Calls `read` with each table of the list at `key` on top. */
 void pg_read_list(const pg_schema *s, const char *key, pg_table_reader *read, void *context);
+
+/* Reads an expression in a pool's fields, or a whole number, as text that is known to parse. */
+const char *pg_read_expression(const pg_schema *s, const char *key, bool required);
+void pg_check_expression(const pg_schema *s, const char *key, const char *text);
 
 /* Reads `rules`, and checks that they parse: with a vector's fields too, if `per_vector`. */
 pg_rules pg_read_rules(const pg_schema *s, bool per_vector);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "emit/wrapper.h"
-#include "script/schema.h"
+#include "script/accelerator_schema.h"
 #include "script/vector_schema.h"
 
 enum { FORMAT_VERSION = 1, KB = 1024, MB = 1024 * KB };
@@ -75,18 +75,12 @@ static void read_name(const pg_schema *s, pg_target *target) {
   target->identifier = identifier;
 }
 
-static void read_citation(const pg_schema *s, void *context) {
-  pg_target *target = context;
-  const pg_citation citation = {pg_read_string(s, "id", true), pg_read_string(s, "source", false)};
-  if (citation.source) PG_PUSH(s->arena, target->citations, citation);
-}
-
 static void read_description(const pg_schema *s, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
                                      "limits",  "machine",  "rules",     "vectors",
                                      "helpers", "wrappers", "cpu",       "loop_pragma",
-                                     "model",   NULL};
+                                     "model",   "snaps",    "calls",     NULL};
   const double version = pg_read_number(s, "version", 1, 1e9, FORMAT_VERSION);
   if (version != FORMAT_VERSION) {
     pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
@@ -114,8 +108,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
                pg_suggest(s->arena, *name, wrappers));
   }
   target->rules = pg_read_rules(s, false);
-  pg_read_list(s, "rules", read_citation, target);
-  target->is_model = pg_read_boolean(s, "model");
+  pg_read_accelerator(s, target);
   pg_read_vectors(s, target);
   if (lua_getfield(s->lua, -1, "version") == LUA_TNIL) {
     pg_mistake(s, NULL, "the key 'version' is missing: add 'version = %d'", FORMAT_VERSION);

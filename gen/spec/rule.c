@@ -44,18 +44,22 @@ static const char *found_values(pg_arena *arena, const char *need, const pg_scop
   return pg_join(arena, found, ", ");
 }
 
-static const pg_expr *fold(pg_arena *arena, const char *text, const pg_scope *scope) {
+const pg_expr *pg_fold(pg_arena *arena, const char *text, const pg_scope *scope) {
   pg_error error;
   const pg_expr *e = pg_parse_expr(arena, text, scope, &error);
   assert(e);
   return e;
 }
 
+bool pg_holds(pg_arena *arena, const char *condition, const pg_scope *scope) {
+  return !condition || pg_is(pg_not(arena, pg_fold(arena, condition, scope)), 0);
+}
+
 void pg_apply_rules(pg_arena *arena, pg_rules rules, const pg_scope *scope, pg_verdict *verdict) {
   PG_EACH(rule, rules) {
     const pg_expr *exempt =
-        rule->when ? pg_not(arena, fold(arena, rule->when, scope)) : pg_constant(arena, 0);
-    const pg_expr *need = pg_binary(arena, PG_OR, exempt, fold(arena, rule->need, scope));
+        rule->when ? pg_not(arena, pg_fold(arena, rule->when, scope)) : pg_constant(arena, 0);
+    const pg_expr *need = pg_binary(arena, PG_OR, exempt, pg_fold(arena, rule->need, scope));
     if (pg_is(need, 0)) {
       const pg_refusal refusal = {rule->id, rule->need, found_values(arena, rule->need, scope),
                                   rule->why};

@@ -32,6 +32,12 @@ typedef struct pg_scope {
 const pg_field *pg_scope_find(const pg_scope *scope, const char *name);
 pg_strings pg_scope_names(pg_arena *arena, const pg_scope *scope);
 
+/* `text` must be known to parse. */
+const pg_expr *pg_fold(pg_arena *arena, const char *text, const pg_scope *scope);
+
+/* Whether such a text is true whatever is left to run time. NULL holds. */
+bool pg_holds(pg_arena *arena, const char *condition, const pg_scope *scope);
+
 /* What is left of a rule for run time. */
 typedef struct {
   const char *id, *why;

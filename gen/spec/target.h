@@ -132,6 +132,30 @@ typedef struct {
 } pg_citation;
 
 typedef struct {
+  const char *field, *value; /* An expression, or one of the field's words. */
+} pg_snap_setting;
+
+/* Here and below, `when` is a condition or NULL. */
+typedef struct {
+  const char *when, *why;
+  PG_LIST(pg_snap_setting) settings;
+} pg_snap_rule;
+
+/* Of several with one name, the first that applies is taken. */
+typedef struct {
+  const char *name, *when, *note;
+  const char *word; /* NULL if it has `values`, which are expressions. */
+  pg_strings values;
+  bool is_array;
+} pg_argument_form;
+
+/* One way to ask the target's own interface for a pool. */
+typedef struct {
+  const char *name, *form, *when, *note;
+  PG_LIST(pg_argument_form) arguments;
+} pg_call_form;
+
+typedef struct {
   const char *name;
   const char *identifier; /* The name as a part of C names. */
   const char *argument;   /* The --target value that names it in a banner. */
@@ -149,6 +173,8 @@ typedef struct {
   pg_machine machine;
   pg_rules rules;
   PG_LIST(pg_citation) citations;
+  PG_LIST(pg_snap_rule) snaps;
+  PG_LIST(pg_call_form) calls;
   PG_LIST(pg_vector) vectors;
   PG_LIST(pg_helper) helpers;
 } pg_target;

@@ -1,4 +1,4 @@
--- Limits that several accelerators have. Each function takes the source that states its limit.
+-- Limits and snaps that accelerators share. Each function takes the source that states its limit.
 local limit = {}
 
 limit.verified =
@@ -24,6 +24,27 @@ limit.activation =
 limit.valid_divisor =
   cited("divisor", "divisor == valid", "a mean counts only the taps inside the input", "op != max")
 limit.l2_mean = cited("l2-form", "l2_form == mean", "L2 is the root of a mean", "op == l2")
+
+---@type Snap
+limit.snap_dilation = {
+  when = "dh > 1 || dw > 1",
+  set = { kh = "eh", kw = "ew", dh = 1, dw = 1 },
+  why = "a dilated window takes every tap that it spans",
+}
+
+---@type Snap
+limit.snap_rounding = {
+  when = "op == avg && !requantises",
+  set = { rounding = "tflite" },
+  why = "ties round away from zero",
+}
+
+---@type Snap
+limit.snap_l2 = {
+  when = "op == l2",
+  set = { l2_form = "mean", divisor = "valid" },
+  why = "L2 becomes the root of a mean",
+}
 
 limit.is_integer = "dtype == i8 || dtype == u8 || dtype == i16"
 limit.no_pads = "pt == 0 && pl == 0 && pb == 0 && pr == 0"
