@@ -6,7 +6,7 @@
 void pg_print_calls(pg_text *out, const char *indent, const pg_target *target,
                     const pg_geometry *geometry) {
   pg_arena scratch = {0};
-  const pg_calls calls = pg_calls_for(&scratch, target, geometry);
+  const pg_native_calls calls = pg_calls_for(&scratch, target, geometry);
   const char *further = pg_format(&scratch, "%s  ", indent);
   PG_EACH(call, calls) {
     pg_appendf(out, "%s%s: %s\n", indent, call == calls.items ? "call" : "or",
@@ -31,7 +31,7 @@ static cJSON *value_of(pg_arena *scratch, const pg_call_argument *argument) {
 
 void pg_add_calls(cJSON *object, pg_arena *scratch, const pg_target *target,
                   const pg_geometry *geometry) {
-  const pg_calls calls = pg_calls_for(scratch, target, geometry);
+  const pg_native_calls calls = pg_calls_for(scratch, target, geometry);
   cJSON *list = cJSON_AddArrayToObject(object, "calls");
   PG_EACH(call, calls) {
     cJSON *item = pg_json_add_object(list);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "plan/find_target.h"
@@ -31,9 +32,15 @@ static void print_overview(pg_text *out, pg_targets targets, const char *native)
   pg_appendf(out, row, "TARGET", "CODE", "STACK", "WHAT IT IS");
   PG_EACH(item, targets) {
     const pg_target *target = *item;
-    pg_appendf(out, row, target->argument, size_text(arena, target->limits.code_bytes),
-               size_text(arena, target->limits.stack_bytes), target->summary);
-    pg_appendf(out, "%stypes and lanes: %s\n", indent, widths_text(arena, target));
+    if (target->is_model) {
+      pg_appendf(out, row, target->argument, "-", "-", target->summary);
+      pg_appendf(out, "%s%zu rules for 'poolgen check'; its C is a model of the unit\n", indent,
+                 target->rules.count);
+    } else {
+      pg_appendf(out, row, target->argument, size_text(arena, target->limits.code_bytes),
+                 size_text(arena, target->limits.stack_bytes), target->summary);
+      pg_appendf(out, "%stypes and lanes: %s\n", indent, widths_text(arena, target));
+    }
     pg_append_wrapped(out, indent, indent, pg_format(arena, "verified: %s", target->verified));
   }
   pg_appendf(out,
@@ -51,10 +58,7 @@ static void print_cpu(pg_text *out, const pg_cpu *cpu) {
                        : "it has no test, so it can only end a list of targets");
 }
 
-static void print_details(pg_text *out, const pg_target *target) {
-  pg_appendf(out, "%s: %s\nVerified: %s\n", target->name, target->summary, target->verified);
-  if (target->note) pg_append_wrapped(out, "Note: ", "  ", target->note);
-  print_cpu(out, &target->cpu);
+static void print_code_facts(pg_text *out, const pg_target *target) {
   pg_appendf(out,
              "Code: unrolled up to %" PRId64 " bytes, and never more than %" PRId64
              "\nStack: up to %" PRId64 " bytes for buffers\nVectors:\n",
@@ -70,17 +74,57 @@ static void print_details(pg_text *out, const pg_target *target) {
     if (vector->align > 1) pg_appendf(out, ", aligned to %" PRId64 " elements", vector->align);
     pg_append(out, "\n");
   }
+}
+
+static void print_rule(pg_text *out, const char *what, const char *when, const char *why) {
+  pg_append_wrapped(out, "  ", "      ",
+                    when ? pg_format(out->arena, "%s when %s", what, when) : what);
+  pg_append_wrapped(out, "    ", "    ", why);
+}
+
+static void print_rules(pg_text *out, const pg_target *target) {
+  pg_arena *arena = out->arena;
+  if (target->rules.count) pg_append(out, "Rules:\n");
+  PG_EACH(rule, target->rules) {
+    const char *source = pg_source_of(target, rule->id);
+    print_rule(out, pg_format(arena, "%s: %s", rule->id, rule->need), rule->when,
+               source ? pg_format(arena, "%s [%s]", rule->why, source) : rule->why);
+  }
+  if (target->snaps.count) pg_append(out, "Snaps, which change results:\n");
+  PG_EACH(snap, target->snaps) {
+    pg_text settings = pg_text_new(arena);
+    PG_EACH(setting, snap->settings)
+      pg_append_item(&settings, ", ", pg_format(arena, "%s = %s", setting->field, setting->value));
+    print_rule(out, settings.data, snap->when, snap->why);
+  }
+}
+
+static pg_strings call_names(pg_arena *arena, const pg_target *target) {
+  pg_strings names = {0};
+  PG_EACH(call, target->calls) {
+    if (pg_find(names, call->name) < 0) PG_PUSH(arena, names, call->name);
+  }
+  return names;
+}
+
+static void print_details(pg_text *out, const pg_target *target) {
+  pg_appendf(out, "%s: %s\nVerified: %s\n", target->name, target->summary, target->verified);
+  if (target->note) pg_append_wrapped(out, "Note: ", "  ", target->note);
+  print_cpu(out, &target->cpu);
+  if (target->is_model) {
+    pg_append(out, "Code: a portable C model of the unit\n");
+  } else {
+    print_code_facts(out, target);
+  }
+  if (target->calls.count)
+    pg_appendf(out, "Calls: %s\n", pg_join(out->arena, call_names(out->arena, target), ", "));
   if (target->limits.data_bytes)
     pg_appendf(out, "Data: %" PRId64 " bytes next to a core\n", target->limits.data_bytes);
   if (target->limits.alignment > 1)
     pg_appendf(out, "Tensors are aligned to %" PRId64 " bytes\n", target->limits.alignment);
   if (target->wrappers.count)
     pg_appendf(out, "Wrappers: %s\n", pg_join(out->arena, target->wrappers, ", "));
-  if (target->rules.count) pg_append(out, "Rules:\n");
-  PG_EACH(rule, target->rules) {
-    pg_appendf(out, "  %s: %s%s%s\n    %s\n", rule->id, rule->need, rule->when ? " when " : "",
-               rule->when ? rule->when : "", rule->why);
-  }
+  print_rules(out, target);
 }
 
 static void add_strings(cJSON *object, const char *key, pg_strings strings) {
@@ -99,10 +143,32 @@ static void add_cpu(cJSON *object, const pg_cpu *cpu) {
   cJSON_AddBoolToObject(item, "testable", cpu->test != NULL);
 }
 
-static void describe_in_json(cJSON *object, const pg_target *target) {
+static void add_rules(cJSON *object, const pg_target *target) {
+  cJSON *rules = cJSON_AddArrayToObject(object, "rules");
+  PG_EACH(rule, target->rules) {
+    cJSON *item = pg_json_add_object(rules);
+    const char *source = pg_source_of(target, rule->id);
+    cJSON_AddStringToObject(item, "rule", rule->id);
+    if (rule->when) cJSON_AddStringToObject(item, "when", rule->when);
+    cJSON_AddStringToObject(item, "need", rule->need);
+    cJSON_AddStringToObject(item, "why", rule->why);
+    if (source) cJSON_AddStringToObject(item, "source", source);
+  }
+  cJSON *snaps = cJSON_AddArrayToObject(object, "snaps");
+  PG_EACH(snap, target->snaps) {
+    cJSON *item = pg_json_add_object(snaps);
+    if (snap->when) cJSON_AddStringToObject(item, "when", snap->when);
+    cJSON *set = cJSON_AddObjectToObject(item, "set");
+    PG_EACH(setting, snap->settings) cJSON_AddStringToObject(set, setting->field, setting->value);
+    cJSON_AddStringToObject(item, "why", snap->why);
+  }
+}
+
+static void describe_in_json(cJSON *object, pg_arena *arena, const pg_target *target) {
   cJSON_AddStringToObject(object, "name", target->name);
   cJSON_AddStringToObject(object, "summary", target->summary);
   cJSON_AddStringToObject(object, "verified", target->verified);
+  cJSON_AddBoolToObject(object, "model", target->is_model);
   add_cpu(object, &target->cpu);
   cJSON *widths = cJSON_AddObjectToObject(object, "lanes");
   for (pg_type type = 0; pg_dtype_names[type]; type++) {
@@ -127,21 +193,15 @@ static void describe_in_json(cJSON *object, const pg_target *target) {
     cJSON_AddNumberToObject(item, "ways", (double)vector->ways);
     cJSON_AddNumberToObject(item, "align", (double)vector->align);
   }
-  cJSON *rules = cJSON_AddArrayToObject(object, "rules");
-  PG_EACH(rule, target->rules) {
-    cJSON *item = pg_json_add_object(rules);
-    cJSON_AddStringToObject(item, "rule", rule->id);
-    if (rule->when) cJSON_AddStringToObject(item, "when", rule->when);
-    cJSON_AddStringToObject(item, "need", rule->need);
-    cJSON_AddStringToObject(item, "why", rule->why);
-  }
+  add_rules(object, target);
+  add_strings(object, "calls", call_names(arena, target));
 }
 
 static void print_json(pg_text *out, pg_targets targets, const char *native) {
   cJSON *root = pg_json_document();
   cJSON_AddStringToObject(root, "native", native);
   cJSON *array = cJSON_AddArrayToObject(root, "targets");
-  PG_EACH(target, targets) describe_in_json(pg_json_add_object(array), *target);
+  PG_EACH(target, targets) describe_in_json(pg_json_add_object(array), out->arena, *target);
   pg_json_finish(out, root);
 }
 

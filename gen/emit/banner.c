@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "spec/call.h"
 #include "spec/expr_print.h"
 
 static void paragraph(pg_text *out, const char *words) {
@@ -140,6 +141,15 @@ void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
   paragraph(out, shapes.data);
 }
 
+static void describe_call(pg_text *out, const pg_table *table) {
+  const pg_native_calls calls =
+      pg_calls_for(out->arena, table->rows.items->target, table->geometry);
+  if (!calls.count) return;
+  paragraph(out,
+            pg_format(out->arena, "On the unit: %s. %s", pg_call_in_words(out->arena, calls.items),
+                      pg_join(out->arena, calls.items->notes, " ")));
+}
+
 void pg_describe_kernels(pg_text *out, const pg_table *table) {
   PG_EACH(row, table->rows) {
     const pg_kernel *kernel = row->kernel;
@@ -151,6 +161,7 @@ void pg_describe_kernels(pg_text *out, const pg_table *table) {
       pg_appendf(&text, " Buffer on the stack: %" PRId64 " bytes.", kernel->stack_bytes);
     paragraph(out, text.data);
   }
+  if (table->rows.count && !table->geometry->pool->generality) describe_call(out, table);
   PG_EACH(why, table->left_out) paragraph(out, pg_format(out->arena, "No kernel for %s.", *why));
 }
 
@@ -170,6 +181,8 @@ void pg_describe_targets(pg_text *out, pg_targets targets) {
     const pg_target *target = *item;
     paragraph(out, pg_format(arena, "Target %s: %s. Verified: %s.", target->name, target->summary,
                              target->verified));
+    if (target->is_model)
+      paragraph(out, "The code is a portable model of the unit, and does not drive it.");
     if (target->note) paragraph(out, target->note);
   }
   if (targets.count == 1 && targets.items[0]->cpu.test) {

@@ -29,7 +29,7 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
                           "of integer averages: tflite, scaled, tflite-mean, ort, qdq", 0},
     [PG_FLAG_INDICES] = {"indices", "FORM",
                          "say where maxima are: plane, tensor or tensor-colmajor", 0},
-    [PG_FLAG_LIKE] = {"like", "WHO", "take the defaults of pytorch, onnx or tflite", 0},
+    [PG_FLAG_LIKE] = {"like", "WHO", "take the defaults of pytorch, onnx, tflite or timvx", 0},
     [PG_FLAG_NAME] = {"name", "NAME", "the entry function and prefix (default: pool)", 0},
     [PG_FLAG_UNROLL] = {"unroll", "HOW", "auto (default), window (least code) or full (no loops)",
                         0},

@@ -145,3 +145,29 @@ static bool read_window(const pg_flag_reader *r) {
 bool pg_read_geometry(const pg_flag_reader *r) {
   return read_shape(r) && read_window(r) && read_row_pitch(r);
 }
+
+bool pg_fix_adaptive_stride(const pg_flag_reader *r) {
+  pg_pool *pool = r->pool, windowed = *pool;
+  if (!pool->adaptive) return true;
+  bool differs = false, fits = true;
+  int64_t taps = 1;
+  for (int i = 0; i < PG_AXES; i++) {
+    const int64_t inputs = pool->shape[PG_H + i], outputs = pool->bins[i];
+    if (inputs < outputs) {
+      return pg_refuse_value(r, PG_FLAG_ADAPTIVE, "with --like timvx, %s",
+                             inputs == PG_OPEN ? "--shape must fix the pooled dimensions"
+                                               : "the output cannot be longer than the input");
+    }
+    const int64_t stride = inputs / outputs, size = inputs - (outputs - 1) * stride;
+    windowed.window[i] = (pg_window){size, stride, 1, 0, 0};
+    windowed.bins[i] = 1;
+    differs |= inputs % outputs > 1;
+    fits = fits && size <= PG_MAX_WINDOW && size <= PG_MAX_DIVISOR / taps;
+    if (fits) taps *= size;
+  }
+  if (!differs) return true;
+  if (!fits) return pg_refuse_value(r, PG_FLAG_ADAPTIVE, "the window would be too large");
+  *pool = windowed;
+  pool->adaptive = false;
+  return true;
+}

@@ -11,4 +11,8 @@ bool pg_has_bins(const pg_flag_reader *r);
 /* The pool must have its rank and its layout. */
 bool pg_read_geometry(const pg_flag_reader *r);
 
+/* Gives an adaptive pool TIM-VX's meaning: one window at one stride. It stays adaptive where the
+ * bins are those windows. */
+bool pg_fix_adaptive_stride(const pg_flag_reader *r);
+
 #endif

@@ -9,7 +9,7 @@
 #include "import/names.h"
 #include "import/quantisation_flags.h"
 
-const char *const pg_framework_names[] = {"pytorch", "onnx", "tflite", NULL};
+const char *const pg_framework_names[] = {"pytorch", "onnx", "tflite", "timvx", NULL};
 
 /* What --like stands for. Rounding depends on the pool. */
 static const char *const framework_defaults[PG_LIKE_NONE + 1][PG_POOL_FLAG_COUNT] = {
@@ -17,6 +17,7 @@ static const char *const framework_defaults[PG_LIKE_NONE + 1][PG_POOL_FLAG_COUNT
         {[PG_FLAG_DIVISOR] = "padded", [PG_FLAG_L2] = "scaled", [PG_FLAG_NAN] = "propagate"},
     [PG_LIKE_ONNX] = {[PG_FLAG_S] = "1"},
     [PG_LIKE_TFLITE] = {[PG_FLAG_LAYOUT] = "nhwc", [PG_FLAG_L2] = "mean", [PG_FLAG_NAN] = "skip"},
+    [PG_LIKE_TIMVX] = {[PG_FLAG_DIVISOR] = "padded", [PG_FLAG_L2] = "mean"},
 };
 
 /* Here and elsewhere, a flag that has no bearing on the pool is checked and then ignored, so that
@@ -125,7 +126,8 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   *pool = pg_default_pool(rank);
   pool->name = name ? name : "pool";
   pool->kernel_filter = r.value[PG_FLAG_KERNEL];
-  if (!read_choices(&r) || !pg_read_geometry(&r) || !read_divisor(&r) ||
+  if (!read_choices(&r) || !pg_read_geometry(&r) ||
+      (like == PG_LIKE_TIMVX && !pg_fix_adaptive_stride(&r)) || !read_divisor(&r) ||
       !pg_read_quantisation(&r, (pg_framework)like) || !read_max_code(&r) || !read_preferred(&r)) {
     return false;
   }

@@ -49,7 +49,8 @@ static bool read_scales(const pg_flag_reader *r) {
 
 static pg_rounding default_rounding(const pg_pool *pool, pg_framework like) {
   switch (like) {
-  case PG_LIKE_PYTORCH: return PG_ROUND_SCALED;
+  case PG_LIKE_PYTORCH:
+  case PG_LIKE_TIMVX: return PG_ROUND_SCALED;
   case PG_LIKE_ONNX: return pool->global ? PG_ROUND_SCALED : PG_ROUND_ORT;
   case PG_LIKE_TFLITE:
     return pool->global && pg_requantises(pool) ? PG_ROUND_TFLITE_MEAN : PG_ROUND_TFLITE;

@@ -4,8 +4,8 @@
 #include "base/words.h"
 #include "spec/expr_print.h"
 
-static pg_call fill_in(pg_arena *arena, const pg_call_form *form, const pg_scope *scope) {
-  pg_call call = {.form = form};
+static pg_native_call fill_in(pg_arena *arena, const pg_call_form *form, const pg_scope *scope) {
+  pg_native_call call = {.form = form};
   pg_strings given = {0};
   if (form->note) PG_PUSH(arena, call.notes, form->note);
   PG_EACH(choice, form->arguments) {
@@ -19,8 +19,9 @@ static pg_call fill_in(pg_arena *arena, const pg_call_form *form, const pg_scope
   return call;
 }
 
-pg_calls pg_calls_for(pg_arena *arena, const pg_target *target, const pg_geometry *geometry) {
-  pg_calls calls = {0};
+pg_native_calls pg_calls_for(pg_arena *arena, const pg_target *target,
+                             const pg_geometry *geometry) {
+  pg_native_calls calls = {0};
   PG_EACH(form, target->calls) {
     if (pg_holds(arena, form->when, &geometry->scope))
       PG_PUSH(arena, calls, fill_in(arena, form, &geometry->scope));
@@ -35,7 +36,7 @@ static const char *value_text(pg_arena *arena, const pg_call_argument *argument)
   return argument->form->is_array ? pg_format(arena, "{%s}", text.data) : text.data;
 }
 
-const char *pg_call_in_words(pg_arena *arena, const pg_call *call) {
+const char *pg_call_in_words(pg_arena *arena, const pg_native_call *call) {
   pg_text text = pg_text_new(arena);
   PG_EACH(argument, call->arguments) {
     pg_append_item(&text, ", ",

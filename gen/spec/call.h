@@ -13,13 +13,13 @@ typedef struct {
   const pg_call_form *form;
   PG_LIST(pg_call_argument) arguments;
   pg_strings notes;
-} pg_call;
-typedef PG_LIST(pg_call) pg_calls;
+} pg_native_call;
+typedef PG_LIST(pg_native_call) pg_native_calls;
 
 /* Returns each way to ask for a pool that the target runs as it is, the advised one first. */
-pg_calls pg_calls_for(pg_arena *arena, const pg_target *target, const pg_geometry *geometry);
+pg_native_calls pg_calls_for(pg_arena *arena, const pg_target *target, const pg_geometry *geometry);
 
 /* Returns "Pool2d(type = PoolType::MAX, ksize = {3, 2})". */
-const char *pg_call_in_words(pg_arena *arena, const pg_call *call);
+const char *pg_call_in_words(pg_arena *arena, const pg_native_call *call);
 
 #endif

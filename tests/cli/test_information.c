@@ -42,7 +42,7 @@ Test(information, targets_lists_and_describes_each_built_in) {
     expect_text(list, names.items[i]);
     const char *description = poolgen_output(format("targets %s", names.items[i]));
     expect_text(description, names.items[i]);
-    expect_text(description, "f32");
+    expect_text(description, contains(description, "model of") ? "Rules:" : "f32");
   }
 }
 
