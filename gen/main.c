@@ -8,8 +8,6 @@
 #include "cli/usage.h"
 
 static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
-  /* Reserved for commands that this version lacks. */
-  static const char *const reserved[] = {"layers", NULL};
   if (argc < 2)
     return pg_bad_input(error, "nothing to do; try 'poolgen --k 2', or 'poolgen --help'");
   pg_flags flags;
@@ -25,13 +23,14 @@ static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
   if (strcmp(word, "explain") == 0) return pg_explain_command(arena, &flags, error);
   if (strcmp(word, "bench") == 0) return pg_bench_command(arena, &flags, error);
   if (strcmp(word, "tune") == 0) return pg_tune_command(arena, &flags, error);
+  if (strcmp(word, "layers") == 0) return pg_layers_command(arena, &flags, error);
   if (strcmp(word, "targets") == 0) return pg_targets_command(arena, &flags, error);
-  if (pg_find(pg_strings_of(reserved), word) >= 0) {
-    return pg_bad_input(error, "the command '%s' is not supported yet", word);
-  }
   const char *nearest = pg_nearest(word, pg_command_names(arena));
   if (nearest)
     return pg_bad_input(error, "unknown command '%s'; did you mean '%s'?", word, nearest);
+  if (strstr(word, ".onnx") || strstr(word, ".tflite"))
+    return pg_bad_input(error, "unexpected '%s'; give a model with --model, or to 'poolgen layers'",
+                        word);
   return pg_bad_input(error, "unexpected '%s'; see 'poolgen --help'", word);
 }
 

@@ -12,7 +12,9 @@ enum {
   PG_MAX_RESCALE_BITS = 24,
   PG_MAX_CODE_BYTES = 1 << 20,
   PG_MAX_NAME_LENGTH = 200,
-  PG_MAX_TEXT_BYTES = 16 << 20,   /* A pool list or a Lua file. */
+  PG_MAX_TEXT_BYTES = 16 << 20, /* A pool list or a Lua file. */
+  PG_MAX_MODEL_MEGABYTES = 1 << 16,
+  PG_MAX_SOURCE_NAME = 1000,      /* A longer name in a model is cut off in what is printed. */
   PG_MAX_GRAPH_BYTES = 256 << 20, /* This and the next: an ONNX file without its weights. */
   PG_MAX_MODEL_FIELDS = 1 << 24,
   PG_MAX_MODEL_NODES = 1 << 20,

@@ -121,8 +121,8 @@ static bool add_to_report(void *context, pg_arena *scratch, const pg_outcome *ou
 
 static bool refuse_emitting_flags(const pg_flags *flags, pg_error *error) {
   for (pg_flag flag = PG_POOL_FLAG_COUNT; flag < PG_FLAG_COUNT; flag++) {
-    const bool suits = flag == PG_FLAG_TARGET || flag == PG_FLAG_POOLS || flag == PG_FLAG_SPLIT ||
-                       flag == PG_FLAG_JSON;
+    const bool suits = flag == PG_FLAG_TARGET || flag == PG_FLAG_POOLS || flag == PG_FLAG_MODEL ||
+                       flag == PG_FLAG_INPUT_SHAPE || flag == PG_FLAG_SPLIT || flag == PG_FLAG_JSON;
     const pg_flag refused[] = {flag, PG_FLAG_COUNT};
     if (!suits && !pg_refuse_flags(flags, "'poolgen check'", refused, error)) return false;
   }

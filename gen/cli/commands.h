@@ -6,7 +6,7 @@
 
 typedef bool pg_command(pg_arena *arena, const pg_flags *flags, pg_error *error);
 
-pg_command pg_emit_command, pg_check_command, pg_explain_command, pg_bench_command, pg_tune_command,
-    pg_targets_command, pg_help_command, pg_version_command;
+pg_command pg_emit_command, pg_check_command, pg_layers_command, pg_explain_command,
+    pg_bench_command, pg_tune_command, pg_targets_command, pg_help_command, pg_version_command;
 
 #endif

@@ -52,6 +52,7 @@ bool pg_find_paths(pg_arena *arena, const pg_flags *flags, pg_strings target_fil
   PG_PUSH(arena, files, ((named_file){PG_FLAG_DEPFILE, path_of(flags, PG_FLAG_DEPFILE)}));
   const size_t written = files.count;
   PG_PUSH(arena, files, ((named_file){PG_FLAG_POOLS, path_of(flags, PG_FLAG_POOLS)}));
+  PG_PUSH(arena, files, ((named_file){PG_FLAG_MODEL, flags->value[PG_FLAG_MODEL]}));
   PG_PUSH(arena, files, ((named_file){PG_FLAG_TUNING, path_of(flags, PG_FLAG_TUNING)}));
   PG_EACH(path, target_files) PG_PUSH(arena, files, ((named_file){PG_FLAG_TARGET, *path}));
 

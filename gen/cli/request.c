@@ -1,5 +1,6 @@
 #include "cli/request.h"
 
+#include "cli/model.h"
 #include "cli/tuned.h"
 #include "plan/find_target.h"
 
@@ -7,7 +8,8 @@ bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request
   const char *argument = flags->value[PG_FLAG_TARGET] ? flags->value[PG_FLAG_TARGET] : "native";
   *request = (pg_request){0};
   return pg_find_targets(arena, argument, &request->targets, &request->target_files, error) &&
-         pg_read_pools(arena, flags, &request->pools, error) &&
+         (flags->value[PG_FLAG_MODEL] ? pg_read_model_pools
+                                      : pg_read_pools)(arena, flags, &request->pools, error) &&
          pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error);
 }
 

@@ -15,6 +15,8 @@ const char *const pg_examples[] = {
 const pg_usage pg_usages[] = {
     {NULL, "FLAGS", "emit C for one pool"},
     {NULL, "--pools FILE [FLAGS]", "emit C for a list of pools"},
+    {NULL, "--model FILE [FLAGS]", "emit C for the pools of an ONNX or TFLite model"},
+    {"layers", "MODEL [--json]", "print a model's pooling layers as a pool list"},
     {"check", "FLAGS [--json]", "say whether the target runs a pool, or how it could"},
     {"explain", "FLAGS [--json]", "show the windows, the candidates and the choice"},
     {"bench", "FLAGS [--json]", "compile with CC, verify, and time beside a plain loop"},

@@ -41,6 +41,9 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_TARGET] = {"target", "TARGET",
                         "native (default), a name, a .lua file, or a list: avx2,sse4", 0},
     [PG_FLAG_POOLS] = {"pools", "FILE", "one pool's flags per line; other flags are defaults", 0},
+    [PG_FLAG_MODEL] = {"model", "FILE", "take the pools from an ONNX or TFLite model", 0},
+    [PG_FLAG_INPUT_SHAPE] = {"input-shape", "SHAPE",
+                             "of the model's input; for several, repeat as NAME=SHAPE", 0},
     [PG_FLAG_TUNING] = {"tuning", "FILE", "prefer the candidates that 'tune' found fastest", 0},
     [PG_FLAG_OUTPUT] = {"output", "FILE", "write the C here (default: standard output)", 'o'},
     [PG_FLAG_HEADER] = {"header", "FILE", "also write a header that declares the functions", 0},
@@ -62,7 +65,7 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
 };
 
 /* Reserved for features that this version lacks. */
-static const char *const reserved_flags[] = {"--snap", "--model", "--input-shape", NULL};
+static const char *const reserved_flags[] = {"--snap", NULL};
 
 static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
   if (pg_find(pg_strings_of(reserved_flags), word) >= 0) {
@@ -112,6 +115,7 @@ bool pg_parse_flags(pg_arena *arena, int count, char *const *words, pg_flags *fl
     }
     if (flag < 0) return refuse_flag(arena, word, error);
     flags->value[flag] = optarg ? optarg : "";
+    if (flag == PG_FLAG_INPUT_SHAPE) PG_PUSH(arena, flags->input_shapes, optarg);
   }
   if (flags->value[PG_FLAG_GENERAL_FOR]) flags->value[PG_FLAG_GENERAL] = "";
   while (optind < count) PG_PUSH(arena, flags->operands, words[optind++]);

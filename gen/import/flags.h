@@ -36,6 +36,8 @@ typedef enum {
   /* These describe the whole run. */
   PG_FLAG_TARGET,
   PG_FLAG_POOLS,
+  PG_FLAG_MODEL,
+  PG_FLAG_INPUT_SHAPE,
   PG_FLAG_TUNING,
   PG_FLAG_OUTPUT,
   PG_FLAG_HEADER,
@@ -63,6 +65,7 @@ extern const pg_flag_facts pg_flag_table[PG_FLAG_COUNT];
 
 typedef struct {
   const char *value[PG_FLAG_COUNT]; /* NULL if absent; "" for a switch. The last one wins. */
+  pg_strings input_shapes;          /* Every value of that flag. */
   pg_strings operands;
 } pg_flags;
 

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/limits.h"
@@ -53,4 +54,27 @@ const char *pg_name_objection(const char *name) {
     return "identifiers that start with poolgen_ belong to the runtime";
   }
   return NULL;
+}
+
+const char *pg_layer_name(pg_arena *arena, const char *prefix, size_t number,
+                          const char *source_name) {
+  enum { LONGEST_STEM = 40 };
+  /* Converters list fused operators after a semicolon, and end a path with the operator's type. */
+  const char *end = source_name + strcspn(source_name, ";");
+  const char *last_slash = end;
+  while (last_slash > source_name && *last_slash != '/') last_slash--;
+  if (last_slash > source_name && isupper((unsigned char)last_slash[1])) end = last_slash;
+  /* The end of a path says the most. */
+  const char *start = end - source_name > LONGEST_STEM ? end - LONGEST_STEM : source_name;
+  const char *next_slash = start > source_name ? memchr(start, '/', (size_t)(end - start)) : NULL;
+  pg_text name = pg_text_new(arena);
+  pg_appendf(&name, "%s%zu", prefix, number);
+  bool starts_word = true;
+  for (const char *at = next_slash ? next_slash : start; at < end; at++) {
+    const bool is_kept = isalnum((unsigned char)*at);
+    if (is_kept && starts_word) pg_append(&name, "_");
+    if (is_kept) pg_append_bytes(&name, &(char){(char)tolower((unsigned char)*at)}, 1);
+    starts_word = !is_kept;
+  }
+  return name.data;
 }

@@ -79,6 +79,13 @@ static bool read_pool(pg_arena *arena, const pg_flags *command, pg_strings words
   return pg_pool_from_flags(arena, &flags, pool, error);
 }
 
+bool pg_parse_pool(pg_arena *arena, const pg_flags *command, const char *line, pg_pool *pool,
+                   pg_error *error) {
+  pg_strings words = {0};
+  return split_words(arena, line, &words, error) &&
+         read_pool(arena, command, words, 1, pool, error);
+}
+
 static bool describes_a_pool(const pg_flags *command) {
   for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
     const bool suits_general =
@@ -116,9 +123,15 @@ bool pg_parse_pool_list(pg_arena *arena, const pg_flags *command, const char *pa
   return true;
 }
 
+bool pg_may_lack_pools(const pg_flags *command) {
+  return command->value[PG_FLAG_GENERAL] || command->value[PG_FLAG_WRAPPER];
+}
+
 bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg_error *error) {
   const char *path = command->value[PG_FLAG_POOLS];
-  const bool may_be_none = command->value[PG_FLAG_GENERAL] || command->value[PG_FLAG_WRAPPER];
+  const bool may_be_none = pg_may_lack_pools(command);
+  if (command->value[PG_FLAG_INPUT_SHAPE])
+    return pg_bad_input(error, "--input-shape goes with --model; a pool has a --shape");
   if (!path) {
     if (may_be_none && !describes_a_pool(command)) return true;
     pg_pool pool;

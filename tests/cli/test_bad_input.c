@@ -115,15 +115,6 @@ Test(bad_input, row_pitch) {
   EXPECT_BAD_INPUT("--k 2 --shape 1x4x4x3 --layout nhwc --row-pitch 16,5", "out_pitch = 5");
 }
 
-Test(bad_input, flags_to_come) { EXPECT_BAD_INPUT("--k 2 --model net.onnx", "--model", "yet"); }
-
-Test(bad_input, commands_to_come) {
-  const words commands = split("layers", " ");
-  for (size_t i = 0; i < commands.count; i++) {
-    EXPECT_BAD_INPUT(format("%s --k 2", commands.items[i]), commands.items[i], "yet");
-  }
-}
-
 TestSuite(refusals, .init = enter_scratch_folder);
 
 Test(refusals, no_candidate_has_the_name) {

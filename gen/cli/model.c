@@ -1,0 +1,50 @@
+#include "cli/model.h"
+
+#include <stdio.h>
+
+#include "base/map.h"
+#include "base/printable.h"
+#include "import/pool_list.h"
+
+void pg_warn_about_model(const char *path, const pg_model *model) {
+  pg_arena arena = {0};
+  PG_EACH(note, model->notes)
+    (void)fprintf(stderr, "poolgen: note: %s: %s\n", path, pg_printable(&arena, *note));
+  pg_map told = {&arena, NULL}; /* One symbolic input gives every layer the same note. */
+  PG_EACH(layer, model->layers) {
+    if (layer->refusal) {
+      (void)fprintf(stderr, "poolgen: warning: %s: left out %s: %s\n", path,
+                    pg_layer_text(&arena, layer), pg_printable(&arena, layer->refusal));
+      continue;
+    }
+    PG_EACH(note, layer->notes) {
+      if ((*pg_map_at(&told, *note))++) continue;
+      (void)fprintf(stderr, "poolgen: note: %s: %s\n", layer->pool.origin,
+                    pg_printable(&arena, *note));
+    }
+  }
+  pg_arena_free(&arena);
+}
+
+const char *pg_lack_of_pools(const pg_model *model) {
+  PG_EACH(layer, model->layers) {
+    if (!layer->refusal) return NULL;
+  }
+  return model->layers.count ? "the model has no pooling layer that poolgen can express"
+                             : "the model has no pooling layers";
+}
+
+bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_pools *pools, pg_error *error) {
+  const char *path = flags->value[PG_FLAG_MODEL];
+  pg_model model;
+  if (flags->value[PG_FLAG_POOLS]) return pg_bad_input(error, "give --model or --pools, not both");
+  if (!pg_load_model(arena, flags, path, &model, error)) return false;
+  pg_warn_about_model(path, &model);
+  PG_EACH(layer, model.layers) {
+    if (!layer->refusal) PG_PUSH(arena, *pools, layer->pool);
+  }
+  const char *lack = pg_lack_of_pools(&model);
+  if (lack && !pg_may_lack_pools(flags)) return pg_bad_input(error, "%s: %s", path, lack);
+  if (lack) (void)fprintf(stderr, "poolgen: warning: %s: %s\n", path, lack);
+  return true;
+}

@@ -1,0 +1,129 @@
+#include "import/model_pools.h"
+
+#include <string.h>
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/printable.h"
+#include "import/flag_values.h"
+#include "import/model_file.h"
+#include "import/names.h"
+#include "import/pool_list.h"
+#include "spec/geometry.h"
+
+const char *pg_layer_text(pg_arena *arena, const pg_layer *layer) {
+  const char *name = layer->source_name;
+  return pg_printable(arena, *name ? pg_format(arena, "%s '%.*s' (%s)", layer->kind,
+                                               PG_MAX_SOURCE_NAME, name, layer->place)
+                                   : pg_format(arena, "%s (%s)", layer->kind, layer->place));
+}
+
+static bool read_input_shape(const pg_flag_reader *r, const char *text, pg_input_shape *shape) {
+  const char *equals = strrchr(text, '=');
+  if (equals) shape->input = pg_copy(r->arena, text, (size_t)(equals - text));
+  const pg_strings items = pg_split_list(r->arena, equals ? equals + 1 : text);
+  PG_EACH(item, items) {
+    int64_t size = PG_OPEN;
+    if (strcmp(*item, "?") != 0 &&
+        !pg_integer_value(r, PG_FLAG_INPUT_SHAPE, *item, 1, PG_MAX_DIMENSION, &size)) {
+      return false;
+    }
+    PG_PUSH(r->arena, shape->sizes, size);
+  }
+  return true;
+}
+
+static bool read_options(pg_arena *arena, const pg_flags *command, pg_model_options *options,
+                         pg_error *error) {
+  pg_flags one = *command;
+  const pg_flag_reader r = {arena, one.value, NULL, error};
+  int rounding;
+  if (!pg_choice_value(&r, PG_FLAG_ROUNDING, pg_rounding_names, &rounding)) return false;
+  *options = (pg_model_options){.has_rounding = command->value[PG_FLAG_ROUNDING] != NULL,
+                                .rounding = (pg_rounding)rounding};
+  PG_EACH(text, command->input_shapes) {
+    pg_input_shape shape = {0};
+    one.value[PG_FLAG_INPUT_SHAPE] = *text;
+    if (!read_input_shape(&r, *text, &shape)) return false;
+    PG_PUSH(arena, options->input_shapes, shape);
+  }
+  return true;
+}
+
+/* The model says what a pool computes. Flags may say how, and settle what frameworks differ in. */
+static bool refuse_descriptions(const pg_flags *command, pg_error *error) {
+  for (int flag = 0; flag < PG_FLAG_NAME; flag++) {
+    if (!command->value[flag] || flag == PG_FLAG_ROUNDING || flag == PG_FLAG_NAN) continue;
+    return pg_bad_input(error, "--%s does not go with a model, which describes its own pools; %s",
+                        pg_flag_table[flag].name,
+                        flag == PG_FLAG_SHAPE ? "--input-shape sizes its input"
+                                              : "edit the list that 'poolgen layers' prints");
+  }
+  return true;
+}
+
+/* Returns why no pool has these flags, or NULL. Reading them checks every range in one place. */
+static const char *fault_of(pg_arena *arena, const char *flags) {
+  pg_arena scratch = {0};
+  pg_error error;
+  pg_pool pool;
+  const bool is_valid = pg_parse_pool(&scratch, &(pg_flags){0}, flags, &pool, &error) &&
+                        pg_geometry_of(&scratch, &pool, &error);
+  pg_arena_free(&scratch);
+  return is_valid ? NULL : pg_format(arena, "%s", error.message);
+}
+
+typedef struct {
+  pg_arena *arena;
+  const pg_flags *command;
+  pg_map seen;               /* For each pool's flags, one more than its place in `settled`. */
+  PG_LIST(pg_layer) settled; /* Only their refusals and pools. */
+} settling;
+
+static bool settle(settling *s, pg_arena *scratch, pg_layer *layer, pg_error *error) {
+  pg_pool found = layer->pool;
+  found.name = "pool";
+  if (s->command->value[PG_FLAG_NAN]) found.nan = PG_NAN_ANY; /* Which leaves it to the default. */
+  const char *flags = pg_pool_flags(scratch, &found);
+  size_t *place = pg_map_at(&s->seen, flags);
+  if (!*place) {
+    pg_layer result = {.refusal = fault_of(s->arena, flags)};
+    if (!result.refusal && !pg_parse_pool(s->arena, s->command, flags, &result.pool, error))
+      return false;
+    PG_PUSH(s->arena, s->settled, result);
+    *place = s->settled.count;
+  }
+  layer->refusal = s->settled.items[*place - 1].refusal;
+  layer->pool = s->settled.items[*place - 1].pool;
+  return true;
+}
+
+bool pg_settle_layers(pg_arena *arena, const pg_flags *command, const char *path, pg_model *model,
+                      pg_error *error) {
+  const char *prefix = command->value[PG_FLAG_NAME] ? command->value[PG_FLAG_NAME] : "pool";
+  settling s = {arena, command, {arena, NULL}, {0}};
+  size_t number = 0;
+  PG_EACH(layer, model->layers) {
+    number++;
+    if (layer->refusal) continue;
+    pg_arena scratch = {0};
+    const char *origin = pg_format(arena, "%s: %s", path, pg_layer_text(&scratch, layer));
+    const bool suits = settle(&s, &scratch, layer, error);
+    pg_arena_free(&scratch);
+    if (!suits) return pg_error_at(error, origin);
+    layer->pool.origin = origin;
+    layer->pool.name = pg_layer_name(arena, prefix, number, layer->source_name);
+    const char *objection = pg_name_objection(layer->pool.name);
+    if (objection) return pg_bad_input(error, "--name gives '%s': %s", layer->pool.name, objection);
+  }
+  return true;
+}
+
+bool pg_load_model(pg_arena *arena, const pg_flags *command, const char *path, pg_model *model,
+                   pg_error *error) {
+  pg_model_options options;
+  *model = (pg_model){0};
+  return refuse_descriptions(command, error) && read_options(arena, command, &options, error) &&
+         pg_read_model_file(arena, path, &options, model, error) &&
+         pg_settle_layers(arena, command, path, model, error);
+}

@@ -1,0 +1,79 @@
+#include "import/tflite/tflite.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "import/tflite/pools.h"
+#include "import/tflite/sizes.h"
+
+enum { NAMED_REDUCTIONS = 5 };
+
+typedef struct {
+  pg_arena *arena;
+  const pg_model_options *options;
+  pg_model *model;
+  size_t nodes, other_reductions;
+  pg_text reduction_names;
+} reading;
+
+static void read_operator(reading *r, const pg_tflite_operator *op) {
+  pg_layer layer;
+  const pg_tflite_role role = pg_tflite_layer(r->arena, op, r->options, &layer);
+  if (role == PG_TFLITE_LAYER) PG_PUSH(r->arena, r->model->layers, layer);
+  if (role == PG_TFLITE_OTHER_REDUCTION && r->other_reductions++ < NAMED_REDUCTIONS) {
+    pg_append_item(&r->reduction_names, ", ",
+                   pg_format(r->arena, "%s '%s' (%s)", layer.kind, layer.source_name, layer.place));
+  }
+  pg_tflite_size_outputs(op);
+}
+
+static bool read_subgraph(reading *r, pg_flat_table root, size_t number, pg_error *error) {
+  const pg_flat_table table = pg_flat_table_at(pg_flat_tables(root, TFL_MODEL_SUBGRAPHS), number);
+  const size_t tensors = pg_flat_tables(table, TFL_GRAPH_TENSORS).count;
+  const size_t operators = pg_flat_tables(table, TFL_GRAPH_OPERATORS).count;
+  r->nodes += tensors > operators ? tensors : operators;
+  if (r->nodes > PG_MAX_MODEL_NODES)
+    return pg_bad_input(error, "it has more than %d operators or tensors", PG_MAX_MODEL_NODES);
+  pg_arena scratch = {0};
+  const pg_tflite_graph graph = pg_tflite_graph_at(&scratch, root, number);
+  const bool fits = pg_tflite_size_inputs(&graph, r->options, error);
+  for (size_t i = 0; fits && i < operators && !root.file->fault; i++) {
+    const pg_tflite_operator op = pg_tflite_operator_at(&graph, i);
+    read_operator(r, &op);
+  }
+  pg_arena_free(&scratch);
+  return fits;
+}
+
+static bool read_root(reading *r, pg_flat_table root, pg_error *error) {
+  const int64_t version = pg_flat_integer(root, TFL_MODEL_VERSION, sizeof(int32_t), 0);
+  if (version != TFL_SCHEMA_VERSION) {
+    return pg_bad_input(error, "its TFLite schema has version %" PRId64 ", but poolgen reads %d",
+                        version, TFL_SCHEMA_VERSION);
+  }
+  /* No weight is read, but a file that lacks some is not whole. */
+  const pg_flat_vector buffers = pg_flat_tables(root, TFL_MODEL_BUFFERS);
+  for (size_t i = 0; i < buffers.count && !root.file->fault; i++) pg_tflite_buffer_at(buffers, i);
+  const size_t subgraphs = pg_flat_tables(root, TFL_MODEL_SUBGRAPHS).count;
+  for (size_t i = 0; i < subgraphs && !root.file->fault; i++) {
+    if (!read_subgraph(r, root, i, error)) return false;
+  }
+  return subgraphs || pg_bad_input(error, "the file is damaged: it has no graph");
+}
+
+bool pg_read_tflite(pg_arena *arena, const unsigned char *bytes, size_t size,
+                    const pg_model_options *options, pg_model *model, pg_error *error) {
+  pg_flat_file file = {.bytes = bytes, .size = size};
+  reading r = {arena, options, model, 0, 0, pg_text_new(arena)};
+  const bool read = read_root(&r, pg_flat_root(&file), error);
+  if (file.fault) return pg_bad_input(error, "the file is %s", file.fault);
+  if (r.other_reductions > NAMED_REDUCTIONS)
+    pg_appendf(&r.reduction_names, " and %zu more", r.other_reductions - NAMED_REDUCTIONS);
+  if (r.other_reductions) {
+    PG_PUSH(arena, model->notes,
+            pg_format(arena, "not over spatial axes, and so not taken for pooling: %s",
+                      r.reduction_names.data));
+  }
+  return read;
+}
