@@ -1,5 +1,6 @@
--- Stride 1 along the rows, without shuffles: each tap across is a load, and neighbouring rows share
--- the results. Integers are summed in pairs as they widen, for even and odd outputs apart.
+-- Small windows along the rows, without shuffles: each tap across is a load, and neighbouring rows
+-- share the results. Integers are summed in pairs as they widen: at stride 1, for the even and the
+-- odd outputs apart.
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
 local edges = require "templates.lib.edges"
@@ -9,7 +10,8 @@ local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 local tiling = require "templates.lib.tiling"
 
-local TILE_ROWS, MOST_ROWS = 12, 32
+local TILE_ROWS = 12
+local MOST_TAPS = 216 -- Across, in all that is written out: the two borders and a loop between.
 
 ---One vector of outputs, in the elements of an input row.
 ---@class Stretch
@@ -45,18 +47,20 @@ local function by_lanes(b, p, reduction, stretch)
 end
 
 ---@type Method
-local function by_pairs(b, _, reduction, stretch)
+local function by_pairs(b, p, reduction, stretch)
   local v, narrow = reduction.vector, assert(reduction.narrow)
   local function load(...) return narrow:load(...) end
+  local stride = p.x.stride
+  local elements = axis.count(stretch.outputs * stride, 2) * 2
 
   ---What is loaded from `at`: the first of each pair if `first`, and the second if `second`.
   local function term(at, first, second)
     local weights, is_whole = {}, true
     local skip = math.max(-at, 0)
-    local count = math.min(stretch.outputs + stretch.outputs % 2, stretch.limit - at)
+    local count = math.min(elements, stretch.limit - at)
     for i = 0, narrow.lanes - 1 do
       local is_tap = i % 2 == 0 and first or i % 2 == 1 and second
-      local is_inside = i >= skip and (i < count or i // 2 * 2 >= stretch.outputs)
+      local is_inside = i >= skip and (i < count or i >= elements)
       weights[i + 1] = is_tap and is_inside and 1 or 0
       is_whole = is_whole and weights[i + 1] == 1
     end
@@ -66,10 +70,10 @@ local function by_pairs(b, _, reduction, stretch)
   end
   local whole_pair = memo(function(at) return term(at, true, true) end)
 
-  local terms = { {}, {} }
+  local terms = { {}, stride == 1 and {} or nil }
   for parity, list in ipairs(terms) do
     local taps, k = stretch.taps, 1
-    local middle = taps[#taps // 2 + 1]
+    local middle = taps[stride == 1 and #taps // 2 + 1 or 1]
     while taps[k] do
       local at = taps[k] + parity - 1
       local is_pair = taps[k + 1] == taps[k] + 1 and (at - middle) % 2 == 0
@@ -95,7 +99,7 @@ local function by_pairs(b, _, reduction, stretch)
         sums[parity] = sums[parity] and reduction.combine(sums[parity], value_of(t)) or value_of(t)
       end
     end
-    return { sums[1], sums[2] or sums[1] }
+    return { sums[1], terms[2] and (sums[2] or sums[1]) }
   end
 end
 
@@ -111,24 +115,20 @@ return template {
     rules.sliding_across,
     {
       id = "window",
-      need = "known(w * kh * kw) && !deep && sw == 1 && kw > 1 && kw <= 5 && kh <= 5 && sh < kh"
-        .. " && unroll != window",
-      why = "it pays only for small windows that overlap both ways, at stride 1 across",
+      need = "known(w * kh * kw) && !deep && kw > 1 && max(kh, kw) <= 3 + 4 * (op == avg)"
+        .. " && sh < kh && (sw == 1 || sw == 2 && inner == 1) && unroll != window",
+      why = "it pays only for small windows that overlap, at a stride of 1 or 2 across",
     },
   },
 
   variants = function(p, v)
-    local rows = known(p.y.output)
-    local is_paired = p.op == "avg"
-      and v.narrow
-      and v.narrow.lanes == 2 * v.lanes
-      and v:has "add_weighted"
-    local span = is_paired and 2 * v.lanes or v.lanes
+    local is_paired = p.op == "avg" and v:has "add_weighted" and v.narrow.lanes == 2 * v.lanes
+    if not is_paired and (p.x.stride > 1 or p.x.size > 3) then return {} end
+    local rows, span = known(p.y.output), is_paired and 2 * v.lanes // p.x.stride or v.lanes
     local vectors = axis.count(p.x.output * p.inner, span)
-    local width = vectors <= (is_paired and 3 or 4) and p.x.output
-      or math.max(1, 2 * span // p.inner)
-    local height = rows and rows <= MOST_ROWS and rows * vectors <= 2 * MOST_ROWS and rows
-      or TILE_ROWS
+    local width = vectors <= 4 and p.x.output or math.max(1, 2 * span // p.inner)
+    local most = math.max(1, MOST_TAPS // (math.min(vectors, 4) * p.x.size * p.y.stride))
+    local height = rows and rows <= most and rows or math.min(TILE_ROWS, axis.count(most, 3))
     return {
       { name = height .. "x" .. width, height = height, width = width, is_paired = is_paired },
     }
@@ -139,8 +139,10 @@ return template {
     local y, x = p.y, p.x
     local channels = p.inner --[[@as integer]]
     local is_paired = variant.is_paired and reduction.narrow ~= nil
-    local stored = is_paired and assert(reduction.narrow) or v
-    local span, parts = stored.lanes, is_paired and 2 or 1
+    b:assume("stride", is_paired or x.stride == 1, "only sums of plain integers can skip outputs")
+    local parts = is_paired and 2 // x.stride or 1
+    local stored = parts == 2 and assert(reduction.narrow) or v
+    local span = stored.lanes
     if reduction.is_sum then
       local is_known = known(axis.divisor(p, 1, 1)) ~= nil
       b:assume("divisors", is_known, "the divisor of each lane must be known in advance")
@@ -160,12 +162,12 @@ return template {
     ---@param to Pointer
     local function tile(down, across, from, to)
       local outputs = #across.windows * channels
-      local reach = across.origin + #across.windows - 1 + x.extent --[[@as integer]]
+      local reach = across.origin + (#across.windows - 1) * x.stride + x.extent --[[@as integer]]
       local limit = math.min(reach, across.room or reach) * channels
       local results = memo(function(at)
         local stretch = { taps = {}, outputs = math.min(span, outputs - at), limit = limit }
         for k = 0, x.size - 1 do
-          stretch.taps[k + 1] = (across.origin + k * x.dilation) * channels + at
+          stretch.taps[k + 1] = (across.origin + k * x.dilation) * channels + at * x.stride
         end
         local read = (is_paired and by_pairs or by_lanes)(b, p, reduction, stretch)
         local function row(iy) return read(from, iy * p.in_row, iy) end
@@ -186,7 +188,7 @@ return template {
             end
             values[part] = reduction.finish(sum, divisors)
           end
-          local result = is_paired and stored:interleave(values[1], values[2], "both") or values[1]
+          local result = parts == 2 and stored:interleave(values[1], values[2], "both") or values[1]
           local index = (down.offset + r - 1) * p.out_row + across.offset * channels + at
           stored:store(to, index, result, math.min(span, outputs - at), spare)
         end

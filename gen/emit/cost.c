@@ -42,19 +42,19 @@ static int64_t bytes_of(const pg_call *call) {
   return lanes * pg_types[call->pointer->element].bytes;
 }
 
-/* In stores, for tensors that start on a cache line. Ways that are lines apart take turns, which
+/* In accesses, for tensors that start on a cache line. Ways that are lines apart take turns, which
  * keeps their stores from merging. */
 static double misalignment(const pg_call *call, const pg_machine *machine) {
   enum { WORD_BYTES = 4, WIDE_BYTES = 32, LINE_BYTES = 64 };
-  if (!call->pointer || !call->a || call->operation == PG_STORE_INDICES) return 0;
+  if (!machine->misaligned || !call->index || call->operation == PG_STORE_INDICES) return 0;
   const int64_t element = pg_types[call->pointer->element].bytes, bytes = bytes_of(call);
   const int64_t ways = call->vector->ways;
-  if (ways > 1 && pg_evaluate(call->pointer->way_step) * element >= LINE_BYTES)
+  if (call->a && ways > 1 && pg_evaluate(call->pointer->way_step) * element >= LINE_BYTES)
     return (double)ways * machine->misaligned;
   const int64_t address = pg_sample_address(call->pointer, call->index);
   if (!bytes || address % bytes == 0) return 0;
   const double share = (double)(ways * bytes) / WIDE_BYTES;
-  return machine->misaligned * fmin(share, 1) * (address % WORD_BYTES ? 1 : 0.5);
+  return machine->misaligned * fmin(share, 1) * (call->a && address % WORD_BYTES ? 1 : 0.5);
 }
 
 static void count_call(const pg_call *call, const pg_machine *machine, pg_cost *counts) {
@@ -148,7 +148,8 @@ static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *
 
 static pg_cost estimate_block(pg_block block, const pg_target *target) {
   pg_cost total = {0}, straight = {0};
-  double index_operations = 0, gathered = 0, stalls = 0, misaligned = 0;
+  double index_operations = 0, gathered = 0, stalls = 0;
+  pg_cost misaligned = {0};
   PG_EACH(item, block) {
     const pg_statement *statement = *item;
     pg_follow_sample(statement);
@@ -168,7 +169,8 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
     default:
       count_call(&statement->call, &target->machine, &straight);
       stalls += stall(&statement->call, target);
-      misaligned += misalignment(&statement->call, &target->machine);
+      *(statement->call.a ? &misaligned.stores : &misaligned.loads) +=
+          misalignment(&statement->call, &target->machine);
       gathered += gathered_lanes(&statement->call);
       index_operations += pg_is_out_of_reach(&statement->call, &target->machine);
     }
@@ -181,7 +183,8 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
   const pg_machine *machine = &target->machine;
   const double instructions =
       spilling.loads + spilling.stores + spilling.operations + index_operations;
-  spilling.stores += misaligned;
+  spilling.loads += misaligned.loads;
+  spilling.stores += misaligned.stores;
   const double busiest = pg_busiest_unit(spilling, machine);
   straight.cycles = fmax(straight.cycles, fmax(busiest, instructions / machine->instructions));
   straight.cycles += PER_INSTRUCTION * instructions + gathered / machine->loads + stalls;

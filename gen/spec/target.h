@@ -111,7 +111,7 @@ typedef struct {
 typedef struct {
   double loads, stores, operations, instructions;
   double instruction_bytes;
-  double misaligned;    /* What a store adds, in stores, if it straddles two of its own size. */
+  double misaligned;    /* What a misaligned access adds at most, in accesses. */
   double port_bytes;    /* A wider access counts as several. */
   int64_t offset_reach; /* An access further than this from its pointer, in elements, needs an
                            addition. */
