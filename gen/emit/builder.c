@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emit/fuse.h"
+#include "emit/nan_flag.h"
 
 static pg_pointer *new_span(pg_builder *b, const char *hint, pg_pointer span, const pg_expr *size) {
   pg_pointer *pointer = PG_NEW(b->arena, pg_pointer);
@@ -31,6 +32,7 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   pg_kernel *kernel = PG_NEW(arena, pg_kernel);
   *b = (pg_builder){arena, geometry, target, kernel, &kernel->body, {0}, flatten, code_bytes};
   kernel->vector = vector;
+  kernel->watches_nans = pg_may_watch_nans(geometry->pool, vector);
   kernel->input = tensor(b, "in", "input_bytes", false);
   kernel->output = tensor(b, "out", "output_bytes", true);
   if (geometry->pool->indices) {
@@ -45,6 +47,8 @@ void pg_finish_kernel(pg_builder *b) {
   PG_EACH(statement, b->kernel->body) PG_PUSH(b->arena, b->constants, *statement);
   b->kernel->body = b->constants;
   pg_prune(&b->kernel->body);
+  if (b->kernel->watches_nans && !pg_is_refused(b))
+    pg_settle_nan_watch(b->kernel, b->geometry->pool, b->target);
 }
 
 void pg_refuse(pg_builder *b, const char *id, const char *why) {
@@ -203,7 +207,11 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
   if (!call.spelling) {
     pg_refuse_operation(b, call.vector, pg_operations[call.operation].name);
   } else {
-    if (strstr(call.spelling->pattern, "$l")) call.length = length_of(b, &call);
+    const char *exact = call.spelling->pattern;
+    if (call.operation == PG_MAX_PROPAGATE && b->kernel->watches_nans)
+      call.spelling = pg_find_spelling(call.vector, PG_LANE_MAX, PG_ANY_IMMEDIATE);
+    if (strstr(exact, "$l") || strstr(call.spelling->pattern, "$l"))
+      call.length = length_of(b, &call);
     const double accesses =
         call.pointer ? (double)call.vector->ways + pg_is_out_of_reach(&call, &b->target->machine)
                      : 0;

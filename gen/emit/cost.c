@@ -205,5 +205,6 @@ pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
     const double streaming = penalty * bytes / STREAM_BYTES_PER_CYCLE;
     cost.cycles = fmax(cost.cycles, streaming) + UNHIDDEN * fmin(cost.cycles, streaming);
   }
+  if (kernel->watches_nans) cost.cycles += kernel->vector->nan_flag->cycles;
   return cost;
 }

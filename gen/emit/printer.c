@@ -38,6 +38,10 @@ const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool) {
                    pg_open_dimensions(arena, pool, "ptrdiff_t "));
 }
 
+const char *pg_part_parameters(const pg_pool *pool) {
+  return pool->in_parts ? ", ptrdiff_t part, ptrdiff_t parts" : "";
+}
+
 const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool) {
   if (pool->generality) return ", p";
   return pg_format(arena, "%s%s", pg_indices_text(arena, pool, ""),
@@ -215,7 +219,7 @@ void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geome
   pg_append_code(out, 0, "static void %s(const %s *__restrict %s, %s *__restrict %s%s%s) {", name,
                  element, christen(&p, kernel->input->symbol), element,
                  christen(&p, kernel->output->symbol), pg_kernel_parameters(p.arena, pool),
-                 pool->in_parts ? ", ptrdiff_t part, ptrdiff_t parts" : "");
+                 pg_part_parameters(pool));
   if (pool->in_parts) {
     take(&p, "part");
     take(&p, "parts");

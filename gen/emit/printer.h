@@ -20,6 +20,9 @@ const char *pg_indices_text(pg_arena *arena, const pg_pool *pool, const char *ty
 const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool);
 const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool);
 
+/* Returns what follows those, if the pool runs in parts. */
+const char *pg_part_parameters(const pg_pool *pool);
+
 /* Declares, at the top level of a function, the sizes that expressions need. */
 typedef struct {
   pg_text *out;

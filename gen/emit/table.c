@@ -159,6 +159,10 @@ pg_strings pg_table_names(pg_arena *arena, const pg_table *table) {
     for (size_t i = 0; i < PG_COUNT(per_kernel); i++) {
       PG_PUSH(arena, names, pg_format(arena, "%s%s", name, per_kernel[i]));
     }
+    if (row->kernel->watches_nans) {
+      PG_PUSH(arena, names, pg_format(arena, "%s_bare", name));
+      PG_PUSH(arena, names, pg_format(arena, "%s_exact", name));
+    }
     if (pg_opens_cpu_test(table, row)) {
       PG_PUSH(arena, names, pg_cpu_function(arena, pool, row->target));
     }

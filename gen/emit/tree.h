@@ -75,6 +75,7 @@ typedef struct {
   pg_block body;
   pg_verdict verdict;
   bool has_loops;
+  bool watches_nans; /* See nan_flag.h. */
   int64_t stack_bytes;
 } pg_kernel;
 

@@ -7,6 +7,7 @@
 #include "emit/call_text.h"
 #include "emit/entry.h"
 #include "emit/general.h"
+#include "emit/nan_flag.h"
 #include "emit/predicates.h"
 #include "emit/printer.h"
 #include "emit/split_entry.h"
@@ -59,8 +60,9 @@ static bool print_kernels(pg_unit *unit, pg_text *code, const pg_table *table, p
     while (helpers->target != row->target) helpers++;
     const size_t earlier_helpers = helpers->names.count;
     pg_append(code, "\n");
-    pg_print_kernel(code, helpers, table->geometry, row->kernel,
-                    pg_kernel_function(code->arena, table->geometry->pool, row->kernel));
+    (row->kernel->watches_nans ? pg_print_watching_kernel : pg_print_kernel)(
+        code, helpers, table->geometry, row->kernel,
+        pg_kernel_function(code->arena, table->geometry->pool, row->kernel));
     if (!claim_names(unit, helpers->names, earlier_helpers, error)) return false;
   }
   return true;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "emit/code_size.h"
+#include "emit/nan_flag.h"
 
 pg_row pg_row_for(const pg_chooser *c, const pg_kernel *kernel) {
   const pg_geometry *geometry = c->plan->table.geometry;
@@ -40,7 +41,8 @@ static double unrolling_budget(const pg_chooser *c, const pg_recipe *recipe) {
   const pg_pool *pool = recipe->geometry->pool;
   const pg_spelling *plain = pg_find_spelling(recipe->vector, PG_LANE_MAX, PG_ANY_IMMEDIATE);
   const pg_spelling *careful = pg_find_spelling(recipe->vector, PG_MAX_PROPAGATE, PG_ANY_IMMEDIATE);
-  const bool is_careful = pool->op == PG_MAX && pool->nan == PG_NAN_PROPAGATE && plain && careful;
+  const bool is_careful = pool->op == PG_MAX && pool->nan == PG_NAN_PROPAGATE && plain && careful &&
+                          !pg_may_watch_nans(pool, recipe->vector);
   const bool has_room = c->target->limits.cache_bytes && recipe->vector->lanes > 1;
   const double growth = is_careful && has_room ? careful->cost / fmax(plain->cost, 1) : 1;
   return (double)c->target->limits.code_bytes * fmax(growth, 1);

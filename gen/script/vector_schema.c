@@ -190,12 +190,33 @@ static void read_length(const pg_schema *s, pg_vector *vector) {
   vector->count->symbol->definition = asked;
 }
 
+static pg_strings read_statements(const pg_schema *s, const char *key, const pg_target *target) {
+  const pg_strings statements = pg_read_strings(s, key);
+  PG_EACH(statement, statements) check_references(s, key, target, *statement);
+  return statements;
+}
+
+static void read_nan_flag(const pg_schema *s, void *context) {
+  static const char *const keys[] = {"start", "test", "finish", "attribute", "cycles", NULL};
+  const vector_reader *r = context;
+  pg_check_keys(s, pg_strings_of(keys));
+  if (!pg_find_spelling(r->vector, PG_LANE_MAX, PG_ANY_IMMEDIATE))
+    pg_mistake(s, NULL, "the vector has no 'max' to raise it");
+  pg_nan_flag *flag = PG_NEW(s->arena, pg_nan_flag);
+  flag->start = read_statements(s, "start", r->target);
+  flag->test = read_code(s, "test", true, r->target);
+  flag->finish = read_statements(s, "finish", r->target);
+  flag->attribute = pg_read_string(s, "attribute", false);
+  flag->cycles = pg_read_number(s, "cycles", 0, 1e6, 0);
+  r->vector->nan_flag = flag;
+}
+
 static void read_vector(const pg_schema *item, void *context) {
   static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",    "ways",
                                      "align",    "c_type",      "order_type", "narrow",   "rules",
                                      "ops",      "store_align", "prologue",   "epilogue", "tail",
                                      "scalable", "bytes",       "registers",  "wide",     "floats",
-                                     "offsets",  NULL};
+                                     "offsets",  "nan_flag",    NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -219,6 +240,7 @@ static void read_vector(const pg_schema *item, void *context) {
   vector.epilogue = read_code(&s, "epilogue", false, target);
   vector.rules = pg_read_rules(&s, true);
   pg_read_table(&s, "ops", read_operations, &(vector_reader){target, &vector});
+  pg_read_table(&s, "nan_flag", read_nan_flag, &(vector_reader){target, &vector});
   vector.order_type = read_code(&s, "order_type", vector.spellings[PG_ORDER].count, target);
   read_narrow(&s, target, &vector);
   read_bytes(&s, target, &vector);

@@ -70,6 +70,14 @@ typedef struct {
   double cost; /* In operations, besides any memory access. */
 } pg_spelling;
 
+/* C to learn whether a `max` has met a NaN. Statements may use the kernel's `in` and `out`. */
+typedef struct {
+  pg_strings start, finish; /* Statements. */
+  const char *test;         /* True if one may have, since `start`. */
+  const char *attribute;    /* Goes on the functions that run in between; may be NULL. */
+  double cycles;            /* Of all three. */
+} pg_nan_flag;
+
 /* A kind of vector. One of several `ways` is that many independent vectors in one register. */
 typedef struct pg_vector {
   const char *name;
@@ -81,6 +89,7 @@ typedef struct pg_vector {
   bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
   int64_t align, store_align;      /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
+  const pg_nan_flag *nan_flag;     /* NULL unless its `max` raises one. */
   const char *c_type;
   const char *order_type;          /* Of what `order` makes. */
   const struct pg_vector *narrow;  /* What `add_groups` takes. */

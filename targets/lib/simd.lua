@@ -10,6 +10,7 @@ local simd = {}
 ---@field ways? integer
 ---@field need? string The pools that it can be best at. Leaving out others keeps the search short.
 ---@field only? table<string, boolean>
+---@field nan_flag? NanFlag Of its floats.
 ---@field compares_halves? boolean Whether it takes a maximum of f16 or bf16 without widening.
 ---@field [string] any
 
@@ -175,6 +176,7 @@ function simd.vectors(registers, helpers, describe)
           tail = k.tail,
           registers = k.registers,
           c_type = k.type,
+          nan_flag = k.is_float and k.nan_flag or nil,
           order_type = k.order_type,
           narrow = k.ops.add_groups and name_of(r, storage, storage),
           bytes = k.loader,

@@ -4,6 +4,7 @@ local bytes_helpers = require "targets.lib.x86_bytes"
 local indices = require "targets.lib.x86_indices"
 local keys = require "targets.lib.x86_keys"
 local memory = require "targets.lib.x86_memory"
+local nan_flag = require "targets.lib.x86_nan_flag"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
 
@@ -50,7 +51,7 @@ function x86.register(r)
     r[name] = text
   end
   r.bytes, r.si = r.bits // 8 // (r.ways or 1), "si" .. r.bits
-  r.shared = {}
+  r.shared, r.nan_flag = {}, nan_flag.description
   r.float, r.int = "__m" .. r.bits, "__m" .. r.bits .. "i"
   r.shape = r.ways and "_pair" or r.bits == 256 and "_whole" or ""
   return r
@@ -98,8 +99,10 @@ end
 ---@return table<string, string> helpers
 function x86.vectors(registers, describe)
   local helpers = {}
-  for name, text in pairs(bytes_helpers) do
-    helpers[name] = text
+  for _, fixed in ipairs { bytes_helpers, nan_flag.helpers } do
+    for name, text in pairs(fixed) do
+      helpers[name] = text
+    end
   end
   local function describe_any(k)
     if k.compute == "f16" or k.compute == "bf16" then return keys(k, describe) end

@@ -321,6 +321,13 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@alias Spelling string|{[1]: string, cost: number}
 ---@alias Spellings table<string, Spelling|{n: table<integer, Spelling>, any?: Spelling}>
 
+---@class NanFlag
+---@field start? string[]
+---@field test string
+---@field finish? string[]
+---@field attribute? string
+---@field cycles? number
+
 ---@class VectorKind
 ---@field name string
 ---@field storage string
@@ -331,6 +338,7 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field store_align? integer
 ---@field prologue? string
 ---@field epilogue? string
+---@field nan_flag? NanFlag
 ---@field c_type string
 ---@field order_type? string
 ---@field narrow? string
