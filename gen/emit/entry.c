@@ -1,5 +1,6 @@
 #include "emit/entry.h"
 
+#include "base/words.h"
 #include "emit/printer.h"
 #include "spec/expr_print.h"
 
@@ -144,4 +145,29 @@ void pg_print_entry(pg_text *out, const pg_table *table) {
     }
     pg_append(out, "}\n");
   }
+}
+
+void pg_print_twin(pg_text *out, const pg_pool *pool, const char *original) {
+  const char *dimensions = pg_open_dimensions(out->arena, pool, "");
+  pg_append(out, "\n");
+  pg_define_table_over(out, pool, original);
+  pg_append(out, "\n");
+  print_query_signature(out, pool, " {");
+  pg_append_code(out, 1, "return %s_is_supported(%s);", original,
+                 dimensions + (*dimensions ? 2 : 0));
+  pg_append(out, "}\n");
+  for (int of_part = 0; of_part <= pool->in_parts; of_part++) {
+    pg_append(out, "\n");
+    print_entry_signature(out, pool, of_part, " {");
+    pg_append_code(out, 1, "%s%s%s(in, out%s%s%s);", pg_pool_is_fixed(pool) ? "" : "return ",
+                   original, of_part ? "_part" : "", pg_indices_text(out->arena, pool, ""),
+                   dimensions, of_part ? ", part, parts" : "");
+    pg_append(out, "}\n");
+  }
+}
+
+bool pg_can_have_twins(const char *name) {
+  static const char *const tensors[] = {"in", "out", "indices", NULL};
+  return pg_find(pg_strings_of(tensors), name) < 0 &&
+         pg_find(pg_strings_of(pg_dimension_names), name) < 0;
 }

@@ -9,4 +9,10 @@ void pg_print_exports(pg_text *out, const pg_pool *pool);
 
 void pg_print_entry(pg_text *out, const pg_table *table);
 
+/* Defines the exports of a pool that only calls those of an identical one, named `original`. */
+void pg_print_twin(pg_text *out, const pg_pool *pool, const char *original);
+
+/* A twin's parameters would hide an original that is named like one of them. */
+bool pg_can_have_twins(const char *name);
+
 #endif

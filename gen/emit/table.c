@@ -105,16 +105,19 @@ const char *pg_rows_text(pg_arena *arena, const pg_table *table) {
 
 _Static_assert(PG_OPEN == 0, "a table's size is 0 where it is open");
 
-void pg_define_table(pg_text *out, const pg_pool *pool, const char *rows) {
-  const char *name = pool->name;
+void pg_define_table_over(pg_text *out, const pg_pool *pool, const char *owner) {
   const bool has_window = !pool->global && !pool->adaptive && !pool->generality;
-  pg_appendf(out, "\nstatic const poolgen_kernel %s_kernels[] = {\n%s};\n", name, rows);
   pg_append_code(out, 0,
                  "const poolgen_table %s_table = POOLGEN_SIZED_TABLE(%s_kernels, %" PRId64
                  ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ");",
-                 name, name, pool->shape[PG_C], pool->shape[PG_H], pool->shape[PG_W],
+                 pool->name, owner, pool->shape[PG_C], pool->shape[PG_H], pool->shape[PG_W],
                  has_window ? pool->window[PG_Y].size : 0,
                  has_window ? pool->window[PG_X].size : 0);
+}
+
+void pg_define_table(pg_text *out, const pg_pool *pool, const char *rows) {
+  pg_appendf(out, "\nstatic const poolgen_kernel %s_kernels[] = {\n%s};\n", pool->name, rows);
+  pg_define_table_over(out, pool, pool->name);
 }
 
 const pg_expr *pg_work_of(pg_arena *arena, const pg_geometry *geometry) {

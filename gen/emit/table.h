@@ -41,6 +41,9 @@ const char *pg_rows_text(pg_arena *arena, const pg_table *table);
 void pg_declare_table(pg_text *out, const char *name);
 void pg_define_table(pg_text *out, const pg_pool *pool, const char *rows);
 
+/* Defines NAME_table with the rows that the pool named `owner` has already. */
+void pg_define_table_over(pg_text *out, const pg_pool *pool, const char *owner);
+
 /* Returns the part of the runtime's header that tables need. */
 const char *pg_table_types(pg_arena *arena);
 
