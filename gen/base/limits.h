@@ -24,6 +24,9 @@ enum {
   PG_MAX_FOLDED_ELEMENTS = 64,    /* and constants of this size computed. */
   PG_MAX_RULE_LENGTH = 1000,
   PG_MAX_LANES = 256,
+  PG_MAX_STAGES = 8,
+  PG_MAX_RESTATEMENTS = 64, /* Of one stage. */
+  PG_MAX_TRIALS = 100,      /* How often a search for stages may ask the rules. */
   PG_MAX_SLICES = 1 << 16,
   PG_MAX_SLICE_SHAPES = 256,
   PG_MAX_TIMED_BYTES = 1 << 30, /* Of the tensors of a pool that is timed. */

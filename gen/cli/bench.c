@@ -65,7 +65,7 @@ static bool measure(void *context, pg_arena *scratch, const pg_outcome *outcome,
 
   pg_show_step(&b->m, pool->name);
   pg_contest c = {.shop = &b->m.shop, .geometry = table->geometry, .targets = targets};
-  const char *name = kernel_that_runs(scratch, table);
+  const char *name = kernel_that_runs(scratch, pg_entry_table(outcome));
   PG_PUSH(scratch, c.entrants, ((pg_entrant){.name = name, .function = pool->name}));
   if (!pg_enter_rivals(scratch, &c, error) ||
       !pg_hold_contest(scratch, &c, pg_unit_source(&unit), PG_ROUNDS, error)) {

@@ -73,6 +73,7 @@ static bool refuse_wrapper(pg_arena *arena, const pg_wrapper *wrapper, const pg_
 static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targets,
                          pg_unit_options *options, pg_error *error) {
   *options = (pg_unit_options){.split = flags->value[PG_FLAG_SPLIT] != NULL,
+                               .snap = flags->value[PG_FLAG_SNAP] != NULL,
                                .self_test = flags->value[PG_FLAG_SELF_TEST] != NULL,
                                .general = flags->value[PG_FLAG_GENERAL] != NULL,
                                .general_for = flags->value[PG_FLAG_GENERAL_FOR]};
@@ -154,7 +155,7 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   for (size_t i = 0; files > 1 && i < files && i < request.pools.count; i++) {
     PG_PUSH(arena, all.shards,
             pg_unit_new(arena, request.targets, &request.pools.items[i], options));
-    options = (pg_unit_options){.split = options.split};
+    options = (pg_unit_options){.split = options.split, .snap = options.snap};
   }
   return pg_judge_each(arena, &request, add_to_units, &all, error) &&
          add_general_kernels(arena, request.targets, for_wrapper, for_table, &all, error) &&

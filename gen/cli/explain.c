@@ -183,9 +183,9 @@ static bool explain(void *context, pg_arena *scratch, const pg_outcome *outcome,
   pg_text text = pg_text_new(scratch);
   const page p = tell_plan(scratch, &text, all->report.pools, &outcome->whole);
   cJSON *stages = cJSON_AddArrayToObject(p.object, "stages");
-  if (outcome->split) {
-    paragraph(p, "With --split it runs by the pools below; 'poolgen check' shows the plan.");
-    PG_EACH(plan, outcome->slices) tell_plan(scratch, &text, stages, plan);
+  if (outcome->rewrite) {
+    paragraph(p, "Rewritten, it runs by the pools below; 'poolgen check' shows the plan.");
+    PG_EACH(plan, outcome->pieces) tell_plan(scratch, &text, stages, plan);
   } else {
     all->unsupported += outcome->whole.broken.count != 0;
   }

@@ -1,33 +1,55 @@
 #include "cli/request.h"
 
+#include <stdio.h>
+
 #include "cli/model.h"
 #include "cli/tuned.h"
 #include "plan/find_target.h"
 
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error) {
   const char *argument = flags->value[PG_FLAG_TARGET] ? flags->value[PG_FLAG_TARGET] : "native";
-  *request = (pg_request){0};
+  *request = (pg_request){.snaps = flags->value[PG_FLAG_SNAP] != NULL};
   return pg_find_targets(arena, argument, &request->targets, &request->target_files, error) &&
          (flags->value[PG_FLAG_MODEL] ? pg_read_model_pools
                                       : pg_read_pools)(arena, flags, &request->pools, error) &&
          pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error);
 }
 
+static bool needs_kernels(const pg_request *request, const pg_pool *pool) {
+  return !request->wants_only_verdicts || pg_limits_kernels(pool);
+}
+
+static bool judge(pg_arena *arena, const pg_request *request, const pg_library *library,
+                  const pg_pool *pool, pg_outcome *outcome, pg_error *error) {
+  if (!needs_kernels(request, pool)) library = NULL;
+  if (!pg_judge_as_tuned(arena, library, pool, request->targets, outcome, error)) return false;
+  if (!request->snaps || !outcome->nearest) return true;
+  const pg_pool *nearest = outcome->nearest->pool;
+  (void)fprintf(stderr, "poolgen: warning: %s is snapped (%s): %s\n", pool->name,
+                outcome->why_nearest, pg_snapping_note(arena, outcome));
+  pg_free_outcome(outcome);
+  const bool judged = pg_judge_as_tuned(arena, library, nearest, request->targets, outcome, error);
+  outcome->snapped_from = pool;
+  return judged;
+}
+
 bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
                    void *context, pg_error *error) {
   pg_library library;
-  bool going = pg_open_library(arena, &library, error);
+  bool has_library = false;
+  PG_EACH(pool, request->pools) has_library |= needs_kernels(request, pool);
+  bool going = !has_library || pg_open_library(arena, &library, error);
   for (size_t i = 0; going && i < request->pools.count; i++) {
     const pg_pool *pool = &request->pools.items[i];
     pg_arena scratch = {0};
     pg_outcome outcome;
-    going = (pg_judge_as_tuned(&scratch, &library, pool, request->targets, &outcome, error) &&
+    going = (judge(&scratch, request, &library, pool, &outcome, error) &&
              handle(context, &scratch, &outcome, error)) ||
             pg_error_at(error, pool->origin);
     pg_free_outcome(&outcome);
     pg_arena_free(&scratch);
   }
-  pg_close_library(&library);
+  if (has_library) pg_close_library(&library);
   return going;
 }
 

@@ -9,6 +9,8 @@ typedef struct {
   pg_targets targets;
   pg_strings target_files; /* The user's descriptions, and the modules that they require. */
   pg_pools pools;
+  bool snaps;               /* A pool that cannot run gives way to its nearest, with a warning. */
+  bool wants_only_verdicts; /* Kernels are built only where the verdict depends on them. */
 } pg_request;
 
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error);

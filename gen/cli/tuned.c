@@ -31,7 +31,7 @@ bool pg_judge_as_tuned(pg_arena *arena, const pg_library *library, const pg_pool
   if (!pg_judge_within_budget(arena, library, pool, targets, outcome, error)) return false;
   pg_strings met = {0};
   PG_EACH(name, pool->preferred) {
-    if (has_kernel(&outcome->whole.table, *name)) {
+    if (has_kernel(pg_entry_table(outcome), *name)) {
       PG_PUSH(arena, met, *name);
     } else {
       (void)fprintf(stderr,

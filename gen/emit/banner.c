@@ -167,11 +167,26 @@ void pg_describe_kernels(pg_text *out, const pg_table *table) {
   PG_EACH(why, table->left_out) paragraph(out, pg_format(out->arena, "No kernel for %s.", *why));
 }
 
-void pg_describe_split(pg_text *out, const pg_split *split) {
+void pg_describe_rewrite(pg_text *out, const pg_rewrite *rewrite) {
+  pg_arena *arena = out->arena;
+  paragraph(out, pg_format(arena, "Rewritten for the target by %s. The plan is %s, and has %s:",
+                           pg_join(arena, rewrite->passes, ", "), pg_exactness(rewrite),
+                           pg_pieces_text(arena, rewrite)));
+  PG_EACH(stage, rewrite->stages) {
+    const char *text = pg_stage_text(arena, stage);
+    if (stage->split) {
+      text = pg_format(arena, "%s, in slices, each by one of the functions %s_part*", text,
+                       stage->pool->name);
+    }
+    pg_append_wrapped(out, " * - ", " *   ", pg_comment_safe(arena, text));
+  }
+}
+
+void pg_describe_snapping(pg_text *out, const pg_pool *nearest) {
   paragraph(out, pg_format(out->arena,
-                           "Too large for the target as a whole, it runs as %" PRId64
-                           " slices, each by one of the functions %s_part*.",
-                           pg_total_slices(split), split->whole->name));
+                           "Snapped: the results are not those of the pool asked for, which the "
+                           "target cannot run, but of %s",
+                           pg_pool_flags(out->arena, nearest)));
 }
 
 void pg_describe_targets(pg_text *out, pg_targets targets) {

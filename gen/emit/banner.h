@@ -3,7 +3,7 @@
 #define PG_BANNER_H
 
 #include "emit/table.h"
-#include "spec/split.h"
+#include "spec/rewrite.h"
 #include "spec/target_list.h"
 
 /* Returns "NCHW f32, 1 x 3 x 8 x 8 -> 1 x 3 x 4 x 4". */
@@ -12,7 +12,8 @@ const char *pg_shapes_text(pg_arena *arena, const pg_geometry *geometry);
 /* Each appends lines of a block comment, starting with " * ". */
 void pg_describe_pool(pg_text *out, const pg_geometry *geometry);
 void pg_describe_kernels(pg_text *out, const pg_table *table);
-void pg_describe_split(pg_text *out, const pg_split *split);
+void pg_describe_rewrite(pg_text *out, const pg_rewrite *rewrite);
+void pg_describe_snapping(pg_text *out, const pg_pool *nearest);
 void pg_describe_targets(pg_text *out, pg_targets targets);
 
 #endif

@@ -6,7 +6,6 @@
 #include "emit/general.h"
 #include "emit/printer.h"
 #include "emit/settings.h"
-#include "emit/split_entry.h"
 #include "emit/trials.h"
 
 enum { MOST_STATIC_BYTES = 1 << 30 };
@@ -106,12 +105,12 @@ bool pg_self_test_add(pg_self_test *test, pg_arena *scratch, const pg_table *tab
   return add(test, scratch, &checked, names, error);
 }
 
-bool pg_self_test_add_split(pg_self_test *test, pg_arena *scratch, const pg_geometry *geometry,
-                            const pg_split *split, pg_strings *names, pg_error *error) {
+bool pg_self_test_add_entry(pg_self_test *test, pg_arena *scratch, const pg_geometry *geometry,
+                            int64_t scratch_bytes, pg_strings *names, pg_error *error) {
   const checked_pool checked = {geometry->pool,
                                 {&geometry, 1},
                                 entry_call(scratch, geometry->pool, ", poolgen_t->scratch", false),
-                                .scratch_bytes = pg_scratch_bytes(split, test->alignment)};
+                                .scratch_bytes = scratch_bytes};
   return add(test, scratch, &checked, names, error);
 }
 

@@ -4,7 +4,6 @@
 #define PG_SELF_TEST_H
 
 #include "emit/table.h"
-#include "spec/split.h"
 
 typedef struct {
   pg_text definitions, rows; /* For the pools so far. */
@@ -19,8 +18,8 @@ pg_self_test pg_self_test_new(pg_arena *arena, int64_t alignment);
  * fail if there is no shape to try, or if it is too large for a static buffer. */
 bool pg_self_test_add(pg_self_test *test, pg_arena *scratch, const pg_table *table,
                       pg_strings *names, pg_error *error);
-bool pg_self_test_add_split(pg_self_test *test, pg_arena *scratch, const pg_geometry *geometry,
-                            const pg_split *split, pg_strings *names, pg_error *error);
+bool pg_self_test_add_entry(pg_self_test *test, pg_arena *scratch, const pg_geometry *geometry,
+                            int64_t scratch_bytes, pg_strings *names, pg_error *error);
 
 /* Appends a block comment's lines on how to use it. */
 void pg_describe_self_test(pg_text *out, const pg_self_test *test);

@@ -10,7 +10,7 @@
 #include "emit/nan_flag.h"
 #include "emit/predicates.h"
 #include "emit/printer.h"
-#include "emit/split_entry.h"
+#include "emit/stages_entry.h"
 
 static const char linkage_start[] = "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
 static const char linkage_end[] = "\n#ifdef __cplusplus\n}\n#endif\n";
@@ -75,11 +75,12 @@ static bool finish_table(pg_unit *unit, pg_arena *scratch, const pg_table *table
          claim_names(unit, names, 0, error);
 }
 
-static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, bool in_banner,
-                      pg_error *error) {
+static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, const char *remarks,
+                      bool in_banner, pg_error *error) {
   const pg_pool *pool = table->geometry->pool;
   pg_text words = pg_text_new(scratch), exports = pg_text_new(scratch), code = pg_text_new(scratch);
   pg_describe_pool(&words, table->geometry);
+  pg_append(&words, remarks);
   pg_print_exports(&exports, pool);
   pg_appendf(&unit->declarations, "\n/*\n%s */\n%s", words.data, exports.data);
   pg_describe_kernels(&words, table);
@@ -93,21 +94,43 @@ static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, b
   return finish_table(unit, scratch, table, error);
 }
 
-static bool add_split(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
-                      const pg_split *split, pg_error *error) {
-  const int64_t alignment = pg_targets_alignment(unit->targets);
+static bool add_scratch_entry(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
+                              const pg_scratch_entry *entry, const char *remarks, bool in_banner,
+                              pg_error *error) {
   pg_text words = pg_text_new(scratch), exports = pg_text_new(scratch), code = pg_text_new(scratch);
   pg_describe_pool(&words, geometry);
-  pg_describe_split(&words, split);
-  pg_print_split_exports(&exports, split, alignment);
-  pg_print_split_entry(&code, split, alignment);
+  pg_append(&words, remarks);
+  pg_print_scratch_exports(&exports, entry);
+  pg_print_scratch_entry(&code, entry);
   pg_appendf(&unit->declarations, "\n/*\n%s */\n%s", words.data, exports.data);
-  describe(unit, !unit->is_list, words.data);
+  describe(unit, in_banner, words.data);
   pg_appendf(&unit->code, "\n%s%s", exports.data, code.data);
-  pg_strings names = pg_split_names(scratch, split);
+  pg_strings names = pg_scratch_entry_names(scratch, entry);
   return (!unit->options.self_test ||
-          pg_self_test_add_split(&unit->self_test, scratch, geometry, split, &names, error)) &&
+          pg_self_test_add_entry(&unit->self_test, scratch, geometry, pg_stated_scratch(entry),
+                                 &names, error)) &&
          claim_names(unit, names, 0, error);
+}
+
+/* The stages' own functions come first, and then the entry that calls them. */
+static bool add_stages(pg_unit *unit, pg_arena *scratch, const pg_addition *addition,
+                       const char *remarks, pg_error *error) {
+  const pg_rewrite *rewrite = addition->rewrite;
+  const int64_t alignment = pg_targets_alignment(unit->targets);
+  const bool is_chain = rewrite->stages.count > 1;
+  PG_EACH(table, addition->tables) {
+    if (!add_table(unit, scratch, *table, "", false, error)) return false;
+  }
+  PG_EACH(stage, rewrite->stages) {
+    if (!stage->split || !is_chain) continue;
+    const pg_scratch_entry entry = pg_split_entry(scratch, stage->split, alignment);
+    if (!add_scratch_entry(unit, scratch, stage->geometry, &entry, "", false, error)) return false;
+  }
+  const pg_scratch_entry entry =
+      is_chain ? pg_stages_entry(scratch, rewrite, alignment)
+               : pg_split_entry(scratch, rewrite->stages.items->split, alignment);
+  return add_scratch_entry(unit, scratch, addition->geometry, &entry, remarks, !unit->is_list,
+                           error);
 }
 
 static bool add_wrapping(pg_unit *unit, const pg_wrapping *wrapping, pg_error *error) {
@@ -128,17 +151,27 @@ static bool add_wrapper(pg_unit *unit, pg_arena *scratch, const pg_wrapped *pool
   return add_wrapping(unit, &wrapping, error);
 }
 
-bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
-                 const pg_split *split, pg_tables tables, pg_error *error) {
-  const char *flags = pg_comment_safe(scratch, pg_pool_flags(scratch, geometry->pool));
-  pg_appendf(&unit->commands, unit->is_list ? " *   %s\n" : "%s\n", flags);
-  pg_wrapped wrapped = {pg_last_target(unit->targets), geometry->pool, split, {0}};
-  PG_EACH(table, tables) {
-    if (!add_table(unit, scratch, *table, !unit->is_list && !split, error)) return false;
-    PG_PUSH(scratch, wrapped.pieces, (*table)->geometry);
-  }
-  return (!split || add_split(unit, scratch, geometry, split, error)) &&
-         (!unit->options.wrapper || add_wrapper(unit, scratch, &wrapped, error));
+bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_addition *addition, pg_error *error) {
+  const pg_pool *pool = addition->geometry->pool;
+  const pg_rewrite *rewrite = addition->rewrite;
+  const char *flags =
+      pg_pool_flags(scratch, addition->snapped_from ? addition->snapped_from : pool);
+  pg_appendf(&unit->commands, unit->is_list ? " *   %s\n" : "%s\n",
+             pg_comment_safe(scratch, flags));
+  pg_text remarks = pg_text_new(scratch);
+  if (addition->snapped_from) pg_describe_snapping(&remarks, pool);
+  if (rewrite) pg_describe_rewrite(&remarks, rewrite);
+  const bool added = rewrite && !pg_is_direct(rewrite)
+                         ? add_stages(unit, scratch, addition, remarks.data, error)
+                         : add_table(unit, scratch, addition->tables.items[0], remarks.data,
+                                     !unit->is_list, error);
+  if (!added || !unit->options.wrapper) return added;
+  pg_wrapped wrapped = {.target = pg_last_target(unit->targets),
+                        .whole = pool,
+                        .split = rewrite ? rewrite->stages.items->split : NULL,
+                        .has_stages = rewrite && rewrite->stages.count > 1};
+  PG_EACH(table, addition->tables) PG_PUSH(scratch, wrapped.pieces, (*table)->geometry);
+  return add_wrapper(unit, scratch, &wrapped, error);
 }
 
 static void declare_general_table(pg_unit *unit, const char *name) {
@@ -219,6 +252,7 @@ static const char *run_flags(const pg_unit *unit) {
   PG_EACH(target, unit->targets) pg_append_item(&list, ",", (*target)->argument);
   pg_appendf(&text, "--target %s", pg_shell_word(unit->arena, list.data));
   if (unit->options.split) pg_append(&text, " --split");
+  if (unit->options.snap) pg_append(&text, " --snap");
   if (unit->options.self_test) pg_append(&text, " --self-test");
   if (unit->options.general_for) {
     pg_appendf(&text, " --general-for %s", unit->options.general_for);

@@ -8,10 +8,11 @@
 #include "emit/table.h"
 #include "emit/wrapper.h"
 #include "spec/kinds.h"
+#include "spec/rewrite.h"
 #include "spec/target_list.h"
 
 typedef struct {
-  bool split, self_test;
+  bool split, snap, self_test;
   const pg_wrapper *wrapper;   /* May be NULL. */
   bool general, general_parts; /* The file has a table for any problem. */
   const char *general_for;     /* The words that chose its kinds, or NULL. */
@@ -40,12 +41,16 @@ typedef struct {
 pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
                     pg_unit_options options);
 
-typedef PG_LIST(const pg_table *) pg_tables;
+typedef struct {
+  const pg_geometry *geometry;
+  const pg_rewrite *rewrite;   /* NULL if the target runs the pool as it is. */
+  const pg_pool *snapped_from; /* NULL unless it stands in for this pool. */
+  /* Its one table; or one for each pool stage, or each group of a stage's slices. */
+  PG_LIST(const pg_table *) tables;
+} pg_addition;
 
-/* Adds a pool with its one table, or with one for each group of its `split`. Keeps nothing of
- * them. Fails if one of its names is already in the file. */
-bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry,
-                 const pg_split *split, pg_tables tables, pg_error *error);
+/* Keeps nothing of it. Fails if one of its names is already in the file. */
+bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_addition *addition, pg_error *error);
 
 /* Adds a general pool, after all the others. One without rows is named as left out, for `why`. */
 bool pg_unit_add_general(pg_unit *unit, pg_arena *scratch, const pg_table *table, const char *why,

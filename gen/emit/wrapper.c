@@ -33,6 +33,12 @@ bool pg_check_wrapped(pg_arena *arena, const pg_wrapper *wrapper, const pg_wrapp
     return pg_bad_input(error, "--wrapper %s has no port for --indices; --wrapper iron takes them",
                         wrapper->name);
   }
+  if (pool->has_stages && (wrapper->has_two_ports || wrapper->stand_in)) {
+    return pg_bad_input(error,
+                        "--wrapper %s cannot serve a pool in stages; list the stages that "
+                        "'poolgen check' shows as pools of their own",
+                        wrapper->name);
+  }
   if (!wrapper->stand_in) return true;
   if (pool->split) {
     return pg_bad_input(error, "--wrapper %s cannot serve a pool in slices", wrapper->name);

@@ -6,11 +6,12 @@
 #include "spec/split.h"
 #include "spec/target.h"
 
-/* A pool as a flow sees it: one piece, or one for each group of a split. */
+/* A pool as a flow sees it: one piece, or one for each stage and each group of a split. */
 typedef struct {
   const pg_target *target;
   const pg_pool *whole;
-  const pg_split *split; /* NULL if there is one piece. */
+  const pg_split *split; /* May be NULL. */
+  bool has_stages;       /* Its pieces run one on the result of another. */
   PG_LIST(const pg_geometry *) pieces;
 } pg_wrapped;
 

@@ -51,7 +51,9 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
                          "also write the files read, as a rule for Make or Ninja", 0},
     [PG_FLAG_SHARDS] = {"shards", "N", "spread a pool list over N files, to compile in parallel",
                         0},
-    [PG_FLAG_SPLIT] = {"split", NULL, "emit a pool that is too big for the target in pieces", 0},
+    [PG_FLAG_SPLIT] = {"split", NULL, "emit a pool that the target runs in stages or slices", 0},
+    [PG_FLAG_SNAP] = {"snap", NULL, "replace a pool that cannot run by the nearest; results change",
+                      0},
     [PG_FLAG_GENERAL] = {"general", NULL, "also emit a table of kernels for any problem", 0},
     [PG_FLAG_GENERAL_FOR] = {"general-for", "KINDS",
                              "the same for some ops, types or layouts: max,i8,nhwc", 0},
@@ -64,13 +66,7 @@ const pg_flag_facts pg_flag_table[PG_FLAG_COUNT] = {
     [PG_FLAG_VERSION] = {"version", NULL, "print the version", 0},
 };
 
-/* Reserved for features that this version lacks. */
-static const char *const reserved_flags[] = {"--snap", NULL};
-
 static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
-  if (pg_find(pg_strings_of(reserved_flags), word) >= 0) {
-    return pg_bad_input(error, "%s is not supported yet", word);
-  }
   pg_strings names = {0};
   for (int i = 0; i < PG_FLAG_COUNT; i++) {
     PG_PUSH(arena, names, pg_format(arena, "--%s", pg_flag_table[i].name));

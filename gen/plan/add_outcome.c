@@ -1,32 +1,38 @@
 #include "plan/add_outcome.h"
 
-#include <inttypes.h>
-
 static bool refuse(const pg_target *target, pg_arena *scratch, const pg_outcome *outcome,
                    pg_error *error) {
   pg_text text = pg_text_new(scratch);
   PG_EACH(refusal, outcome->whole.broken)
     pg_appendf(&text, "\n  %s", pg_refusal_text(scratch, refusal));
-  if (outcome->why_unsliced) pg_appendf(&text, "\n  %s", outcome->why_unsliced);
-  if (outcome->split) {
-    pg_appendf(&text,
-               "\nIt fits in %" PRId64
-               " slices: --split emits them, and 'poolgen check' shows the plan.",
-               pg_total_slices(outcome->split));
+  PG_EACH(why, outcome->why_no_rewrite) pg_appendf(&text, "\n  %s", *why);
+  if (outcome->rewrite) {
+    pg_appendf(&text, "\nIt runs in %s: --split emits them%s, and 'poolgen check' shows the plan.",
+               pg_pieces_text(scratch, outcome->rewrite),
+               pg_pool_is_fixed(outcome->rewrite->whole)
+                   ? ""
+                   : " for a fixed --shape, which sizes the scratch between them");
+  }
+  if (outcome->nearest) {
+    pg_appendf(&text, "\n--snap emits the nearest pool that it runs, but %s:\n  %s",
+               pg_snapping_note(scratch, outcome), pg_pool_flags(scratch, outcome->nearest->pool));
   }
   return pg_unsupported(error, "target %s cannot run this pool:%s", target->name, text.data);
 }
 
 bool pg_add_outcome(pg_unit *unit, pg_arena *scratch, const pg_outcome *outcome, pg_error *error) {
-  if (outcome->whole.broken.count && !(outcome->split && unit->options.split)) {
+  const pg_rewrite *rewrite = outcome->rewrite;
+  const bool needs_split = rewrite && !pg_is_direct(rewrite);
+  if (!pg_runs(outcome) ||
+      (needs_split && !(unit->options.split && pg_pool_is_fixed(rewrite->whole)))) {
     return refuse(pg_last_target(unit->targets), scratch, outcome, error);
   }
-  if (outcome->split && outcome->split->whole->in_parts) {
-    return pg_bad_input(error, "--parts does not go with a pool that --split cuts into slices");
+  if (needs_split && rewrite->whole->in_parts) {
+    return pg_bad_input(error, "--parts does not go with a pool that --split emits as %s",
+                        pg_pieces_text(scratch, rewrite));
   }
-  pg_tables tables = {0};
-  if (!outcome->split) PG_PUSH(scratch, tables, &outcome->whole.table);
-  PG_EACH(plan, outcome->slices) PG_PUSH(scratch, tables, &plan->table);
-  const pg_geometry *geometry = outcome->whole.table.geometry;
-  return pg_unit_add(unit, scratch, geometry, outcome->split, tables, error);
+  pg_addition addition = {outcome->whole.table.geometry, rewrite, outcome->snapped_from, {0}};
+  if (!rewrite) PG_PUSH(scratch, addition.tables, &outcome->whole.table);
+  PG_EACH(plan, outcome->pieces) PG_PUSH(scratch, addition.tables, &plan->table);
+  return pg_unit_add(unit, scratch, &addition, error);
 }

@@ -42,7 +42,7 @@ bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *ge
   plan->table.target_conditions = verdict.conditions;
   plan->broken = verdict.broken;
   plan->breaks_rules = plan->broken.count;
-  if (plan->breaks_rules) return true;
+  if (plan->breaks_rules || !library) return true;
 
   const pg_chooser c = {arena, library, target, plan, error};
   return pg_list_candidates(arena, library, geometry, target, &plan->candidates, error) &&

@@ -14,7 +14,8 @@ typedef struct pg_plan {
   struct pg_plan *other;    /* For another target of a list; freed with this one. */
 } pg_plan;
 
-/* A pool that the target refuses is no failure. Free the plan even after one. */
+/* A pool that the target refuses is no failure. Free the plan even after one. With no library,
+ * it stops after the target's rules. */
 bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                const pg_target *target, pg_plan *plan, pg_error *error);
 void pg_free_plan(pg_plan *plan);

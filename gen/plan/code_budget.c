@@ -20,10 +20,6 @@ typedef struct {
   pg_error *error;
 } search;
 
-static bool has_kernels(const pg_outcome *outcome) {
-  return !outcome->whole.broken.count || outcome->split;
-}
-
 /* Gives the rows their own targets back, and returns their estimated size. */
 static double settle_table(const search *s, const pg_target *copies, pg_table *table) {
   double bytes = 0;
@@ -49,8 +45,8 @@ static bool judge_at(const search *s, double code_bytes, double program_bytes, d
   pg_free_outcome(s->outcome);
   if (!pg_judge(s->arena, s->library, s->pool, limited, s->outcome, s->error)) return false;
   *bytes = settle_table(s, copies, &s->outcome->whole.table);
-  PG_EACH(plan, s->outcome->slices) *bytes += settle_table(s, copies, &plan->table);
-  if (!has_kernels(s->outcome)) *bytes = INFINITY;
+  PG_EACH(plan, s->outcome->pieces) *bytes += settle_table(s, copies, &plan->table);
+  if (!pg_runs(s->outcome)) *bytes = INFINITY;
   return true;
 }
 
@@ -94,7 +90,7 @@ bool pg_judge_within_budget(pg_arena *arena, const pg_library *library, const pg
   /* The budget is to blame only if the pool runs without it. */
   pg_free_outcome(outcome);
   if (!pg_judge(arena, library, pool, targets, outcome, error)) return false;
-  if (!has_kernels(outcome)) return true;
+  if (!pg_runs(outcome)) return true;
   if (!find_least(&s, &least)) return false;
 
   const pg_geometry *geometry = outcome->whole.table.geometry;

@@ -8,6 +8,7 @@ typedef struct {
   const pg_geometry *geometry;
   const pg_target *target;
   int64_t outputs[PG_DIMENSIONS];
+  int64_t *trials;
 } slicer;
 
 /* Consecutive pieces of one dimension that are alike. */
@@ -105,9 +106,7 @@ static pg_split *split_into(pg_arena *arena, const slicer *s, const int64_t *siz
     size_t rest = group;
     for (int d = PG_DIMENSIONS; d-- > 0; rest /= along[d].count)
       chosen[d] = &along[d].items[rest % along[d].count];
-    pg_slices alike = slices_of(s, chosen, split->staged);
-    alike.pool.name = pg_format(arena, "%s_part%zu", pool->name, group + 1);
-    PG_PUSH(arena, split->groups, alike);
+    PG_PUSH(arena, split->groups, slices_of(s, chosen, split->staged));
   }
   return split;
 }
@@ -120,6 +119,7 @@ static fit try_size(const slicer *s, const int64_t *size) {
   fit result = split ? FITS : TOO_MANY;
   for (size_t i = 0; result == FITS && i < split->groups.count; i++) {
     pg_error error;
+    ++*s->trials;
     const pg_geometry *slice = pg_geometry_of(&scratch, &split->groups.items[i].pool, &error);
     pg_verdict verdict = {0};
     if (slice) pg_apply_rules(&scratch, s->target->rules, &slice->scope, &verdict);
@@ -170,7 +170,7 @@ static int cuttable_dimensions(const pg_pool *pool, const char **why) {
 }
 
 const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
-                                const pg_target *target, const char **why_not) {
+                                const pg_target *target, const char **why_not, int64_t *trials) {
   const pg_pool *pool = geometry->pool;
   if (!pg_pool_is_fixed(pool)) {
     *why_not = "only a fixed --shape can be cut into slices";
@@ -179,7 +179,8 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
   const slicer s = {geometry,
                     target,
                     {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[PG_Y].output->value,
-                     geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value}};
+                     geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value},
+                    trials};
   const int cuttable = cuttable_dimensions(pool, why_not);
   /* Pieces that are whole vectors along the lanes come first, as they get vector kernels. */
   const pg_dimension along_lanes = pool->layout == PG_NHWC ? PG_C : PG_W;

@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+void pg_name_slices(pg_arena *arena, const pg_split *split) {
+  for (size_t i = 0; i < split->groups.count; i++)
+    split->groups.items[i].pool.name = pg_format(arena, "%s_part%zu", split->whole->name, i + 1);
+}
+
 int64_t pg_slice_count(const pg_slices *slices) {
   int64_t count = 1;
   for (int i = 0; i < PG_DIMENSIONS; i++) count *= slices->repeats[i];

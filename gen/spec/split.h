@@ -25,6 +25,9 @@ typedef struct {
   PG_LIST(pg_slices) groups;
 } pg_split;
 
+/* Names each group after the whole. */
+void pg_name_slices(pg_arena *arena, const pg_split *split);
+
 int64_t pg_slice_count(const pg_slices *slices);
 int64_t pg_total_slices(const pg_split *split);
 
