@@ -3,7 +3,7 @@ local limit = require "targets.lib.accelerator"
 
 local header = "TIM-VX 1.2.22, ops/pool2d.h"
 local body = "TIM-VX 1.2.22, ops/pool2d.cc"
-local sizes = "TIM-VX 1.2.22, vsi_nn_ComputeFilterSize"
+local sizes = "TIM-VX 1.2.22, vsi_nn_util.c"
 local closed = "TIM-VX 1.2.22 leaves it to a closed driver"
 
 local has_even_bins = "h >= oh && h % oh <= 1 && w >= ow && w % ow <= 1"

@@ -31,6 +31,7 @@ enum {
   PG_MAX_SLICE_SHAPES = 256,
   PG_MAX_TIMED_BYTES = 1 << 30, /* Of the tensors of a pool that is timed. */
   PG_MAX_LUA_BYTES = 64 << 20,
+  PG_MAX_LUA_ENTRIES = 1000,    /* Of one table of a description. */
   PG_MAX_LUA_MILLISECONDS = 800 /* Of processor time, for a user's description. */
 };
 

@@ -146,8 +146,8 @@ static void describe_call(pg_text *out, const pg_table *table) {
       pg_calls_for(out->arena, table->rows.items->target, table->geometry);
   if (!calls.count) return;
   paragraph(out,
-            pg_format(out->arena, "On the unit: %s. %s", pg_call_in_words(out->arena, calls.items),
-                      pg_join(out->arena, calls.items->notes, " ")));
+            pg_format(out->arena, "On the unit: %s.", pg_call_in_words(out->arena, calls.items)));
+  PG_EACH(note, calls.items->notes) paragraph(out, *note);
 }
 
 void pg_describe_kernels(pg_text *out, const pg_table *table) {

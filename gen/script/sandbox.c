@@ -63,11 +63,59 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
 }
 
 /* Time, not steps, as one step may copy a very long string. */
-static void watch_time(lua_State *lua, lua_Debug *where) {
-  if (clock() <= pg_sandbox_of(lua)->deadline) return;
-  lua_getinfo(lua, "Sl", where);
-  pg_raise(lua, "%s:%d: still running after %d ms", where->short_src, where->currentline,
-           PG_MAX_LUA_MILLISECONDS);
+void pg_check_time(lua_State *lua) {
+  const clock_t deadline = pg_sandbox_of(lua)->deadline;
+  if (deadline && clock() > deadline)
+    pg_raise(lua, "still running after %d ms", PG_MAX_LUA_MILLISECONDS);
+}
+
+static void watch(lua_State *lua, lua_Debug *event) {
+  if (event->event == LUA_HOOKCOUNT) {
+    pg_check_time(lua);
+  } else {
+    lua_getinfo(lua, "S", event);
+    pg_sandbox_of(lua)->last = *event;
+  }
+}
+
+/* Runs its upvalue, table.insert or table.remove. Those shift up to a table's length with no hook
+ * to stop them, and a few dozen elements with gaps can make that length 2^62. */
+static int shift_within_bounds(lua_State *lua) {
+  luaL_checktype(lua, 1, LUA_TTABLE);
+  luaL_argcheck(lua, lua_rawlen(lua, 1) <= PG_MAX_LUA_BYTES / sizeof(lua_Number), 1, "too long");
+  pg_check_time(lua);
+  return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
+/* Its upvalue is the caller's order, or nil. */
+static int compare_in_time(lua_State *lua) {
+  pg_check_time(lua);
+  if (lua_isnil(lua, lua_upvalueindex(1))) {
+    lua_pushboolean(lua, lua_compare(lua, 1, 2, LUA_OPLT));
+  } else {
+    lua_pushvalue(lua, lua_upvalueindex(1));
+    lua_insert(lua, 1);
+    lua_call(lua, 2, 1);
+  }
+  return 1;
+}
+
+/* Its upvalue is table.sort, which no hook stops either. */
+static int sort_in_time(lua_State *lua) {
+  lua_settop(lua, 2);
+  lua_pushcclosure(lua, compare_in_time, 1);
+  return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
+static void guard(lua_State *lua, const char *member, lua_CFunction function) {
+  lua_getfield(lua, -1, member);
+  lua_pushcclosure(lua, function, 1);
+  lua_setfield(lua, -2, member);
+}
+
+/* A misspelt name would be nil, and so quietly leave out a key such as `when`. */
+static int refuse_global(lua_State *lua) {
+  return luaL_error(lua, "'%s' is not defined", luaL_tolstring(lua, 2, NULL));
 }
 
 static int key_precedes(lua_State *lua) {
@@ -133,6 +181,9 @@ static int require(lua_State *lua) {
     path = pg_format(&sandbox->arena, "%s%s", sandbox->folder, path);
     text = pg_read_text(&sandbox->arena, path, &error);
     PG_PUSH(&sandbox->arena, sandbox->files, path);
+    if (text) sandbox->kept_bytes += strlen(text);
+    if (sandbox->kept_bytes > PG_MAX_TEXT_BYTES)
+      return luaL_error(lua, "the modules hold more than %d MB", PG_MAX_TEXT_BYTES >> 20);
   }
   if (!text) return luaL_error(lua, "no module '%s': %s", name, error.message);
   pg_run_file(lua, path, text);
@@ -204,6 +255,9 @@ static int furnish(lua_State *lua) {
   lua_setfield(lua, -2, "__index");
 
   lua_getglobal(lua, LUA_TABLIBNAME);
+  guard(lua, "insert", shift_within_bounds);
+  guard(lua, "remove", shift_within_bounds);
+  guard(lua, "sort", sort_in_time);
   lua_getfield(lua, -1, "sort");
   set_function(lua, "pairs", sorted_pairs, 1);
   lua_newtable(lua);
@@ -212,7 +266,22 @@ static int furnish(lua_State *lua) {
   set_function(lua, "target", mark_table, 0);
   set_function(lua, "template", mark_table, 0);
   set_function(lua, "reducer", mark_table, 0);
+
+  lua_pushglobaltable(lua);
+  lua_newtable(lua);
+  lua_pushcfunction(lua, refuse_global);
+  lua_setfield(lua, -2, "__index");
+  lua_setmetatable(lua, -2);
   return 0;
+}
+
+/* Whether there is a ":12:" in it. */
+static bool names_a_line(const char *message) {
+  for (const char *at = strchr(message, ':'); at; at = strchr(at + 1, ':')) {
+    const size_t digits = strspn(at + 1, "0123456789");
+    if (digits && at[digits + 1] == ':') return true;
+  }
+  return false;
 }
 
 bool pg_sandbox_call(pg_sandbox *sandbox, lua_CFunction function, void *argument, pg_error *error) {
@@ -221,9 +290,16 @@ bool pg_sandbox_call(pg_sandbox *sandbox, lua_CFunction function, void *argument
   lua_settop(lua, 0);
   lua_pushcfunction(lua, function);
   lua_pushlightuserdata(lua, argument);
-  if (lua_pcall(lua, 1, 0, 0) == LUA_OK) return true;
+  const int status = lua_pcall(lua, 1, 0, 0);
+  if (status == LUA_OK) return true;
   const bool is_text = lua_type(lua, -1) == LUA_TSTRING;
-  return pg_bad_input(error, "%s", is_text ? lua_tostring(lua, -1) : "an error without a message");
+  pg_bad_input(error, "%s", is_text ? lua_tostring(lua, -1) : "an error without a message");
+  if (status == LUA_ERRMEM)
+    pg_bad_input(error, "needs more than %d MB of memory", PG_MAX_LUA_BYTES >> 20);
+  const lua_Debug *last = &sandbox->last;
+  if (last->currentline <= 0 || names_a_line(error->message)) return false;
+  return pg_error_at(error,
+                     pg_format(&sandbox->arena, "%s:%d", last->short_src, last->currentline));
 }
 
 bool pg_sandbox_open(pg_sandbox *sandbox, void *owner, pg_error *error) {
@@ -236,7 +312,7 @@ bool pg_sandbox_open(pg_sandbox *sandbox, void *owner, pg_error *error) {
 
 void pg_limit_time(pg_sandbox *sandbox) {
   sandbox->deadline = clock() + CLOCKS_PER_SEC / 1000 * PG_MAX_LUA_MILLISECONDS;
-  lua_sethook(sandbox->lua, watch_time, LUA_MASKCOUNT, STEPS_PER_HOOK);
+  lua_sethook(sandbox->lua, watch, LUA_MASKCOUNT | LUA_MASKLINE, STEPS_PER_HOOK);
 }
 
 void pg_sandbox_close(pg_sandbox *sandbox) {

@@ -16,7 +16,9 @@ typedef struct {
   void *owner;
   const struct pg_geometry *any_geometry; /* Made once, for checking rules against. */
   size_t bytes;
-  clock_t deadline;
+  size_t kept_bytes; /* Of text that was copied out of Lua. */
+  clock_t deadline;  /* 0 unless it runs a user's file. */
+  lua_Debug last;    /* The line that such a file is at, for errors that name none; or line 0. */
 } pg_sandbox;
 
 /* The sandbox must not move until it is closed. */
@@ -25,6 +27,9 @@ void pg_sandbox_close(pg_sandbox *sandbox);
 
 /* For users' files. Watching the time slows Lua down, so built-in files go without. */
 void pg_limit_time(pg_sandbox *sandbox);
+
+/* Raises an error if that time is up. For loops in C whose length a user's file decides. */
+void pg_check_time(lua_State *lua);
 
 pg_sandbox *pg_sandbox_of(lua_State *lua);
 

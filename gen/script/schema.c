@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "script/source_search.h"
@@ -11,6 +12,7 @@
 
 pg_schema pg_near(const pg_schema *s, const char *text) {
   pg_schema moved = *s;
+  pg_check_time(s->lua);
   const char *found = pg_find_word(s->source, s->place, text);
   if (!found) found = pg_find_word(s->source, s->source, text);
   if (found) moved.place = found;
@@ -18,7 +20,7 @@ pg_schema pg_near(const pg_schema *s, const char *text) {
 }
 
 pg_schema pg_descend(const pg_schema *s, const char *key) {
-  pg_schema inner = pg_near(s, key);
+  pg_schema inner = pg_is_identifier(key) ? pg_near(s, key) : *s;
   inner.path = pg_format(s->arena, "%s%s%s", s->path, *s->path ? "." : "", key);
   return inner;
 }
@@ -50,7 +52,7 @@ void pg_check_keys(const pg_schema *s, pg_strings allowed) {
     const char *key = luaL_tolstring(s->lua, -2, NULL);
     /* The first in the alphabet, as Lua's order varies. */
     if (pg_find(allowed, key) < 0 && (!unknown || strcmp(key, unknown) < 0)) {
-      unknown = pg_format(s->arena, "%s", key);
+      unknown = pg_format(s->arena, "%.*s", PG_MAX_NAME_LENGTH, key);
     }
   }
   if (unknown) pg_mistake(s, unknown, "unknown key; %s", pg_suggest(s->arena, unknown, allowed));
@@ -62,8 +64,17 @@ int pg_type_at(const pg_schema *s, const char *key) {
   return type;
 }
 
+static void check_size(const pg_schema *s, const char *key) {
+  int count = 0;
+  pg_check_time(s->lua);
+  for (lua_pushnil(s->lua); lua_next(s->lua, -2); lua_pop(s->lua, 1)) {
+    if (++count > PG_MAX_LUA_ENTRIES) pg_mistake(s, key, "has more than %d entries", count - 1);
+  }
+}
+
 bool pg_push_field(const pg_schema *s, const char *key, int type, bool required) {
   const int found = lua_getfield(s->lua, -1, key);
+  if (found == LUA_TTABLE && type == LUA_TTABLE) check_size(s, key);
   if (found == type) return true;
   if (found != LUA_TNIL) {
     pg_mistake(s, key, "must be a %s, not a %s", lua_typename(s->lua, type),
@@ -74,15 +85,25 @@ bool pg_push_field(const pg_schema *s, const char *key, int type, bool required)
   return false;
 }
 
-static const char *pop_string(const pg_schema *s) {
-  const char *string = lua_tostring(s->lua, -1);
-  const char *copy = pg_copy(s->arena, string, strlen(string));
+const char *pg_keep_string(const pg_schema *s, const char *key, int index) {
+  size_t length;
+  const char *string = lua_tolstring(s->lua, index, &length);
+  pg_sandbox *sandbox = pg_sandbox_of(s->lua);
+  sandbox->kept_bytes += length + 1;
+  if (sandbox->deadline && sandbox->kept_bytes > PG_MAX_TEXT_BYTES)
+    pg_mistake(s, key, "the description holds more than %d MB of text", PG_MAX_TEXT_BYTES >> 20);
+  if (strlen(string) != length) pg_mistake(s, key, "holds a zero byte");
+  return pg_copy(s->arena, string, length);
+}
+
+static const char *pop_string(const pg_schema *s, const char *key) {
+  const char *copy = pg_keep_string(s, key, -1);
   lua_pop(s->lua, 1);
   return copy;
 }
 
 const char *pg_read_string(const pg_schema *s, const char *key, bool required) {
-  return pg_push_field(s, key, LUA_TSTRING, required) ? pop_string(s) : NULL;
+  return pg_push_field(s, key, LUA_TSTRING, required) ? pop_string(s, key) : NULL;
 }
 
 bool pg_read_boolean(const pg_schema *s, const char *key) {
@@ -123,16 +144,13 @@ int64_t pg_read_integer(const pg_schema *s, const char *key, int64_t low, int64_
 
 /* Returns the length of the table on top, which must be a list of `type`. */
 static lua_Integer check_list(const pg_schema *s, const char *key, int type) {
-  const lua_Integer length = luaL_len(s->lua, -1);
-  lua_Integer count = 0;
-  for (lua_pushnil(s->lua); lua_next(s->lua, -2); lua_pop(s->lua, 1)) {
-    count += lua_isinteger(s->lua, -2) && lua_type(s->lua, -1) == type ? 1 : length + 1;
-  }
-  for (lua_Integer i = 1; count == length && i <= length; i++) {
-    count -= lua_rawgeti(s->lua, -1, i) != type;
+  lua_Integer length = 0;
+  for (lua_pushnil(s->lua); lua_next(s->lua, -2); lua_pop(s->lua, 1)) length++;
+  for (lua_Integer i = 1; i <= length; i++) {
+    if (lua_rawgeti(s->lua, -1, i) != type)
+      pg_mistake(s, key, "must be a list of %ss", lua_typename(s->lua, type));
     lua_pop(s->lua, 1);
   }
-  if (count != length) pg_mistake(s, key, "must be a list of %ss", lua_typename(s->lua, type));
   return length;
 }
 
@@ -141,7 +159,7 @@ pg_strings pg_read_strings(const pg_schema *s, const char *key) {
   if (!pg_push_field(s, key, LUA_TTABLE, false)) return strings;
   for (lua_Integer i = 1, length = check_list(s, key, LUA_TSTRING); i <= length; i++) {
     lua_rawgeti(s->lua, -1, i);
-    PG_PUSH(s->arena, strings, pop_string(s));
+    PG_PUSH(s->arena, strings, pop_string(s, key));
   }
   lua_pop(s->lua, 1);
   return strings;
@@ -158,6 +176,7 @@ void pg_read_list(const pg_schema *s, const char *key, pg_table_reader *read, vo
   if (!pg_push_field(s, key, LUA_TTABLE, false)) return;
   const pg_schema list = pg_descend(s, key);
   for (lua_Integer i = 1, length = check_list(s, key, LUA_TTABLE); i <= length; i++) {
+    pg_check_time(s->lua);
     pg_schema item = list;
     item.path = pg_format(s->arena, "%s[%lld]", list.path, (long long)i);
     const char *start = pg_find_item(list.place, (size_t)i - 1);
@@ -182,7 +201,10 @@ static const pg_geometry *any_geometry(const pg_schema *s) {
 
 static void check_in(const pg_scope *scope, const pg_schema *s, const char *key, const char *text) {
   pg_error error;
-  if (pg_parse_expr(s->arena, text, scope, &error)) return;
+  pg_arena scratch = {0};
+  const bool parses = pg_parse_expr(&scratch, text, scope, &error) != NULL;
+  pg_arena_free(&scratch);
+  if (parses) return;
   const pg_schema at = pg_descend(s, key);
   const pg_schema nearer = pg_near(&at, text);
   pg_mistake(&nearer, NULL, "%s", error.message);

@@ -38,6 +38,9 @@ int pg_type_at(const pg_schema *s, const char *key);
 /* Pushes the value of `key` if it has `type`. Pushes nothing, and returns false, if it is nil. */
 bool pg_push_field(const pg_schema *s, const char *key, int type, bool required);
 
+/* Returns a copy of the string at `index` on the stack. A mistake in it is blamed on `key`. */
+const char *pg_keep_string(const pg_schema *s, const char *key, int index);
+
 const char *pg_read_string(const pg_schema *s, const char *key, bool required);
 bool pg_read_boolean(const pg_schema *s, const char *key);
 const char *pg_read_identifier(const pg_schema *s, const char *key);

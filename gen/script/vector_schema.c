@@ -15,6 +15,7 @@ static void check_references(const pg_schema *s, const char *key, const pg_targe
                              const char *code) {
   for (const char *at = strchr(code, '@'); at; at = strchr(at + 1, '@')) {
     const size_t length = pg_identifier_length(at + 1);
+    pg_check_time(s->lua);
     if (pg_find_helper(target, at + 1, length)) continue;
     pg_mistake(s, key, "there is no helper '%.*s'", (int)length, at + 1);
   }
@@ -34,8 +35,7 @@ static void read_helpers(const pg_schema *s, void *context) {
     if (lua_type(lua, -2) != LUA_TSTRING || lua_type(lua, -1) != LUA_TSTRING) {
       pg_mistake(s, NULL, "must map names to strings of C");
     }
-    const pg_helper helper = {pg_format(s->arena, "%s", lua_tostring(lua, -2)),
-                              pg_format(s->arena, "%s", lua_tostring(lua, -1))};
+    const pg_helper helper = {pg_keep_string(s, NULL, -2), pg_keep_string(s, NULL, -1)};
     if (!pg_is_identifier(helper.name)) pg_mistake(s, helper.name, "not a C identifier");
     PG_PUSH(s->arena, target->helpers, helper);
   }
@@ -56,7 +56,7 @@ static void read_spelling(const pg_schema *s, const vector_reader *r, pg_operati
   }
   if (lua_type(lua, -1) != LUA_TSTRING || !lua_rawlen(lua, -1))
     pg_mistake(s, NULL, "must be a pattern of C");
-  spelling.pattern = pg_format(s->arena, "%s", lua_tostring(lua, -1));
+  spelling.pattern = pg_keep_string(s, NULL, -1);
   lua_pop(lua, 1);
 
   const char *allowed = pg_operations[operation].placeholders;

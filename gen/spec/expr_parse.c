@@ -69,12 +69,25 @@ static const pg_expr *parse_call(parser *p, const char *name) {
   return b ? pg_binary(p->arena, function == 1 ? PG_MINIMUM : PG_MAXIMUM, a, b) : NULL;
 }
 
+/* `padding == valid` or `layout == 1` would be false for every pool. Reads ahead, on a copy. */
+static bool check_choice(parser ahead, const pg_field *field) {
+  if (!field->choices || !(accept(&ahead, "==") || accept(&ahead, "!="))) return true;
+  skip_spaces(&ahead);
+  const size_t length = pg_identifier_length(ahead.at);
+  char *word = pg_copy(ahead.arena, ahead.at, length);
+  for (char *at = strchr(word, '_'); at; at = strchr(at, '_')) *at = '-';
+  const pg_strings choices = pg_strings_of(field->choices);
+  if (pg_find(choices, word) >= 0) return true;
+  const char *list = pg_underscored(ahead.arena, pg_join(ahead.arena, choices, ", "));
+  return expected(&ahead, pg_format(ahead.arena, "a value of %s (%s)", field->name, list)) != NULL;
+}
+
 static const pg_expr *parse_name(parser *p, size_t length) {
   const char *name = pg_copy(p->arena, p->at, length);
   p->at += length;
   if (accept(p, "(")) return parse_call(p, name);
   const pg_field *field = pg_scope_find(p->scope, name);
-  if (field) return field->value;
+  if (field) return check_choice(*p, field) ? field->value : NULL;
   pg_bad_input(p->error, "unknown field '%s'; %s", name,
                pg_suggest(p->arena, name, pg_scope_names(p->arena, p->scope)));
   return NULL;
@@ -102,11 +115,17 @@ static const pg_expr *parse_operand(parser *p) {
 static const pg_expr *parse_level(parser *p, int level) {
   if (level == LEVELS) return parse_operand(p);
   const pg_expr *left = parse_level(p, level + 1);
+  bool has_compared = false;
   for (size_t i = 0; left && i < PG_COUNT(operators);) {
     if (operators[i].level != level || !accept(p, operators[i].token)) {
       i++;
       continue;
     }
+    if (has_compared) {
+      pg_bad_input(p->error, "comparisons do not chain: write 1 <= a && a <= 3");
+      return NULL;
+    }
+    has_compared = operators[i].kind >= PG_LESS && operators[i].kind <= PG_UNEQUAL;
     const pg_expr *right = parse_level(p, level + 1);
     if (!right) return NULL;
     if (operators[i].kind != PG_SUM) {
@@ -128,5 +147,5 @@ const pg_expr *pg_parse_expr(pg_arena *arena, const char *text, const pg_scope *
   parser p = {arena, text, scope, error};
   const pg_expr *e = parse_level(&p, 0);
   skip_spaces(&p);
-  return e && *p.at ? expected(&p, "an operator") : e;
+  return e && *p.at ? expected(&p, "an operator, such as ==, !=, && or ||,") : e;
 }

@@ -76,18 +76,20 @@ static int64_t add_keyword(pg_arena *arena, pg_geometry *g, const char *word) {
   const pg_field *earlier = pg_scope_find(&g->scope, word);
   if (earlier) return earlier->value->value;
   const int64_t number = (int64_t)g->scope.fields.count;
-  PG_PUSH(arena, g->scope.fields, ((pg_field){word, pg_constant(arena, number), NULL, true}));
+  PG_PUSH(arena, g->scope.fields,
+          ((pg_field){word, pg_constant(arena, number), .is_keyword = true}));
   return number;
 }
 
 /* If the choice is not known, its words must be new. */
 static void add_choice(pg_arena *arena, pg_geometry *g, const char *name, const char *const *words,
                        const pg_expr *chosen) {
-  pg_field field = {name, pg_affine(arena, chosen, 1, (int64_t)g->scope.fields.count), NULL, false};
+  pg_field field = {name, pg_affine(arena, chosen, 1, (int64_t)g->scope.fields.count),
+                    .choices = words};
   for (int i = 0; words[i]; i++) {
     const char *word = pg_underscored(arena, words[i]);
     const int64_t number = add_keyword(arena, g, word);
-    if (pg_is(chosen, i)) field = (pg_field){name, pg_constant(arena, number), word, false};
+    if (pg_is(chosen, i)) field = (pg_field){name, pg_constant(arena, number), word, false, words};
   }
   PG_PUSH(arena, g->scope.fields, field);
 }

@@ -19,8 +19,9 @@ typedef PG_LIST(pg_rule) pg_rules;
 typedef struct {
   const char *name;
   const pg_expr *value;
-  const char *shown; /* The value's spelling in messages, if it is not a number. */
-  bool is_keyword;   /* A name for a constant, such as `nhwc`. */
+  const char *shown;          /* The value's spelling in messages, if it is not a number. */
+  bool is_keyword;            /* A name for a constant, such as `nhwc`. */
+  const char *const *choices; /* The words that it can equal, if it is no number; with - for _. */
 } pg_field;
 
 /* The names that a rule can use. */
