@@ -23,7 +23,6 @@ const char *pg_tuning_text(pg_arena *arena, const pg_tuning *tuning) {
   cJSON *document = cJSON_CreateObject();
   cJSON_AddNumberToObject(document, "version", FORMAT_VERSION);
   cJSON_AddStringToObject(document, "poolgen", tuning->generator);
-  cJSON_AddStringToObject(document, "compiler", tuning->compiler);
   cJSON *entries = cJSON_AddArrayToObject(document, "entries");
   PG_EACH(entry, tuning->entries) {
     cJSON *object = cJSON_CreateObject();
@@ -33,6 +32,8 @@ const char *pg_tuning_text(pg_arena *arena, const pg_tuning *tuning) {
     cJSON_AddStringToObject(object, "flags", entry->flags);
     cJSON_AddStringToObject(object, "kernel", entry->kernel);
   }
+  /* Last, as cJSON_Minify misses the end of a string that ends in a backslash. */
+  cJSON_AddStringToObject(document, "compiler", tuning->compiler);
   char *printed = cJSON_Print(document);
   const char *text = pg_format(arena, "%s\n", printed);
   cJSON_free(printed);
@@ -40,13 +41,14 @@ const char *pg_tuning_text(pg_arena *arena, const pg_tuning *tuning) {
   return text;
 }
 
-/* These values reach messages, so they must be printable. */
+/* These values reach messages, so they must be plain text. */
 static bool read_string(pg_arena *arena, const cJSON *object, const char *key, const char **value,
                         pg_error *error) {
   const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
   if (!text) return pg_bad_input(error, "\"%s\" is missing, or is not a string", key);
   for (const char *at = text; *at; at++) {
-    if (iscntrl((unsigned char)*at)) return pg_bad_input(error, "\"%s\" has a control code", key);
+    if (iscntrl((unsigned char)*at) || *at == '\\')
+      return pg_bad_input(error, "\"%s\" has a control code or a backslash", key);
   }
   *value = pg_format(arena, "%s", text);
   return true;

@@ -12,7 +12,7 @@ if(NOT xnnpack_version)
 endif()
 
 add_executable(poolgen-bench
-  build.c compiled.c contest.c extension.c machine.c main.c nan_cost.c peer_onednn.c
+  build.c chart.c compiled.c contest.c extension.c machine.c main.c nan_cost.c peer_onednn.c
   peer_xnnpack.c report.c scaling.c verify.c)
 target_compile_definitions(poolgen-bench PRIVATE
   GCC_PROGRAM="${BENCH_GCC}"

@@ -1,9 +1,12 @@
 /* The benchmark: choose the cases, build their contenders, verify, time and report. */
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cases.h"
+#include "chart.h"
 #include "compiled.h"
 #include "libraries.h"
 #include "machine.h"
@@ -39,6 +42,8 @@ static const char usage[] =
     "  --cflag FLAG    add FLAG to the gcc -O2 that compiles poolgen's kernels; may be repeated\n"
     "  --rounds N      timing rounds per case (default: 15)\n"
     "  --csv           print one row per contender; the summary goes to standard error\n"
+    "  --chart FILE    also draw the results, as SVG\n"
+    "  --list          instead, print the cases as a pool list, for poolgen's own commands\n"
     "  --keep FOLDER   leave the emitted and compiled kernels in FOLDER\n"
     "\n"
     "Against sse4 and avx2, the loop and oneDNN are held to the same instructions.\n"
@@ -47,12 +52,13 @@ static const char usage[] =
 
 typedef struct {
   size_t rounds;
-  bool every_x86, nan_cost;
+  const char *chart_path;
+  bool every_x86, nan_cost, list;
   int threads;
 } own_options;
 
 static options parse_options(int argc, char **argv, own_options *own) {
-  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86, THREADS, KINDS, NAN_COST };
+  enum { OPEN = FIRST_OWN_OPTION, ROUNDS, EVERY_X86, THREADS, KINDS, NAN_COST, CHART, LIST };
   static const struct option known[] = {SHARED_OPTIONS,
                                         {"open", no_argument, NULL, OPEN},
                                         {"rounds", required_argument, NULL, ROUNDS},
@@ -60,11 +66,15 @@ static options parse_options(int argc, char **argv, own_options *own) {
                                         {"every-x86", no_argument, NULL, EVERY_X86},
                                         {"kinds", no_argument, NULL, KINDS},
                                         {"nan-cost", no_argument, NULL, NAN_COST},
+                                        {"chart", required_argument, NULL, CHART},
+                                        {"list", no_argument, NULL, LIST},
                                         {0}};
   options o = default_options();
   const char *const default_layers = o.layers_path;
   for (int key; (key = next_own_option(&o, argc, argv, known, usage));) {
     if (key == KINDS) o.kinds = true;
+    if (key == CHART) own->chart_path = optarg;
+    if (key == LIST) own->list = true;
     if (key == NAN_COST) own->nan_cost = true;
     if (key == OPEN) o.open_shapes = true;
     if (key == THREADS) own->threads = (int)parse_integer(optarg, 1, MAX_THREADS, "--threads");
@@ -77,6 +87,8 @@ static options parse_options(int argc, char **argv, own_options *own) {
   if ((own->threads || own->nan_cost) && (own->every_x86 || o.open_shapes || o.csv || o.kinds))
     die(EXIT_BAD_INPUT, "%s does not go with --every-x86, --open, --csv or --kinds",
         own->threads ? "--threads" : "--nan-cost");
+  if (own->chart_path && (own->threads || own->nan_cost || own->every_x86 || own->list))
+    die(EXIT_BAD_INPUT, "--chart does not go with --threads, --nan-cost, --every-x86 or --list");
   if (o.kinds && o.open_shapes) die(EXIT_BAD_INPUT, "--kinds does not go with --open");
   return o;
 }
@@ -111,7 +123,7 @@ static void run_contest(contest *c, const char *folder, const layer *l, const op
   contest_close(c);
 }
 
-static void run_benchmark(const options *o, size_t rounds) {
+static void run_benchmark(const options *o, size_t rounds, const char *chart_path) {
   if (flag_against_later(o->target)) hold_onednn_to(extension_of(o->target));
   size_t chosen = 0;
   layer *cases = choose_cases(o, &chosen);
@@ -136,6 +148,7 @@ static void run_benchmark(const options *o, size_t rounds) {
   print_summary(prose, contests, count);
   if (o->kinds) print_like_summary(prose, contests, count);
   if (count < chosen) fprintf(prose, "poolgen refused %zu of %zu cases.\n", chosen - count, chosen);
+  if (chart_path) draw_chart(chart_path, contests, count);
   free(contests);
   free(cases);
   if (fclose(stdout) != 0) die(EXIT_FAILURE, "cannot write the results");
@@ -156,7 +169,7 @@ static int run_every_x86(options o, size_t rounds) {
     const pid_t child = fork();
     if (child == 0) {
       if (o.keep_folder) o.keep_folder = text_of("%s/%s", o.keep_folder, o.target);
-      run_benchmark(&o, rounds);
+      run_benchmark(&o, rounds, NULL);
       exit(EXIT_SUCCESS);
     }
     int status = 0;
@@ -167,9 +180,25 @@ static int run_every_x86(options o, size_t rounds) {
   return EXIT_SUCCESS;
 }
 
+static int list_cases(const options *o) {
+  size_t count = 0;
+  layer *cases = choose_cases(o, &count);
+  for (const layer *l = cases; l < cases + count; l++) {
+    /* A pool's name is a C identifier. */
+    char *name =
+        text_of("%s%s_%s_%s", isalpha((unsigned char)*l->name) ? "" : "pool_", CASE_NAMES(l));
+    for (char *at = name; (at = strpbrk(at, "-."));) *at = '_';
+    printf("--name %s %s\n", name, case_flags(l));
+    free(name);
+  }
+  free(cases);
+  return fclose(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv) {
   own_options own = {.rounds = 15};
   const options o = parse_options(argc, argv, &own);
+  if (own.list) return list_cases(&o);
   const extension e = extension_of(o.target);
   if (!own.every_x86 && e != NO_EXTENSION && !processor_has(e))
     die(EXIT_FAILURE, "%s cannot be timed, as this processor lacks %s", o.target,
@@ -181,6 +210,6 @@ int main(int argc, char **argv) {
   else if (own.nan_cost)
     run_nan_cost(&o, own.rounds);
   else
-    run_benchmark(&o, own.rounds);
+    run_benchmark(&o, own.rounds, own.chart_path);
   return EXIT_SUCCESS;
 }

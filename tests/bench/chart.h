@@ -1,0 +1,11 @@
+/* The results as a picture. */
+#ifndef BENCH_CHART_H
+#define BENCH_CHART_H
+
+#include "contest.h"
+
+/* Writes an SVG file with a row for each layer and a panel for each layout and type. It has no
+ * background, and its colours suit light and dark pages. `count` is at least 1. */
+void draw_chart(const char *path, const contest *contests, size_t count);
+
+#endif
