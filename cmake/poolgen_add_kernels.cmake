@@ -1,5 +1,5 @@
 # poolgen_add_kernels(NAME [TARGETS target...] [POOLS flags... | POOLS_FILE file]
-#                     [FLAGS flag...] [SHARDS count])
+#                     [FLAGS flag...] [SHARDS count] [TUNING file])
 #
 # Makes the static library NAME, with the header NAME.h, by running poolgen::poolgen at build time.
 cmake_policy(VERSION 3.20)
@@ -39,7 +39,8 @@ endfunction()
 function(_poolgen_check_arguments name)
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     list(GET arg_UNPARSED_ARGUMENTS 0 word)
-    set(mistake "unexpected '${word}'; choose from TARGETS, POOLS, POOLS_FILE, FLAGS and SHARDS")
+    set(mistake
+        "unexpected '${word}'; choose from TARGETS, POOLS, POOLS_FILE, FLAGS, SHARDS and TUNING")
   elseif(DEFINED arg_MODEL OR "MODEL" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     set(mistake "poolgen does not read models yet; list the layers in POOLS or POOLS_FILE")
   elseif(DEFINED arg_KEYWORDS_MISSING_VALUES)
@@ -101,7 +102,7 @@ function(_poolgen_set_compile_options name language)
 endfunction()
 
 function(poolgen_add_kernels name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "POOLS_FILE;MODEL;SHARDS" "TARGETS;POOLS;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "POOLS_FILE;MODEL;SHARDS;TUNING" "TARGETS;POOLS;FLAGS")
   # Flags may be written "--dtype i8", as in POOLS, or word by word.
   if(DEFINED arg_FLAGS)
     list(JOIN arg_FLAGS " " flags)
@@ -129,6 +130,12 @@ function(poolgen_add_kernels name)
   endif()
   if(inputs)
     list(APPEND arguments --pools "${inputs}")
+  endif()
+
+  if(DEFINED arg_TUNING)
+    cmake_path(ABSOLUTE_PATH arg_TUNING NORMALIZE)
+    list(APPEND inputs "${arg_TUNING}")
+    list(APPEND arguments --tuning "${arg_TUNING}")
   endif()
 
   set(targets "")
