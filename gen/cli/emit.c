@@ -18,6 +18,7 @@
 typedef struct {
   pg_unit whole;
   PG_LIST(pg_unit) shards;
+  PG_LIST(size_t) shard_of; /* For each pool. */
   size_t pools_added;
   const pg_pool *last_general;
 } units;
@@ -30,7 +31,7 @@ static bool add_to_units(void *context, pg_arena *scratch, const pg_outcome *out
   units *all = context;
   if (!pg_add_outcome(&all->whole, scratch, outcome, error)) return false;
   if (!all->shards.count) return true;
-  pg_unit *shard = &all->shards.items[all->pools_added++ % all->shards.count];
+  pg_unit *shard = &all->shards.items[all->shard_of.items[all->pools_added++]];
   return pg_add_outcome(shard, scratch, outcome, error);
 }
 
@@ -109,6 +110,22 @@ static bool add_general_kernels(pg_arena *arena, pg_targets targets, pg_pools fo
                         all, error));
 }
 
+/* Identical pools go to one shard, in which they share their kernels. */
+static void deal_pools(pg_arena *arena, const pg_request *request, size_t files, units *all) {
+  pg_unit_options options = all->whole.options;
+  pg_map turns = {arena, NULL};
+  size_t dealt = 0;
+  PG_EACH(pool, request->pools) {
+    size_t *turn = pg_map_at(&turns, pg_nameless_flags(arena, pool));
+    if (!*turn) *turn = ++dealt;
+    if (all->shards.count < dealt && dealt <= files) {
+      PG_PUSH(arena, all->shards, pg_unit_new(arena, request->targets, pool, options));
+      options = (pg_unit_options){.split = options.split, .snap = options.snap};
+    }
+    PG_PUSH(arena, all->shard_of, (*turn - 1) % files);
+  }
+}
+
 static pg_strings sources_of(pg_arena *arena, const units *all, size_t files) {
   pg_strings sources = {0};
   if (!all->shards.count) PG_PUSH(arena, sources, pg_unit_source(&all->whole));
@@ -152,11 +169,7 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
                                                             options.general ? "general" : "any")};
   const size_t files = paths.sources.count;
   units all = {.whole = pg_unit_new(arena, request.targets, first, options)};
-  for (size_t i = 0; files > 1 && i < files && i < request.pools.count; i++) {
-    PG_PUSH(arena, all.shards,
-            pg_unit_new(arena, request.targets, &request.pools.items[i], options));
-    options = (pg_unit_options){.split = options.split, .snap = options.snap};
-  }
+  if (files > 1) deal_pools(arena, &request, files, &all);
   return pg_judge_each(arena, &request, add_to_units, &all, error) &&
          add_general_kernels(arena, request.targets, for_wrapper, for_table, &all, error) &&
          pg_unit_finish(&all.whole, error) &&

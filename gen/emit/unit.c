@@ -23,6 +23,7 @@ pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
                   .is_list = first->origin != NULL,
                   .name = first->name,
                   .names = {arena, NULL},
+                  .sharers = {arena, NULL},
                   .commands = pg_text_new(arena),
                   .descriptions = pg_text_new(arena),
                   .code = pg_text_new(arena),
@@ -75,6 +76,20 @@ static bool finish_table(pg_unit *unit, pg_arena *scratch, const pg_table *table
          claim_names(unit, names, 0, error);
 }
 
+/* Returns the name of an earlier pool that has the same kernels, or NULL. */
+static const char *original_of(pg_unit *unit, pg_arena *scratch, const pg_table *table) {
+  const pg_pool *pool = table->geometry->pool;
+  pg_text key = pg_text_new(scratch);
+  pg_append(&key, pg_nameless_flags(scratch, pool));
+  PG_EACH(row, table->rows) pg_appendf(&key, " %s", row->kernel->name);
+  size_t *place = pg_map_at(&unit->sharers, key.data);
+  if (*place) return unit->originals.items[*place - 1];
+  if (!pg_can_have_twins(pool->name)) return NULL;
+  PG_PUSH(unit->arena, unit->originals, pg_format(unit->arena, "%s", pool->name));
+  *place = unit->originals.count;
+  return NULL;
+}
+
 static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, const char *remarks,
                       bool in_banner, pg_error *error) {
   const pg_pool *pool = table->geometry->pool;
@@ -83,13 +98,18 @@ static bool add_table(pg_unit *unit, pg_arena *scratch, const pg_table *table, c
   pg_append(&words, remarks);
   pg_print_exports(&exports, pool);
   pg_appendf(&unit->declarations, "\n/*\n%s */\n%s", words.data, exports.data);
-  pg_describe_kernels(&words, table);
+  const char *original = original_of(unit, scratch, table);
+  if (original) {
+    pg_appendf(&words, " * It shares the kernels of %s.\n", original);
+    pg_print_twin(&code, pool, original);
+  } else {
+    pg_describe_kernels(&words, table);
+    if (!print_kernels(unit, &code, table, error)) return false;
+    pg_print_predicates(&code, table);
+    pg_print_table(&code, table);
+    pg_print_entry(&code, table);
+  }
   describe(unit, in_banner, words.data);
-
-  if (!print_kernels(unit, &code, table, error)) return false;
-  pg_print_predicates(&code, table);
-  pg_print_table(&code, table);
-  pg_print_entry(&code, table);
   pg_appendf(&unit->code, "\n%s%s", exports.data, code.data);
   return finish_table(unit, scratch, table, error);
 }

@@ -29,6 +29,8 @@ typedef struct {
   const char *name;            /* Of its first pool. */
   PG_LIST(pg_helpers) helpers; /* For each target. */
   pg_map names;                /* At file scope. */
+  pg_map sharers;       /* For a pool and its kernels, one more than its place in `originals`. */
+  pg_strings originals; /* The pools whose kernels a later, identical one calls. */
   pg_text commands, descriptions, code, declarations;
   pg_text wrapper_declarations, wrapper_definitions;
   pg_pools listed;          /* Only their names, ops and types. */

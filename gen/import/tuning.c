@@ -12,11 +12,9 @@ enum { FORMAT_VERSION = 1, SHOWN_CHARACTERS = 40, SHOWN_ENTRIES = 5 };
 
 const char *pg_tuning_flags(pg_arena *arena, const pg_pool *pool) {
   pg_pool bare = *pool;
-  bare.name = "";
   bare.kernel_filter = NULL;
   bare.preferred = (pg_strings){0};
-  const char *flags = pg_pool_flags(arena, &bare);
-  return pg_copy(arena, flags, strlen(flags) - strlen(" --name "));
+  return pg_nameless_flags(arena, &bare);
 }
 
 const char *pg_tuning_text(pg_arena *arena, const pg_tuning *tuning) {

@@ -143,7 +143,7 @@ static void append_arithmetic(pg_text *text, const pg_pool *pool) {
   if (pool->indices) pg_appendf(text, " --indices %s", pg_indices_names[pool->indices]);
 }
 
-const char *pg_pool_flags(pg_arena *arena, const pg_pool *pool) {
+const char *pg_nameless_flags(pg_arena *arena, const pg_pool *pool) {
   pg_text text = pg_text_new(arena);
   pg_appendf(&text, "--op %s", pg_op_names[pool->op]);
   if (pool->global) {
@@ -174,6 +174,9 @@ const char *pg_pool_flags(pg_arena *arena, const pg_pool *pool) {
   if (pool->preferred.count) {
     pg_appendf(&text, " --prefer %s", pg_shell_word(arena, pg_join(arena, pool->preferred, ",")));
   }
-  pg_appendf(&text, " --name %s", pool->name);
   return text.data;
+}
+
+const char *pg_pool_flags(pg_arena *arena, const pg_pool *pool) {
+  return pg_format(arena, "%s --name %s", pg_nameless_flags(arena, pool), pool->name);
 }

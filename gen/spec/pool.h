@@ -150,4 +150,7 @@ const char *pg_shape_text(pg_arena *arena, const pg_pool *pool);
 /* Returns the canonical flags, quoted for a shell, that give this pool again. */
 const char *pg_pool_flags(pg_arena *arena, const pg_pool *pool);
 
+/* The same without --name, so that identical pools have equal ones. */
+const char *pg_nameless_flags(pg_arena *arena, const pg_pool *pool);
+
 #endif
