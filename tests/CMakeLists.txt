@@ -89,6 +89,10 @@ file(GLOB ops_sources CONFIGURE_DEPENDS ops/*.c)
 add_test_program(ops ${ops_sources} ops/driver/meanings.c)
 target_link_libraries(ops_tests PRIVATE poolgen_core)
 
+file(GLOB model_sources CONFIGURE_DEPENDS models/*.c)
+add_test_program(models ${model_sources} cli/checks.c)
+target_link_libraries(models_tests PRIVATE poolgen_core)
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_test_program(unit ${unit_sources})
 target_link_libraries(unit_tests PRIVATE poolgen_core)

@@ -100,7 +100,7 @@ static bool read_open_file(pg_arena *arena, int file, const pg_model_options *op
                         S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
   }
   if (status.st_size < LEAST_BYTES)
-    return pg_bad_input(error, "the file is %s", status.st_size ? "cut short" : "empty");
+    return pg_bad_input(error, "the file is %s", status.st_size ? "truncated" : "empty");
   if (status.st_size > (int64_t)PG_MAX_MODEL_MEGABYTES << 20)
     return pg_bad_input(error, "the file is larger than %d MB", PG_MAX_MODEL_MEGABYTES);
   const size_t size = (size_t)status.st_size;

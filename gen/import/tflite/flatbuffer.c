@@ -14,7 +14,7 @@ void pg_flat_fail(pg_flat_file *file, const char *fault) {
 
 static bool holds(pg_flat_file *file, uint64_t at, uint64_t count) {
   if (at > file->size || count > file->size - at)
-    pg_flat_fail(file, "cut short or damaged: a part of it lies past its end");
+    pg_flat_fail(file, "truncated or damaged: a part of it lies past its end");
   return !file->fault;
 }
 
