@@ -108,6 +108,9 @@ static bool read_like(const pg_flag_reader *r, pg_flags *flags, int *like) {
   *like = PG_LIKE_NONE;
   if (r->value[PG_FLAG_LIKE] && !pg_choice_value(r, PG_FLAG_LIKE, pg_framework_names, like))
     return false;
+  /* TIM-VX has no L2 that counts padding. */
+  const char *op = flags->value[PG_FLAG_OP], **divisor = &flags->value[PG_FLAG_DIVISOR];
+  if (*like == PG_LIKE_TIMVX && !*divisor && op && strcmp(op, "l2") == 0) *divisor = "valid";
   for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
     if (flags->value[flag] || (flag == PG_FLAG_S && pg_has_bins(r))) continue;
     flags->value[flag] = framework_defaults[*like][flag];

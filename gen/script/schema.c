@@ -32,7 +32,8 @@ void pg_mistake(const pg_schema *s, const char *key, const char *format, ...) {
   va_end(arguments);
   const pg_schema at = key ? pg_descend(s, key) : *s;
   int line = 1;
-  for (const char *c = s->source; c < at.place; c++) line += *c == '\n';
+  for (const char *c = s->source; c < at.place; c++)
+    line += *c == '\n' || (*c == '\r' && c[1] != '\n');
   pg_raise(s->lua, "%s:%d: %s%s%s", s->file, line, at.path, *at.path ? ": " : "", cause);
 }
 

@@ -8,7 +8,7 @@
 static bool is_name_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 static bool is_in_comment(const char *source, const char *at) {
-  for (; at > source + 1 && at[-1] != '\n'; at--) {
+  for (; at > source + 1 && at[-1] != '\n' && at[-1] != '\r'; at--) {
     if (at[-1] == '-' && at[-2] == '-') return true;
   }
   return false;
@@ -25,7 +25,7 @@ const char *pg_find_word(const char *source, const char *from, const char *word)
 
 /* Returns the last character of the comment or short string at `at`, or else `at`. */
 static const char *skip_text(const char *at) {
-  if (at[0] == '-' && at[1] == '-') return at + strcspn(at, "\n") - 1;
+  if (at[0] == '-' && at[1] == '-') return at + strcspn(at, "\r\n") - 1;
   if (*at != '"' && *at != '\'') return at;
   const char quote = *at;
   while (at[1] && *++at != quote) at += *at == '\\' && at[1];

@@ -1,6 +1,7 @@
 /* The commands of examples/README.md work, and what they emit is right. */
 #include "cli/checks.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define LENET_1 "--k 2 --shape 1x6x24x24"
@@ -16,19 +17,23 @@ static void enter_project(void) {
 
 TestSuite(examples, .init = enter_project);
 
-/* Runs the one command of the page that contains `part`, and returns what it prints. */
-static const char *run_command_with(const char *part) {
-  const words lines = split(read_file("examples/README.md"), "\n");
+/* Returns the first command of the page that contains `part`. */
+static const char *command_with(const char *page, const char *part) {
+  const words lines = split(page, "\n");
   bool in_code = false;
   for (size_t i = 0; i < lines.count; i++) {
     in_code ^= starts_with(lines.items[i], "```");
-    if (!in_code || !contains(lines.items[i], part)) continue;
-    const outcome result = run(lines.items[i]);
-    cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
-    return result.out;
+    if (in_code && contains(lines.items[i], part)) return lines.items[i];
   }
   cr_assert_fail("no command contains %s", part);
   return "";
+}
+
+/* Runs such a command of the examples' page, and returns what it prints. */
+static const char *run_command_with(const char *part) {
+  const outcome result = run(command_with(read_file("examples/README.md"), part));
+  cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
+  return result.out;
 }
 
 Test(examples, one_kernel) {
@@ -70,6 +75,36 @@ Test(examples, custom_target) {
   expect_text(run_command_with("check --target"), "pool: rewrite");
   run_command_with("-o small.c");
   verify_source(read_file("small.c"), "pool", "--k 2 --shape 1x6x8x8");
+}
+
+Test(examples, accelerator) {
+  const char *page = read_file(PROJECT_ROOT "/docs/accelerators.md");
+  expect_text(page, read_file("examples/accelerator/npu.lua"));
+  expect_text(page, read_file("examples/accelerator/layers.pools"));
+  const outcome checked = run(command_with(page, "check --target examples/"));
+  cr_assert_eq(checked.status, EXIT_TARGET_CANNOT, "%s", describe(checked));
+  const char *table_end = strstr(checked.out, "\n\n");
+  cr_assert_not_null(table_end);
+  expect_text(page, format("%.*s", (int)(table_end - checked.out), checked.out));
+
+  const outcome emitted = run(command_with(page, "-o model.c"));
+  cr_assert_eq(emitted.status, EXIT_DONE, "%s", describe(emitted));
+  batch group = batch_start(&toolchain_native);
+  kernel *model =
+      batch_adopt(&group, "model.c", "pool", pool_case_parse("--dtype i8 --k 2 --shape '1x8x?x?'"));
+  model->may_refuse = true;
+  kernel_try(model, (ref_shape){1, 8, 4, 128, 0}, PATTERN_RANDOM, 1);
+  kernel_try(model, (ref_shape){1, 8, 4, 129, 0}, PATTERN_RANDOM, 1);
+  batch_verify(&group);
+  cr_expect_eq(model->compared, 1);
+}
+
+Test(examples, a_call_as_the_page_shows_it) {
+  const char *page = read_file(PROJECT_ROOT "/docs/accelerators.md");
+  const outcome checked = run(command_with(page, "check --target timvx"));
+  const char *call = strstr(checked.out, "call: ");
+  cr_assert_not_null(call, "%s", describe(checked));
+  expect_text(page, call);
 }
 
 static void verify_lenet(const toolchain *tools, const char *callers) {

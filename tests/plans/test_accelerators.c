@@ -1,0 +1,227 @@
+/* The rule-only targets: each limit at its edge, their models, and their predicates. */
+#include "cli/checks.h"
+#include "plans/plan.h"
+
+#include <string.h>
+
+TestSuite(accelerators, .init = enter_scratch_folder);
+
+/* `flags` and then `inside` run as they are. With `outside` instead, they break `rule`. */
+typedef struct {
+  const char *rule, *flags, *inside, *outside;
+} edge;
+
+typedef struct {
+  const char *target, *defaults;
+  const edge *edges;
+  size_t count;
+  const char *const *open_pools; /* Their rules depend on the height and the width. */
+} unit;
+
+#define AVERAGE "--op avg "
+#define BYTE_AVERAGE "--op avg --dtype u8 "
+#define MEAN "--op avg --global --rounding tflite-mean "
+
+static const edge lattice[] = {
+    {"op", "--global", "--op avg", "--op l2"},
+    {"rank", "--k 2", "", "--shape 1x2x4x4x4"},
+    {"indices", "--k 2", "--dtype i8", "--indices plane"},
+    {"max-form", "--shape 1x3x4x4", "--k 2", "--adaptive 2"},
+    {"max-form", "--k 2 --shape 1x3x4x4", "--pad valid", "--pad same"},
+    {"max-window", "--s 2", "--k 2 --dilation 2 --ceil", "--k 2x3"},
+    {"max-stride", "--k 2", "--layout nhwc", "--s 1x2"},
+    {"max-padding", "--k 2", "--ceil", "--pad 0,0,0,1"},
+    {"avg-global", AVERAGE, "--adaptive 1", "--k 9x11"},
+    {"divisor", AVERAGE "--global", "--divisor padded", "--divisor 7"},
+};
+
+static const edge nnapi[] = {
+    {"rank", "--k 3", "--dtype f16", "--shape 1x2x9"},
+    {"type", "--k 3", "--dtype i8", "--dtype i16"},
+    {"type", "--k 3", "--dtype u8", "--dtype bf16"},
+    {"form", AVERAGE, "--k 9x11", "--global"},
+    {"ceil", "--k 2", "", "--ceil"},
+    {"same-lower", "--k 2", "--pad same", "--pad same-lower"},
+    {"dilation", "--k 2", "--layout nhwc", "--dilation 1x2"},
+    {"pad-size", "--k 2 --s 4", "--pad 1,1,1,1", "--pad 0,0,2,0"},
+    {"divisor", AVERAGE "--k 3 --pad 1", "", "--divisor padded"},
+    {"l2-form", "--op l2 --k 3", "--l2 mean", "--l2 sum"},
+    {"requantise", "--k 2 --dtype u8 --quant-in 0.5,3", "--quant-out 0.5,3", "--quant-out 0.5,4"},
+    {"rounding", BYTE_AVERAGE "--k 2", "", "--rounding scaled"},
+    {"activation", "--k 2", "--clamp 0,6", "--clamp 0,5"},
+    {"activation", BYTE_AVERAGE "--k 2 --quant-in 0.1,9", "--clamp 9,69", "--clamp 9,70"},
+    {"indices", "--k 2", "--clamp -1,1", "--indices plane"},
+    {"row-pitch", "--k 1", "--row-pitch 11,11", "--row-pitch 12,11"},
+};
+
+static const edge timvx[] = {
+    {"rank", "--k 3", "--dtype bf16", "--shape 1x2x9"},
+    {"dilation", "--k 2", "--dtype i16", "--dilation 2x1"},
+    {"same-lower", "--k 2", "--pad same", "--pad same-lower"},
+    {"adaptive", "", "--adaptive 4x5", "--adaptive 4x3"},
+    {"adaptive", AVERAGE, "--adaptive 9x11", "--adaptive 10x11"},
+    {"ceil", "--k 2 --ceil", "", "--pad 1"},
+    {"ceil", "--s 2 --ceil", "--k 9", "--k 10"},
+    {"divisor", AVERAGE "--k 3 --pad 1", "--divisor kernel", "--divisor 9"},
+    {"overhang", AVERAGE "--k 2 --ceil", "--divisor valid", "--divisor padded"},
+    {"overhang", AVERAGE "--s 2 --ceil --divisor kernel", "--k 3", "--k 3x2"},
+    {"l2-form", "--op l2 --global", "--l2 mean", "--l2 scaled"},
+    {"l2-divisor", "--op l2 --l2 mean --k 3 --pad 1", "", "--divisor padded"},
+    {"rounding", BYTE_AVERAGE "--k 2", "--quant-out 2,1", ""},
+    {"rounding", BYTE_AVERAGE "--k 3", "", "--pad 1"},
+    {"activation", "--k 2 --dtype i8", "--clamp -128,127", "--clamp 0,127"},
+    {"indices", "--k 2", "--layout nhwc", "--indices plane"},
+    {"row-pitch", "--k 1", "", "--row-pitch 11,12"},
+};
+
+static const edge ethos[] = {
+    {"op", "--k 2", "--op avg", "--op l2 --dtype f32"},
+    {"type", "--k 2", "--dtype i16", "--dtype f16"},
+    {"layout", "--k 2", "--dtype u8", "--layout nchw"},
+    {"rank", "--k 2", "", "--shape 1x9x2"},
+    {"batch", "--k 3 --s 2 --pad 1", "", "--shape 2x9x11x2"},
+    {"dimensions", "--k 1", "--shape 1x1x1x65535", "--shape 1x1x1x65536"},
+    {"form", AVERAGE "--global", "--rounding tflite-mean --quant-out 0.7,1", ""},
+    {"ceil", "--k 2", "", "--ceil"},
+    {"same-lower", "--k 2", "--pad same", "--pad same-lower"},
+    {"dilation", "--k 2", "", "--dilation 2"},
+    {"window", "--s 1 --shape 1x257x1x1", "--k 256x1", "--k 257x1"},
+    {"window", AVERAGE "--s 1 --shape 1x256x257x1", "--k 256", "--k 256x257"},
+    {"padded-window", AVERAGE "--s 1 --pad same", "--k 8", "--k 8x9"},
+    {"max-stride", "--k 4", "--s 3", "--s 3x4"},
+    {"max-stride", "--k 9x11", "", "--s 9x10"},
+    {"avg-stride-height", AVERAGE "--s 4x1", "--k 6", "--k 5"},
+    {"avg-stride-width", AVERAGE "--k 2 --s 1x4", "--shape 1x3x10x2", "--shape 1x3x11x2"},
+    {"avg-stride-width", AVERAGE "--k 2 --s 1x4 --shape 1x3x8x2", "", "--pad same"},
+    {"mean-size", MEAN, "--shape 1x1x4096x1", "--shape 1x1x4097x1"},
+    {"mean-size", MEAN "--dtype i16", "--shape 1x256x256x1", "--shape 1x256x257x1"},
+    {"divisor", AVERAGE "--k 3 --pad 1", "", "--divisor padded"},
+    {"rounding", AVERAGE "--k 2", "", "--rounding ort"},
+    {"activation", AVERAGE "--k 2 --quant-in 0.5,-3", "--clamp -3,127", "--clamp -2,127"},
+    {"indices", "--k 2", "", "--indices plane"},
+    {"row-pitch", "--k 1", "", "--row-pitch 23,22"},
+};
+
+#define PLANAR "--shape 1x2x9x11"
+#define POOLS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static const unit lattice_unit = {"lattice", PLANAR, lattice, COUNT(lattice),
+                                  POOLS("--k 2 --ceil", AVERAGE "--global")};
+static const unit nnapi_unit = {"nnapi", PLANAR, nnapi, COUNT(nnapi),
+                                POOLS(AVERAGE "--k 3x2 --s 2 --pad same")};
+static const unit timvx_unit = {"timvx", PLANAR, timvx, COUNT(timvx),
+                                POOLS("--adaptive 3x4", "--k 2x3 --s 3x2 --pad 1x0 --ceil",
+                                      BYTE_AVERAGE "--global",
+                                      AVERAGE "--k 3 --s 2 --ceil --divisor padded")};
+static const unit ethos_unit = {"ethos-u55", "--dtype i8 --layout nhwc --shape 1x9x11x2", ethos,
+                                COUNT(ethos), POOLS(AVERAGE "--k 2x3 --s 4x6", "--k 4x5")};
+
+/* Returns the first report for a list with these lines. */
+static const cJSON *check_all(const unit *u, const char *lines) {
+  write_file("all.pools", lines);
+  const outcome checked = poolgen(format("check --json --target %s --pools all.pools", u->target));
+  const cJSON *pools = cJSON_GetObjectItem(cJSON_Parse(checked.out), "pools");
+  cr_assert_eq((size_t)cJSON_GetArraySize(pools), split(lines, "\n").count, "%s",
+               describe(checked));
+  return pools->child;
+}
+
+static bool is_native(const cJSON *report) {
+  return strcmp(json_text(report, "verdict"), "native") == 0;
+}
+
+static bool breaks(const cJSON *report, const char *rule) {
+  const cJSON *broken = NULL;
+  cJSON_ArrayForEach(broken, cJSON_GetObjectItem(report, "broken")) {
+    if (strcmp(json_text(broken, "rule"), rule) == 0) return true;
+  }
+  return false;
+}
+
+static void expect_every_rule_cited_and_tried(const unit *u) {
+  const cJSON *listing = cJSON_Parse(poolgen_output(format("targets %s --json", u->target)));
+  const cJSON *rules = cJSON_GetObjectItem(cJSON_GetObjectItem(listing, "targets")->child, "rules");
+  const cJSON *rule = NULL;
+  cJSON_ArrayForEach(rule, rules) {
+    const char *id = json_text(rule, "rule");
+    bool tried = false;
+    for (size_t i = 0; i < u->count; i++) tried |= strcmp(u->edges[i].rule, id) == 0;
+    cr_expect(tried, "%s has no edge here", id);
+    cr_expect_str_not_empty(json_text(rule, "source"));
+  }
+}
+
+static void add_edges(const unit *u, batch *group) {
+  const char *lines = "";
+  for (const edge *e = u->edges; e < u->edges + u->count; e++) {
+    const char *both = format("%s %s", u->defaults, e->flags);
+    lines = format("%s%s %s\n%s %s\n", lines, both, e->inside, both, e->outside);
+  }
+  const cJSON *inside = check_all(u, lines);
+  for (const edge *e = u->edges; inside; e++, inside = inside->next->next) {
+    const cJSON *outside = inside->next;
+    const char *flags = json_text(inside, "flags");
+    cr_expect(is_native(inside), "%s", cJSON_Print(inside));
+    cr_expect(!is_native(outside) && breaks(outside, e->rule), "should break %s: %s", e->rule,
+              cJSON_Print(outside));
+    batch_generate(group,
+                   pool_case_parse(format("%.*s", (int)(strstr(flags, " --name") - flags), flags)),
+                   "--unroll window");
+  }
+}
+
+/* Adds two kernels with an open height and width. The first is tried on the shapes that `check`
+ * calls native, and may refuse none. The second, which is returned, is tried on the rest. */
+static kernel *add_open_pool(const unit *u, const char *flags, batch *group) {
+  enum { SIDE = 12 };
+  pool_case spec = pool_case_parse(format("%s %s", u->defaults, flags));
+  ref_shape shapes[SIDE * SIDE], result;
+  size_t count = 0;
+  const char *lines = "";
+  for (size_t i = 0; i < COUNT(shapes); i++) {
+    pool_case fixed = spec;
+    fixed.shape.h = i / SIDE + 1;
+    fixed.shape.w = i % SIDE + 1;
+    if (!ref_output_shape(&spec.pool, fixed.shape, &result)) continue;
+    shapes[count++] = fixed.shape;
+    lines = format("%s%s\n", lines, pool_case_flags(&fixed));
+  }
+  spec.open = "hw";
+  kernel *takes = batch_generate(group, spec, ""), *refuses = batch_generate(group, spec, "");
+  cr_assert(takes && refuses);
+  refuses->may_refuse = true;
+  kernel_try(refuses, (ref_shape){spec.shape.n, spec.shape.c, 0, 1, 0}, PATTERN_RANDOM, 0);
+  const cJSON *report = check_all(u, lines);
+  for (size_t i = 0; i < count; i++, report = report->next)
+    kernel_try(is_native(report) ? takes : refuses, shapes[i], PATTERN_RANDOM, (uint32_t)i);
+  cr_expect_gt(takes->trial_count, 0, "no shape of %s is native", flags);
+  return refuses;
+}
+
+static void check_unit(const unit *u) {
+  toolchain tools = toolchain_scalar;
+  tools.target = u->target;
+  batch group = batch_start(&tools);
+  expect_every_rule_cited_and_tried(u);
+  add_edges(u, &group);
+  const kernel *refusers[8];
+  size_t count = 0;
+  for (; u->open_pools[count]; count++)
+    refusers[count] = add_open_pool(u, u->open_pools[count], &group);
+  batch_verify(&group);
+  for (size_t i = 0; i < count; i++) {
+    cr_expect_eq(refusers[i]->compared, 0, "takes a shape that is not native: %s",
+                 refusers[i]->origin);
+  }
+}
+
+Test(accelerators, lattice) { check_unit(&lattice_unit); }
+Test(accelerators, nnapi) { check_unit(&nnapi_unit); }
+Test(accelerators, timvx) { check_unit(&timvx_unit); }
+Test(accelerators, ethos_u55) { check_unit(&ethos_unit); }
+
+Test(accelerators, the_banner_says_that_it_is_a_model) {
+  const char *source = poolgen_output("--target nnapi --k 2 " PLANAR);
+  expect_text(source, "a portable model of the unit");
+  expect_text(source, "ANEURALNETWORKS_MAX_POOL_2D(");
+}
