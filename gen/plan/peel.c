@@ -5,6 +5,7 @@
 /* The largest window and stride that a first stage is offered, in turn. */
 static const int64_t bounds[] = {1024, 256, 128, 64, 32, 16, 15, 14, 13, 12, 11,
                                  10,   9,   8,   7,  6,  5,  4,  3,  2,  1};
+enum { LAST_DENSE_BOUND = 16 };
 
 static const pg_window one_tap = {1, 1, 1, 0, 0};
 
@@ -114,8 +115,10 @@ static bool link_along(const pg_form *form, int index, const offer *o, link *l) 
   const bool is_sum = form->pool.op != PG_MAX;
   pg_window whole = form->pool.window[index];
   if (is_sum && (whole.pad_before || whole.pad_after)) return false;
-  int64_t size = lesser(o->size[index], whole.size);
-  while (is_sum && whole.size % size) size--;
+  int64_t size = lesser(o->size[index], whole.size), factor = size;
+  while (whole.size % factor) factor--;
+  /* A factor needs no overlap, and the large bounds would otherwise miss it. */
+  if (is_sum || (size > LAST_DENSE_BOUND && 2 * factor > size)) size = factor;
   l->first = (pg_window){size, 1, size > 1 ? whole.dilation : 1, 0, 0};
 
   const bool is_single = length != PG_OPEN && pg_is(axis->output, 1);

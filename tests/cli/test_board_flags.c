@@ -49,7 +49,7 @@ Test(board_flags, a_refusal_gives_a_budget_that_works) {
 }
 
 Test(board_flags, other_refusals_are_not_blamed_on_the_budget) {
-  const outcome result = poolgen("--target aie --global --shape 1x1x400x400 --max-code 16");
+  const outcome result = poolgen("--target aie --op l2 --global --shape 1x1x400x400 --max-code 16");
   cr_expect(contains(result.err, "tile-memory") && !contains(result.err, "max-code"), "%s",
             result.err);
 }

@@ -3,6 +3,8 @@
 #include "kernels/property.h"
 #include "kernels/random_pool.h"
 
+#include <string.h>
+
 TestSuite(spellings, .init = enter_scratch_folder);
 
 #define EXPECT_SAME(plain, ...) expect_same(plain, (const char *const[]){__VA_ARGS__, NULL})
@@ -52,7 +54,7 @@ Test(spellings, a_clamp_may_start_with_a_minus) {
 static const char *canonical_flags(const char *flags) {
   const outcome checked = poolgen(format("check --target scalar %s", flags));
   cr_assert_eq(checked.status, EXIT_DONE, "%s", describe(checked));
-  return split(checked.out, "\n").items[1];
+  return split(strstr(checked.out, "  --op "), "\n").items[0];
 }
 
 Test(spellings, canonical_flags_give_the_same_file) {

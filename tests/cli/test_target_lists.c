@@ -76,9 +76,9 @@ Test(target_lists, the_last_target_gives_the_verdict_and_the_slices) {
       "pool", "--k 2 --shape 1x6x24x24");
 }
 
-Test(target_lists, check_names_a_kernel_for_each) {
+Test(target_lists, explain_names_a_kernel_for_each) {
   static const char *const names[] = {"avx2", "sse4", "scalar"};
-  const cJSON *report = cJSON_Parse(poolgen_output("check --json --target avx2,sse4 " WIDE_POOL));
+  const cJSON *report = cJSON_Parse(poolgen_output("explain --json --target avx2,sse4 " WIDE_POOL));
   cr_expect_str_eq(cJSON_GetObjectItem(report, "target")->valuestring, "avx2,sse4,scalar");
   const cJSON *kernels =
       cJSON_GetObjectItem(cJSON_GetObjectItem(report, "pools")->child, "kernels");

@@ -2,11 +2,13 @@
 #include "cli/checks.h"
 #include "kernels/property.h"
 #include "kernels/random_pool.h"
-#include "plans/boxes.h"
 #include "plans/plan.h"
+#include "plans/run_plan.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 TestSuite(check, .init = enter_scratch_folder);
 
@@ -49,7 +51,7 @@ Test(check, splits_by_rows_with_overlap) {
 }
 
 Test(check, one_window_too_big_is_unsupported) {
-  const char *flags = "--op avg --global --shape 1x2x100x100";
+  const char *flags = "--op avg --global --dtype i8 --shape 1x2x200x200";
   cr_expect_str_eq(check_pool("aie", flags).verdict, "unsupported");
   EXPECT_REFUSAL(format("--target aie --split %s", flags), EXIT_TARGET_CANNOT, "tile-memory");
 }
@@ -70,7 +72,7 @@ Test(check, full_unrolling_respects_the_program_memory) {
 
 Test(check, reports_every_pool_of_a_list_to_people) {
   write_file("list", "--k 2 --shape 1x1x8x8\n--k 2 --shape 1x64x32x32\n"
-                     "--global --shape 1x1x100x100\n--k 2\n");
+                     "--op l2 --global --shape 1x1x100x100\n--k 2\n");
   const outcome checked = poolgen("check --target aie --pools list");
   cr_expect_eq(checked.status, EXIT_TARGET_CANNOT);
   const char *const parts[] = {"pool1: native",      "pool2: rewrite", "slices",
@@ -95,47 +97,43 @@ Test(check, bad_input_prints_no_report) {
   cr_expect(checked.status == EXIT_BAD_INPUT && !*checked.out, "%s", describe(checked));
 }
 
-static void run_slice(const slice *piece, const size_t *in_shape, void *in, const size_t *out_shape,
-                      void *out) {
-  const pool_case part = pool_case_parse(
-      format("%.*s", (int)(strstr(piece->flags, " --name") - piece->flags), piece->flags));
-  const size_t element = ref_element_size(part.pool.dtype);
-  ref_shape result;
-  cr_assert(ref_output_shape(&part.pool, part.shape, &result), "%s", piece->flags);
-  size_t sizes[RANK];
-  shape_in_order(part.pool.layout, result, sizes);
-  cr_assert_arr_eq(sizes, piece->output_shape, sizeof sizes, "%s", piece->flags);
-
-  void *part_in = resized(NULL, ref_element_count(part.shape), element);
-  void *part_out = resized(NULL, ref_element_count(result), element);
-  move_box(in, in_shape, part_in, piece->input_shape, piece->input_offset, element, false);
-  ref_run(&part.pool, part.shape, part_in, part_out);
-  move_box(out, out_shape, part_out, piece->output_shape, piece->output_offset, element, true);
-  free(part_in);
-  free(part_out);
+Test(check, the_table_has_a_row_for_each_pool_and_every_broken_rule_follows) {
+  write_file("list", "--name stem --k 3 --s 1 --pad 1\n--k 4\n--k 2\n");
+  const outcome checked = poolgen("check --target lattice --pools list --shape 1x8x16x16");
+  const char *const parts[] = {
+      "pool   verdict      input      output     how, or why not\n"
+      "stem   unsupported  1x8x16x16  1x8x16x16  breaks max-window, max-stride, max-padding\n"
+      "pool2  rewrite      1x8x16x16  1x8x4x4    chain (2 stages, bit-exact)\n"
+      "pool3  native       1x8x16x16  1x8x8x8\n",
+      "  broken max-stride: the pooling unit has one fixed stride\n"
+      "    found sh = 1, sw = 1\n"
+      "    needs sh == 2 && sw == 2\n",
+      "  nearest: --op max --k 2x2 --s 2x2 "};
+  for (size_t i = 0; i < COUNT(parts); i++) expect_text(checked.out, parts[i]);
 }
 
-static void expect_slices_to_add_up(const pool_case *spec, plan found) {
-  ref_shape result;
-  cr_assert(ref_output_shape(&spec->pool, spec->shape, &result));
-  const size_t element = ref_element_size(spec->pool.dtype);
-  const size_t outputs = ref_element_count(result);
-  void *in = resized(NULL, ref_element_count(spec->shape), element);
-  void *whole = resized(NULL, outputs, element);
-  void *joined = memset(resized(NULL, outputs, element), 0x7b, outputs * element);
-  pattern_fill(PATTERN_RANDOM, 1, &spec->pool, spec->shape, in);
-  ref_run(&spec->pool, spec->shape, in, whole);
-
-  size_t in_shape[RANK], out_shape[RANK], covered = 0;
-  shape_in_order(spec->pool.layout, spec->shape, in_shape);
-  shape_in_order(spec->pool.layout, result, out_shape);
-  for (const slice *piece = found.slices; piece < found.slices + found.count; piece++) {
-    run_slice(piece, in_shape, in, out_shape, joined);
-    covered += piece->output_shape[0] * piece->output_shape[1] * piece->output_shape[2] *
-               piece->output_shape[3];
+static const char *on_a_terminal(const char *environment) {
+  enum { ROOM = 4096 };
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+  write_file("check.sh", format("env %s '%s' check --k 2 > %s\n", environment, POOLGEN_PATH,
+                                ptsname(terminal)));
+  cr_assert_eq(run("sh check.sh").status, EXIT_DONE);
+  char *text = memset(resized(NULL, ROOM, 1), 0, ROOM);
+  for (size_t length = 0; !contains(text, "--name");) {
+    const ssize_t count = read(terminal, text + length, ROOM - 1 - length);
+    cr_assert_gt(count, 0);
+    length += (size_t)count;
   }
-  cr_expect_eq(covered, outputs, "%s", pool_case_flags(spec));
-  cr_expect(memcmp(joined, whole, outputs * element) == 0, "%s", pool_case_flags(spec));
+  close(terminal);
+  return text;
+}
+
+Test(check, only_a_terminal_that_wants_colour_gets_it) {
+  expect_text(on_a_terminal("TERM=xterm NO_COLOR="), "\033[32mnative\033[0m");
+  cr_expect_not(contains(on_a_terminal("TERM=xterm NO_COLOR=1"), "\033"));
+  cr_expect_not(contains(on_a_terminal("TERM=dumb NO_COLOR="), "\033"));
+  cr_expect_not(contains(poolgen_output("check --k 2"), "\033"));
 }
 
 Test(check, slices_are_native_and_add_up_to_the_pool) {
@@ -148,7 +146,7 @@ Test(check, slices_are_native_and_add_up_to_the_pool) {
     const plan found = check_pool(target, pool_case_flags(&spec));
     if (!found.count) continue;
     split++;
-    expect_slices_to_add_up(&spec, found);
+    expect_plan_to_give_the_pool(&spec, found.report);
     const slice *any = &found.slices[random_between(&source, 0, (int64_t)found.count - 1)];
     cr_expect_str_eq(check_pool(target, any->flags).verdict, "native", "%s", any->flags);
   }

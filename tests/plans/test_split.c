@@ -1,12 +1,14 @@
-/* --split: the emitted slices, put together by the entry function, give the whole pool. */
+/* --split: the emitted stages and slices, put together by the entry function, give the whole pool.
+ */
 #include "cli/checks.h"
 #include "kernels/property.h"
 #include "kernels/random_pool.h"
 #include "plans/plan.h"
+#include "plans/random_limits.h"
 
 TestSuite(split, .init = enter_scratch_folder);
 
-enum { POOLS = 50 };
+enum { POOLS = 50, PLANS = 24 };
 
 /* Hides the scratch behind the ordinary signature. Returns false if the target has no plan. */
 static bool add_split(batch *group, const char *target, pool_case spec) {
@@ -14,7 +16,8 @@ static bool add_split(batch *group, const char *target, pool_case spec) {
   const outcome made =
       poolgen(format("--target %s --split %s --name WHOLE%zu", target, pool_case_flags(&spec), i));
   cr_assert_neq(made.status, EXIT_BAD_INPUT, "%s", describe(made));
-  if (!contains(made.out, "_SCRATCH_BYTES")) return false;
+  /* The harness knows the errors of one sum, and not those of an average of averages. */
+  if (!contains(made.out, "_SCRATCH_BYTES") || contains(made.out, "reassociating")) return false;
   const char *type = element_type(spec.pool.dtype);
   const char *name = format("case%zu", i);
   const char *file = format("%s.c", name);
@@ -43,6 +46,40 @@ Test(split, random_pools_and_memories) {
   batch_verify(&group);
 }
 
+Test(split, random_stages) {
+  batch group = batch_start(&toolchain_native);
+  rng source = property_source();
+  while (group.count < property_count(PLANS)) {
+    const char *target = random_target(&source);
+    pool_case spec = random_awkward_case(&source);
+    if (one_in(&source, 4)) pad_rows_at_random(&source, &spec);
+    const outcome checked = poolgen(format("check --target %s %s", target, pool_case_flags(&spec)));
+    if (!contains(checked.out, " stages") || contains(checked.out, "reassociating")) continue;
+    cr_assert(add_split(&group, target, spec), "%s", describe(checked));
+  }
+  batch_verify(&group);
+}
+
+Test(split, stages_have_a_header_and_a_self_test) {
+  write_file("unit.lua", "return target { version = 1, name = 'unit', rules = {\n"
+                         "{ id = 'window', need = 'kh <= 3 && kw <= 3', why = 'it is so' },\n"
+                         "{ id = 'divisor', need = 'divisor == valid', why = 'it is so' },\n"
+                         "{ id = 'memory', need = 'input_bytes <= 400', why = 'it is so' } } }\n");
+  write_file("list", "--name a --k 12 --clamp 0,6 --shape 1x1x12x24\n"
+                     "--name b --op avg --k 9 --s 3 --pad 4 --divisor padded --shape 1x2x6x6\n"
+                     "--name c --op avg --k 3 --pad 1 --divisor kernel --dtype u8 --quant-in 1,77 "
+                     "--layout nhwc --shape 1x3x4x4x5 --row-pitch 32,16\n"
+                     "--name d --op avg --adaptive 2 --layout nhwc --shape 1x12x12x3\n"
+                     "--name e --op avg --k 2 --divisor padded --shape ?x1x4x4\n");
+  poolgen_output("--target unit.lua --pools list --split --self-test -o all.c --header all.h");
+  write_file("both.c", "#include \"all.h\"\n#include \"all.c\"\n"
+                       "char scratch[A_SCRATCH_BYTES + B_SCRATCH_BYTES + C_SCRATCH_BYTES];\n");
+  const outcome built = run("cc -std=c99 -Wall -Wextra -Wconversion -Werror both.c -o both -lm");
+  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  const outcome ran = run("./both");
+  cr_expect_eq(ran.status, EXIT_DONE, "%s%s", describe(ran), ran.out);
+}
+
 static void verify_real_layers(const toolchain *tools) {
   static const char *const layers[] = {
       "--k 2 --shape 1x20x32x32",
@@ -52,6 +89,7 @@ static void verify_real_layers(const toolchain *tools) {
       "--op avg --global --dtype i8 --layout nhwc --shape 1x7x7x2048",
       "--k 3 --s 2 --dtype i8 --shape 1x5x114x128 --row-pitch 128,64",
       "--k 1x4 --shape 1x2x1x16000",
+      "--global --shape 1x2x100x100",
   };
   batch group = batch_start(tools);
   for (size_t i = 0; i < COUNT(layers); i++) {
