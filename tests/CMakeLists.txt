@@ -104,7 +104,7 @@ add_subdirectory(runtime/bench)
 
 if(POOLGEN_INSTALL)
   file(GLOB packaging_sources CONFIGURE_DEPENDS packaging/*.c)
-  add_test_program(packaging ${packaging_sources} cli/checks.c)
+  add_test_program(packaging ${packaging_sources} cli/checks.c models/tflite_file.c)
   target_compile_definitions(packaging_tests PRIVATE BUILD_ROOT="${PROJECT_BINARY_DIR}")
   add_dependencies(packaging_tests poolgen_help poolgen_runtime)
 endif()

@@ -1,4 +1,5 @@
 /* poolgen_add_kernels, from the installed package. */
+#include "models/tflite_file.h"
 #include "packaging/project.h"
 
 #include <string.h>
@@ -105,10 +106,28 @@ static void check_regeneration(const char *generator) {
 Test(add_kernels, regenerates_exactly_with_make) { check_regeneration(MAKE); }
 Test(add_kernels, regenerates_exactly_with_ninja) { check_regeneration(NINJA); }
 
+static void write_model(const char *window) {
+  write_tflite(SOURCE "/my net.tflite",
+               (tflite_graph){TENSORS({"in", .shape = "?x6x6x3"}, {"stem", .shape = "?x3x3x3"}),
+                              OPERATORS({MAX_POOL_2D, "0", 1, .options = window})});
+}
+
+Test(add_kernels, follows_a_model) {
+  write_project("C", FIND_PACKAGE "poolgen_add_kernels(a TARGETS scalar MODEL \"my net.tflite\"\n"
+                                  "  FLAGS --input-shape 2x?x?x?)\n");
+  write_model(TWO_BY_TWO);
+  configure(format(NINJA " %s", install_poolgen()));
+  expect_generated("a", "configuring");
+  write_model("0,2,2,3,3");
+  expect_generated("a", "changing the model");
+  const char *flags = "--k 3 --s 2 --pad same --nan skip --layout nhwc --shape 2x6x6x3";
+  verify_library(&toolchain_native, ".", "a", (const char *const[]){"pool1_stem", flags, NULL});
+}
+
 Test(add_kernels, names_mistakes) {
   static const char *const cases[][2] = {
-      {"MODEL net.tflite", "does not read models"},
-      {"TARGETS scalar", "give POOLS or POOLS_FILE"},
+      {"MODEL net.tflite POOLS_FILE list", "give POOLS_FILE or MODEL, not both"},
+      {"TARGETS scalar", "give POOLS, POOLS_FILE or MODEL"},
       {"POOLS \"--k 2\" POOLS_FILE list", "not both"},
       {"TARGET scalar POOLS \"--k 2\"", "unexpected 'TARGET'"},
       {"POOLS \"--k 2\" TARGETS", "TARGETS needs a value"},
