@@ -8,7 +8,7 @@ local operators = "the TFLite operators in " .. listed
 local is_mean = "(global && rounding == tflite_mean)"
 local is_unpadded = "(padding == explicit && " .. limit.no_pads .. ")"
 -- Vela resets the stride and padding of a window that is the whole input.
-local is_whole = "(kh == h && sh == h && kw == w && sw == w)"
+local is_whole = "(kh == sh && kw == sw && kh == h && kw == w)"
 
 return target {
   version = 1,
