@@ -93,6 +93,10 @@ file(GLOB model_sources CONFIGURE_DEPENDS models/*.c)
 add_test_program(models ${model_sources} cli/checks.c)
 target_link_libraries(models_tests PRIVATE poolgen_core)
 
+file(GLOB onnx_sources CONFIGURE_DEPENDS onnx/*.c)
+add_test_program(onnx ${onnx_sources})
+target_link_libraries(onnx_tests PRIVATE poolgen_core ${CMAKE_DL_LIBS})
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 add_test_program(unit ${unit_sources})
 target_link_libraries(unit_tests PRIVATE poolgen_core)

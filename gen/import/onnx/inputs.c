@@ -36,7 +36,7 @@ static bool fix(pg_arena *arena, pg_onnx_value *input, const pg_input_shape *sha
   bool fits = pg_copy_shape_of_rank(&fixed, &input->tensor, (int)shape->sizes.count);
   for (int i = 0; fits && i < fixed.rank; i++) {
     const double size = (double)shape->sizes.items[i];
-    if (size == PG_OPEN) continue;
+    if (shape->sizes.items[i] == PG_OPEN) continue;
     fits = fixed.sizes[i].unknown || fixed.sizes[i].value == size;
     fixed.sizes[i] = pg_known(size);
   }

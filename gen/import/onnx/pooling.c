@@ -65,15 +65,34 @@ static bool is_foreign_pool(const pg_onnx_node *node) {
   return strstr(op, "Pool") || strstr(op, "pool") || strcmp(op, "QLinearReduceMean") == 0;
 }
 
+static const char *check_attribute(const reading *r, const pg_onnx_attribute *attribute) {
+  const char *name = pg_format(r->arena, "%.*s", PG_MAX_NAME_LENGTH, attribute->name);
+  const char *word = pg_format(r->arena, " %s ", name);
+  const Onnx__Attribute *value = attribute->value;
+  if (strchr(name, ' ') || !strstr(r->kind->attributes, word)) {
+    return pg_format(r->arena, "poolgen does not know its attribute '%s'", name);
+  }
+  /* A value that is zero or empty may be left out, so only a stray one shows a wrong type. */
+  const bool is_text = strcmp(name, "auto_pad") == 0;
+  const bool is_list = strstr(" axes dilations kernel_shape pads strides ", word) != NULL;
+  const bool is_stray = (value->text && *value->text && !is_text) ||
+                        (value->n_integers && !is_list) ||
+                        (value->integer && (is_text || is_list)) || value->n_reals ||
+                        (value->real != 0 && strcmp(name, "p") != 0) || value->tensor;
+  if (!is_stray) return NULL;
+  return pg_format(r->arena, "%s should be %s", name,
+                   is_text   ? "text"
+                   : is_list ? "a list of integers"
+                             : "an integer");
+}
+
 static const char *check_attributes(const reading *r) {
   PG_EACH(attribute, r->node->attributes) {
-    const char *word = pg_format(r->arena, " %.*s ", PG_MAX_NAME_LENGTH, attribute->name);
-    if (strstr(r->kind->attributes, word)) continue;
-    return pg_format(r->arena, "poolgen does not know its attribute '%.*s'", PG_MAX_NAME_LENGTH,
-                     attribute->name);
+    const char *fault = check_attribute(r, attribute);
+    if (fault) return fault;
   }
   const Onnx__Attribute *power = pg_onnx_find(r->node, "p");
-  const double p = !power ? 2 : power->has_real ? power->real : (double)power->integer;
+  const double p = !power ? 2 : power->real != 0 ? power->real : (double)power->integer;
   return p == 2 ? NULL : pg_format(r->arena, "p is %g, and poolgen has only p = 2", p);
 }
 

@@ -126,7 +126,8 @@ static void where(const pg_step *s) {
   int count = 0;
   pg_number *elements = test && a && b ? pg_new_elements(s, s->out, &count) : NULL;
   for (int i = 0; i < count; i++) {
-    elements[i] = test[i].unknown ? pg_unknown_for(test[i].unknown) : (test[i].value ? a : b)[i];
+    elements[i] =
+        test[i].unknown ? pg_unknown_for(test[i].unknown) : (test[i].value != 0 ? a : b)[i];
   }
 }
 

@@ -114,12 +114,12 @@ static double clamped_index(double index, double size, double low, double high) 
 /* Narrows one axis of a shape and its view. */
 static void slice_axis(pg_number *size, pg_view *view, int axis, pg_number start, pg_number end,
                        pg_number step) {
-  const bool runs_to_end = !end.unknown && end.value >= PG_MAX_DIMENSION;
+  const bool runs_to_end = !end.unknown && end.value >= (double)PG_MAX_DIMENSION;
   if (pg_number_is(start, 0) && runs_to_end && pg_number_is(step, 1)) return;
   const double whole = size->value, last = step.value < 0 ? whole - 1 : whole;
   const double from = clamped_index(start.value, whole, 0, last);
   const double to = clamped_index(end.value, whole, step.value < 0 ? -1 : 0, last);
-  const double length = step.value ? fmax(ceil((to - from) / step.value), 0) : NAN;
+  const double length = step.value != 0 ? fmax(ceil((to - from) / step.value), 0) : NAN;
   *size = pg_derived(length, pg_derived(0, *size, step), pg_derived(0, start, end));
   view->first += from * view->steps[axis];
   view->steps[axis] *= step.value;

@@ -85,7 +85,7 @@ static void branch(const pg_step *s) {
     pg_onnx_value *out = pg_onnx_output(s->node, i);
     if (!out || !if_true || !if_false) continue;
     out->tensor = test.unknown ? either(s, &if_true->tensor, &if_false->tensor)
-                               : (test.value ? if_true : if_false)->tensor;
+                               : (test.value != 0 ? if_true : if_false)->tensor;
   }
 }
 

@@ -99,42 +99,61 @@ static pg_number scaled(pg_number size, pg_number scale) {
   return pg_derived(floorf((float)size.value * (float)scale.value), size, scale);
 }
 
-static void resize_by(const pg_step *s, const pg_numbers *scales, const pg_numbers *sizes) {
-  const pg_numbers axes = pg_step_operand(s, "axes", SIZE_MAX);
-  const pg_numbers *given = sizes->count || sizes->unknown ? sizes : scales;
-  if (!pg_copy_shape_of_rank(s->out, s->in,
-                             axes.count || !given->count ? s->in->rank : given->count)) {
-    return;
+/* Returns the sizes that a policy other than "stretch" makes of those asked for. */
+static pg_numbers in_proportion(const pg_numbers *asked, pg_number *const *sizes,
+                                bool fits_inside) {
+  pg_number ratio = pg_known(fits_inside ? INFINITY : 0);
+  for (int i = 0; i < asked->count; i++) {
+    const pg_number own = pg_derived(asked->at[i].value / sizes[i]->value, asked->at[i], *sizes[i]);
+    ratio = pg_derived((fits_inside ? fmin : fmax)(ratio.value, own.value), ratio, own);
   }
-  if (!s->out->rank) pg_copy_shape(s->out, s->in);
+  pg_numbers result = *asked;
+  for (int i = 0; i < asked->count; i++) {
+    result.at[i] = pg_derived(round(ratio.value * sizes[i]->value), ratio, *sizes[i]);
+  }
+  return result;
+}
+
+/* `given` has a scale or a size for each resized axis. */
+static void resize_by(const pg_step *s, pg_numbers given, bool are_sizes) {
+  const pg_numbers axes = pg_step_operand(s, "axes", SIZE_MAX);
   unsigned resized;
-  const bool is_plain =
-      given == sizes
-          ? strcmp(pg_onnx_text(s->node, "keep_aspect_ratio_policy", "stretch"), "stretch") == 0
-          : !strstr(pg_onnx_text(s->node, "coordinate_transformation_mode", ""), "crop");
-  if (!given->count || (axes.count && axes.count != given->count) ||
-      !pg_axis_set(&axes, s->out->rank, &resized)) {
-    const pg_number unknown = given->unknown ? pg_unknown_for(given->unknown) : s->unknown;
+  pg_copy_shape(s->out, s->in);
+  const bool fits = axes.count
+                        ? axes.count == given.count && pg_axis_set(&axes, s->in->rank, &resized)
+                        : given.count && pg_copy_shape_of_rank(s->out, s->in, given.count);
+  /* Implementations differ on whether scales apply to a cropped region or to the whole. */
+  const bool crops = strstr(pg_onnx_text(s->node, "coordinate_transformation_mode", ""), "crop");
+  if (!fits || (crops && !are_sizes)) {
+    const pg_number unknown = given.unknown ? pg_unknown_for(given.unknown) : s->unknown;
     for (int i = 0; i < s->out->rank; i++) s->out->sizes[i] = unknown;
     return;
   }
-  for (int i = 0; i < given->count; i++) {
-    pg_number *size = &s->out->sizes[axes.count ? pg_axis_among(s->out->rank, axes.at[i]) : i];
-    *size = !is_plain ? s->unknown : given == sizes ? sizes->at[i] : scaled(*size, scales->at[i]);
+  pg_number *sizes[PG_MAX_TENSOR_RANK];
+  for (int i = 0; i < given.count; i++) {
+    sizes[i] = &s->out->sizes[axes.count ? pg_axis_among(s->out->rank, axes.at[i]) : i];
+  }
+  const char *policy = pg_onnx_text(s->node, "keep_aspect_ratio_policy", "stretch");
+  if (are_sizes && strcmp(policy, "stretch") != 0) {
+    given = in_proportion(&given, sizes, strcmp(policy, "not_larger") == 0);
+  }
+  for (int i = 0; i < given.count; i++) {
+    *sizes[i] = are_sizes ? given.at[i] : scaled(*sizes[i], given.at[i]);
   }
 }
 
-static void upsample(const pg_step *s) {
-  const pg_numbers scales = pg_step_operand(s, "scales", 1);
-  resize_by(s, &scales, &(pg_numbers){0});
-}
+static void upsample(const pg_step *s) { resize_by(s, pg_step_operand(s, "scales", 1), false); }
 
 static void resize(const pg_step *s) {
   enum { FIRST_OPSET_WITH_SIZES = 11 };
-  const pg_numbers scales =
-      pg_onnx_elements(s->node, s->node->opset < FIRST_OPSET_WITH_SIZES ? 1 : 2);
   const pg_numbers sizes = pg_onnx_elements(s->node, 3);
-  resize_by(s, &scales, &sizes);
+  if (s->node->opset < FIRST_OPSET_WITH_SIZES) {
+    upsample(s);
+  } else if (sizes.count || sizes.unknown) {
+    resize_by(s, sizes, true);
+  } else {
+    resize_by(s, pg_onnx_elements(s->node, 2), false);
+  }
 }
 
 static void grid_sample(const pg_step *s) {

@@ -42,7 +42,8 @@ int pg_small_count(const pg_tensor *tensor) {
   int count = 1;
   for (int i = 0; i < tensor->rank; i++) {
     const pg_number size = tensor->sizes[i];
-    if (size.unknown || !(size.value >= 0 && size.value <= PG_MAX_FOLDED_ELEMENTS)) return -1;
+    if (size.unknown || !(size.value >= 0 && size.value <= (double)PG_MAX_FOLDED_ELEMENTS))
+      return -1;
     count *= (int)size.value;
     if (count > PG_MAX_FOLDED_ELEMENTS) return -1;
   }

@@ -7,7 +7,7 @@
 static const char *read_list(pg_arena *arena, const pg_onnx_node *node, const char *name, int count,
                              int64_t least, int64_t *values) {
   const Onnx__Attribute *list = pg_onnx_find(node, name);
-  if (!list || !(list->n_integers || list->n_reals || list->has_integer)) return NULL;
+  if (!list || !list->n_integers) return NULL;
   if (list->n_integers != (size_t)count) {
     return pg_format(arena, "%s should be a list of %d integers", name, count);
   }
@@ -54,7 +54,7 @@ const char *pg_onnx_read_window(pg_arena *arena, const pg_onnx_node *node, const
   int64_t size[MOST_AXES], stride[MOST_AXES], dilation[MOST_AXES], pads[2 * MOST_AXES] = {0};
   for (int i = 0; i < rank; i++) {
     const pg_number taps = given ? pg_known(1) : weights->sizes[i + 2];
-    if (taps.unknown || taps.value > PG_MAX_WINDOW) return "its window's size is unknown";
+    if (taps.unknown || taps.value > (double)PG_MAX_WINDOW) return "its window's size is unknown";
     size[i] = (int64_t)taps.value;
     stride[i] = dilation[i] = 1;
   }
