@@ -16,10 +16,10 @@ enum {
   PG_MAX_MODEL_MEGABYTES = 1 << 16,
   PG_MAX_SOURCE_NAME = 1000,      /* A longer name in a model is cut off in what is printed. */
   PG_MAX_GRAPH_BYTES = 256 << 20, /* This and the next: an ONNX file without its weights. */
-  PG_MAX_MODEL_FIELDS = 1 << 24,
+  PG_MAX_MODEL_FIELDS = 1 << 23,
   PG_MAX_MODEL_NODES = 1 << 20,
   PG_MAX_MODEL_NESTING = 64,      /* Of messages, and of calls of a model's functions. */
-  PG_MAX_INLINED_PARTS = 1 << 22, /* The names and attributes that those calls stand for. */
+  PG_MAX_INLINED_PARTS = 1 << 20, /* The names and attributes that those calls stand for. */
   PG_MAX_TENSOR_RANK = 8,         /* Shapes are inferred up to this rank, */
   PG_MAX_FOLDED_ELEMENTS = 64,    /* and constants of this size computed. */
   PG_MAX_RULE_LENGTH = 1000,

@@ -61,14 +61,22 @@ Test(onnx_files, nesting_is_capped) {
   expect_found(layers_in(nested_loops(10000)), "error: the model is nested too deeply");
 }
 
+/* Each function calls the next twice. */
+static const char *doubling(int levels) {
+  const char *text = "my.F0 x -> y";
+  for (int i = 0; i < levels; i++) {
+    text = format("%s ; function my.F%d a -> b { my.F%d a -> t ; my.F%d t -> b }", text, i, i + 1,
+                  i + 1);
+  }
+  return text;
+}
+
 Test(onnx_files, functions_cannot_expand_without_end) {
   expect_found(layers_of("my.F x -> y ; function my.F a -> b { my.F a -> b }"), "calls itself");
-  const char *doubling = "my.F0 x -> y";
-  for (int i = 0; i < 40; i++) {
-    doubling = format("%s ; function my.F%d a -> b { my.F%d a -> t ; my.F%d t -> b }", doubling, i,
-                      i + 1, i + 1);
-  }
-  expect_found(layers_of(doubling), "error: the model's functions expand to more than");
+  cr_expect_str_eq(layers_of(doubling(10)), "");
+  /* Such a file of one kilobyte would take seconds, and hundreds of megabytes. */
+  expect_found(layers_of(doubling(17)), "error: the model's functions expand to more than");
+  expect_found(layers_of(doubling(40)), "error: the model's functions expand to more than");
 }
 
 /* Written last to first, which is the worst for ordering them. */

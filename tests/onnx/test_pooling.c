@@ -108,8 +108,8 @@ Test(onnx_pooling, functions_give_a_layer_for_each_call) {
         "function my.Block in -> out size=[2,2] { Relu in -> t ; my.Pool t -> out k=@size } ; "
         "function my.Pool in -> out { MaxPool in -> out kernel_shape=@k strides=@s name='p' } ; "
         "function my.Unused in -> out { GlobalMaxPool in -> out }");
-  cr_expect_str_eq(found, "first/out/p: --op max --k 3x3 --s 1x1" NCHW "--name MaxPool\n"
-                          "second/out/p: --op max --k 2x2 --s 1x1 --dtype f32 --layout nchw "
+  cr_expect_str_eq(found, "first/p: --op max --k 3x3 --s 1x1" NCHW "--name MaxPool\n"
+                          "second/p: --op max --k 2x2 --s 1x1 --dtype f32 --layout nchw "
                           "--shape 1x3x6x8 --name MaxPool\n");
 }
 

@@ -13,9 +13,9 @@
 static const struct {
   const char *name, *said;
 } exceptions[] = {
-    {"maxunpool", "no pooling"},             /* It scatters. */
-    {"_default_axes_", "not over spatial"},  /* They reduce the batch and the channels too. */
-    {"_empty_set", "its input is empty"},    /* From ONNX 1.15, as are the next two. */
+    {"maxunpool", "no pooling"},            /* It scatters. */
+    {"_default_axes_", "not over spatial"}, /* They reduce the batch and the channels too. */
+    {"_empty_set", "its input is empty"},   /* From ONNX 1.15, as are the next two. */
     {"_bool_inputs", "not over spatial"},
     {"lppool", "poolgen has only p = 2"},
 };
@@ -50,7 +50,8 @@ static void check_kernel(const char *test_case, const char *flags, void *address
   ref_shape shape;
   cr_assert(address && ref_output_shape(&spec.pool, spec.shape, &shape), "%s", test_case);
   const size_t count = ref_element_count(shape), width = ref_element_size(dtype);
-  const void *in = data_of(stored_tensor(test_case, "input", 0), ref_element_count(spec.shape) * width);
+  const void *in =
+      data_of(stored_tensor(test_case, "input", 0), ref_element_count(spec.shape) * width);
   const void *right = data_of(stored_tensor(test_case, "output", 0), count * width);
   const Onnx__Tensor *right_indices = stored_tensor(test_case, "output", 1);
   void *out = memset(resized(NULL, count, width), 0xFF, count * width);

@@ -110,7 +110,9 @@ static bool connect(indexer *x, scope *s, const Onnx__Node *stored, pg_onnx_node
   for (size_t i = 0; i < stored->n_attributes; i++) {
     pg_onnx_attribute attribute = {stored->attributes[i]->name, stored->attributes[i]};
     if (!afford(x, s, 1) || !resolve(x, s, &attribute.value)) return false;
-    if (attribute.value) PG_PUSH(x->arena, node->attributes, attribute);
+    if (!attribute.value) continue;
+    if (attribute.value->text && !afford_text(x, s, attribute.value->text)) return false;
+    PG_PUSH(x->arena, node->attributes, attribute);
   }
   return true;
 }

@@ -45,7 +45,8 @@ static void apply(inferrer *x, const pg_onnx_rule *rule, const pg_onnx_node *nod
   pg_step step = {.arena = x->arena,
                   .node = node,
                   .out = first ? &first->tensor : &unused,
-                  .unknown = pg_unknown_for(&node->cause)};
+                  .unknown = pg_unknown_for(&node->cause),
+                  .absent = unused};
   step.in = pg_step_input(&step, rule->in);
   step.other = pg_step_input(&step, rule->other);
   step.out->type = rule->type;

@@ -55,8 +55,10 @@ pg_numbers pg_onnx_operand(pg_arena *arena, const pg_onnx_node *node, const char
 }
 
 const char *pg_onnx_path(pg_arena *arena, const pg_onnx_node *node) {
-  return pg_format(arena, "%s%s%.*s", node->caller ? pg_onnx_path(arena, node->caller) : "",
-                   node->caller ? "/" : "", PG_MAX_NAME_LENGTH, node->name);
+  const pg_onnx_node *call = node->caller;
+  while (call && call->caller) call = call->caller;
+  return pg_format(arena, "%.*s%s%.*s", PG_MAX_NAME_LENGTH, call ? call->name : "", call ? "/" : "",
+                   PG_MAX_NAME_LENGTH, node->name);
 }
 
 const char *pg_cause_text(pg_arena *arena, const pg_cause *cause) {

@@ -52,7 +52,7 @@ pg_numbers pg_onnx_elements(const pg_onnx_node *node, size_t input);
 pg_numbers pg_onnx_operand(pg_arena *arena, const pg_onnx_node *node, const char *attribute,
                            size_t input);
 
-/* Returns the node's name after those of the calls that it is part of. */
+/* Returns the node's name, after that of the outermost call that it is part of. */
 const char *pg_onnx_path(pg_arena *arena, const pg_onnx_node *node);
 
 /* Returns "Resize 'up1' (node 12)" or "input 'x'". */

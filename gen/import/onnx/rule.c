@@ -2,10 +2,7 @@
 
 const pg_tensor *pg_step_input(const pg_step *step, size_t index) {
   const pg_onnx_value *value = pg_onnx_input(step->node, index);
-  if (value) return &value->tensor;
-  pg_tensor *absent = PG_NEW(step->arena, pg_tensor);
-  absent->shapeless = &step->node->cause;
-  return absent;
+  return value ? &value->tensor : &step->absent;
 }
 
 pg_numbers pg_step_operand(const pg_step *step, const char *attribute, size_t input) {

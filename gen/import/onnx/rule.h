@@ -12,6 +12,7 @@ typedef struct {
   const pg_tensor *in, *other; /* The inputs that the operator's row names. */
   pg_tensor *out;              /* The first output. */
   pg_number unknown;           /* A number that this node is to blame for. */
+  pg_tensor absent;            /* Stands for an input that is left out. */
 } pg_step;
 
 /* A row of a table, which ends with an empty one. */
@@ -27,7 +28,6 @@ enum { PG_LIKE_FIRST = 1, PG_LIKE_BOTH = 3, PG_LIKE_ALL = 0xFF };
 extern const pg_onnx_rule pg_elementwise_rules[], pg_reshaping_rules[], pg_selecting_rules[],
     pg_spatial_rules[], pg_contracting_rules[], pg_source_rules[];
 
-/* Returns a shapeless tensor for an input that is left out. */
 const pg_tensor *pg_step_input(const pg_step *step, size_t index);
 pg_numbers pg_step_operand(const pg_step *step, const char *attribute, size_t input);
 
