@@ -26,6 +26,7 @@ return target {
     operations = 3,
     instructions = 6,
     instruction_bytes = 5,
+    port_bytes = 32,
     misaligned = 1,
   },
   vectors = vectors,

@@ -169,7 +169,14 @@ return target {
   cpu = require("targets.lib.cpus").avx512,
   limits = { code_bytes = 8192, stack_bytes = 32768, cache_bytes = 32768, registers = 32 },
   -- Those of a Skylake-X.
-  machine = { loads = 2, stores = 1, operations = 2, instructions = 4, instruction_bytes = 7 },
+  machine = {
+    loads = 2,
+    stores = 1,
+    operations = 2,
+    instructions = 4,
+    instruction_bytes = 7,
+    port_bytes = 64,
+  },
   vectors = vectors,
   helpers = helpers,
 }

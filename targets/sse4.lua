@@ -16,7 +16,14 @@ return target {
   -- Narrow registers take more code for the same tile.
   limits = { code_bytes = 12288, stack_bytes = 32768, cache_bytes = 32768, registers = 16 },
   -- Those of a Sandy Bridge.
-  machine = { loads = 2, stores = 1, operations = 3, instructions = 4, instruction_bytes = 5 },
+  machine = {
+    loads = 2,
+    stores = 1,
+    operations = 3,
+    instructions = 4,
+    instruction_bytes = 5,
+    port_bytes = 16,
+  },
   vectors = vectors,
   helpers = helpers,
 }

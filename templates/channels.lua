@@ -1,5 +1,6 @@
 -- One output pixel at a time, with lanes across channels, so that every tap is one load.
 -- It takes any pool, and with one lane any layout: this is the general kernel.
+local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
 local in_order = require "templates.lib.in_order"
@@ -7,7 +8,6 @@ local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
-local CACHE_LINE_BYTES = 64
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
 local ORDERED_TAP_SIZE = 3 -- Times the code of a plain one.
 
@@ -43,7 +43,7 @@ return template {
     local z, y, x = p.z, p.y, p.x
     local is_divided, channels = in_parts.direction(p) == "channels", p.inner
     if is_divided then
-      local least = math.max(variant.group * v.lanes, CACHE_LINE_BYTES // p.element_bytes)
+      local least = math.max(variant.group * v.lanes, abreast.LINE_BYTES // p.element_bytes)
       channels = math.min(v.lanes > 1 and least or 1, known(p.inner) or least)
       if variant.group > 1 then in_parts.require_steps(b, p.inner, channels) end
     end

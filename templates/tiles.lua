@@ -1,5 +1,6 @@
 -- A tile of output pixels at a time, with lanes across channels. Overlapping windows share their
 -- loads and partial results, and the borders are written out with their taps already clipped.
+local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
@@ -10,7 +11,6 @@ local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 local tiling = require "templates.lib.tiling"
 
-local CACHE_LINE_BYTES = 64
 local MOST_LOADS = 256 -- For one tile. Beyond, other templates do as well with less code.
 
 ---How many taps along an axis `count` windows have between them, roughly.
@@ -30,17 +30,23 @@ return template {
   },
 
   variants = function(p, v)
-    local per_line = math.max(1, math.min(2, CACHE_LINE_BYTES // (v.lanes * p.element_bytes)))
+    local per_line = abreast.count(p, v)
     local variants = {}
-    local function add(height, width, group)
+    ---@param together? boolean Whether the vectors of a group go abreast.
+    local function add(height, width, group, together)
       local loads = (known(p.z.size) or 1) * reach(p.y, height) * reach(p.x, width)
       if loads * group > (v.lanes > 1 and MOST_LOADS or MOST_LOADS // 4) then return end
       -- A tile more than twice the output is the same kernel as a smaller one.
       if less(p.y.output, height // 2 + 1) == true or less(p.x.output, width // 2 + 1) == true then
         return
       end
-      variants[#variants + 1] =
-        { name = height .. "x" .. width, height = height, width = width, group = group }
+      variants[#variants + 1] = {
+        name = height .. "x" .. width,
+        together = together,
+        height = height,
+        width = width,
+        group = group,
+      }
     end
     if p.unroll == "window" then
       add(1, 1, 1)
@@ -52,6 +58,7 @@ return template {
     end
     if less(p.y.stride, p.y.extent) and v.lanes > 1 then
       add(2, 2, per_line)
+      if known(p.inner) and p.inner > 2 * v.lanes and not p.ordered then add(2, 1, 4, true) end
       add(2, 4, 1)
       add(4, 4, 1)
     end
@@ -71,22 +78,23 @@ return template {
     ---@param across Tile
     ---@param from Pointer
     ---@param to Pointer
-    ---@param part Part
+    ---@param parts Part[] Only one, if the pool is ordered.
     ---@param plane Index
-    local function tile(down, across, from, to, part, plane)
-      local function load(y, x)
+    local function tile(down, across, from, to, parts, plane)
+      local function load(y, x, part)
         local name = ("x%d_%d"):format(y, x)
         return reduction.load(from, part.at + y * row + x * p.inner, part.count, name)
       end
-      local function index_of(r, c)
+      local function index_of(r, c, part)
         return (down.offset + r - 1) * output_row + (across.offset + c - 1) * p.inner + part.at
       end
-      local function store(r, c, value, spare)
+      local function store(r, c, part, value, spare)
         local divisor = axis.divisor(p, down.windows[r].weight, across.windows[c].weight)
-        v:store(to, index_of(r, c), reduction.finish(value, divisor), part.count, spare)
+        v:store(to, index_of(r, c, part), reduction.finish(value, divisor), part.count, spare)
       end
 
       if order then
+        local part = parts[1]
         local units, at = order.units, down.output * output_row + across.output * p.inner
         local corner = { plane = plane, z = 0, y = down.input, x = across.input }
         local store_indices = order.indices(at, corner, units.channel)
@@ -94,12 +102,12 @@ return template {
           down.windows,
           across.windows,
           order.offset(0),
-          load,
+          function(y, x) return load(y, x, part) end,
           function(r, c, running)
             local shift = down.windows[r].first * units.y + across.windows[c].first * units.x
-            store(r, c, running.value, 0)
+            store(r, c, part, running.value, 0)
             store_indices(
-              index_of(r, c),
+              index_of(r, c, part),
               running.offset,
               part.count,
               shift + part.at * units.channel
@@ -108,20 +116,25 @@ return template {
         )
       end
 
+      local combine = abreast.combine(reduction)
       local column = memo(function(x)
-        local function tap(y) return load(y, x) end
-        return share(down.windows, p.y.dilation, tap, reduction.combine)
+        local function tap(y)
+          return abreast.each(parts, function(part) return load(y, x, part) end)
+        end
+        return share(down.windows, p.y.dilation, tap, combine)
       end)
       local results = memo(function(r)
         local function reduced_column(x) return column(x)(r) end
-        return share(across.windows, p.x.dilation, reduced_column, reduction.combine)
+        return share(across.windows, p.x.dilation, reduced_column, combine)
       end)
       for c = 1, #across.windows do
         for r = 1, #down.windows do
           -- A short vector may spill over pixels that are still to be written.
           local is_in_order = #down.windows == 1 and not in_parts.forbid_spilling(p)
           local spare = is_in_order and v.lanes or (#across.windows - c) * (inner or 0)
-          store(r, c, results(r)(c), is_short and spare or 0)
+          for i, value in ipairs(results(r)(c)) do
+            store(r, c, parts[i], value, is_short and spare or 0)
+          end
         end
       end
     end
@@ -133,8 +146,9 @@ return template {
           local from = b:at("from", input, down.input * row + across.input * p.inner)
           local to = b:at("to", output, down.output * output_row + across.output * p.inner)
           b:strip("channel", v, p.inner, options, function(parts)
+            if variant.together then return tile(down, across, from, to, parts, plane) end
             for _, part in ipairs(parts) do
-              tile(down, across, from, to, part, plane)
+              tile(down, across, from, to, { part }, plane)
             end
           end)
         end)

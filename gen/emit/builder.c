@@ -215,7 +215,7 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
     const double accesses =
         call.pointer ? (double)call.vector->ways + pg_is_out_of_reach(&call, &b->target->machine)
                      : 0;
-    const double instructions = pg_may_fuse_away(&call) ? 0 : accesses + call.spelling->cost;
+    const double instructions = accesses + pg_added_cost(&call);
     b->bytes_left -= instructions * b->target->machine.instruction_bytes;
     if (b->bytes_left < 0) pg_refuse(b, "code-size", "it outgrows the target's code budget");
   }

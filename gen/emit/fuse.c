@@ -16,7 +16,10 @@ pg_call pg_fuse(pg_call call) {
       a->a == b->a && a->b == b->b) {
     return (pg_call){paired, call.vector, .a = a->a, .b = a->b};
   }
-  if (call.operation != PG_ADD || !has(&call, PG_ADD_WIDE)) return call;
+  if (call.operation != PG_ADD) return call;
+  if (has(&call, PG_WIDEN_SUM) && is_made_by(call.a, PG_WIDEN) && is_made_by(call.b, PG_WIDEN))
+    return (pg_call){PG_WIDEN_SUM, call.vector, .a = a->a, .b = b->a};
+  if (!has(&call, PG_ADD_WIDE)) return call;
   if (is_made_by(call.b, PG_WIDEN))
     return (pg_call){PG_ADD_WIDE, call.vector, .a = call.a, .b = b->a};
   if (is_made_by(call.a, PG_WIDEN))
@@ -24,6 +27,8 @@ pg_call pg_fuse(pg_call call) {
   return call;
 }
 
-bool pg_may_fuse_away(const pg_call *call) {
-  return call->operation == PG_WIDEN && has(call, PG_ADD_WIDE);
+double pg_added_cost(const pg_call *call) {
+  if (call->operation == PG_WIDEN && has(call, PG_ADD_WIDE)) return 0;
+  if (call->operation != PG_WIDEN_SUM || has(call, PG_ADD_WIDE)) return call->spelling->cost;
+  return call->spelling->cost - 2 * call->vector->spellings[PG_WIDEN].items->cost;
 }

@@ -8,7 +8,7 @@
  * drops them, unless they have another use. */
 pg_call pg_fuse(pg_call call);
 
-/* Whether calls like this one are usually fused away. */
-bool pg_may_fuse_away(const pg_call *call);
+/* The operations that a spelt call adds to a kernel, given what fusing usually takes away. */
+double pg_added_cost(const pg_call *call);
 
 #endif

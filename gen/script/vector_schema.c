@@ -149,7 +149,9 @@ static pg_vector *counted_copy(pg_arena *arena, const pg_vector *vector, const p
 }
 
 static void read_bytes(const pg_schema *s, const pg_target *target, pg_vector *vector) {
-  const bool is_needed = vector->spellings[PG_WIDEN].count || vector->spellings[PG_ADD_WIDE].count;
+  const bool is_needed = vector->spellings[PG_WIDEN].count ||
+                         vector->spellings[PG_ADD_WIDE].count ||
+                         vector->spellings[PG_WIDEN_SUM].count;
   const char *name = pg_read_string(s, "bytes", is_needed);
   if (!name) return;
   const pg_vector *bytes = vector->bytes = find_vector(target, name);
@@ -158,6 +160,20 @@ static void read_bytes(const pg_schema *s, const pg_target *target, pg_vector *v
                name);
   }
   vector->count = bytes->count;
+}
+
+static void read_subtotals(const pg_schema *s, const pg_target *target, pg_vector *vector) {
+  const char *name = pg_read_string(s, "subtotals", vector->spellings[PG_EXTEND].count);
+  if (!name) return;
+  const pg_vector *shorter = vector->subtotals = find_vector(target, name);
+  if (!shorter || shorter->storage != vector->storage || vector->lanes_text ||
+      pg_types[shorter->compute].is_float || !is_as_long(shorter, vector, 1) ||
+      2 * pg_types[shorter->compute].bytes != pg_types[vector->compute].bytes) {
+    pg_mistake(s, "subtotals",
+               "'%s' must be an earlier vector of the same storage and fixed length, in integer "
+               "lanes half as wide",
+               name);
+  }
 }
 
 /* A copy, so that it counts its lanes by the same name. */
@@ -216,7 +232,7 @@ static void read_vector(const pg_schema *item, void *context) {
                                      "align",    "c_type",      "order_type", "narrow",   "rules",
                                      "ops",      "store_align", "prologue",   "epilogue", "tail",
                                      "scalable", "bytes",       "registers",  "wide",     "floats",
-                                     "offsets",  "nan_flag",    NULL};
+                                     "offsets",  "nan_flag",    "subtotals",  NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -244,6 +260,7 @@ static void read_vector(const pg_schema *item, void *context) {
   vector.order_type = read_code(&s, "order_type", vector.spellings[PG_ORDER].count, target);
   read_narrow(&s, target, &vector);
   read_bytes(&s, target, &vector);
+  read_subtotals(&s, target, &vector);
   read_floats(&s, target, &vector);
   PG_PUSH(s.arena, target->vectors, vector);
 }

@@ -35,6 +35,8 @@ const pg_operation_facts pg_operations[PG_OPERATION_COUNT] = {
     [PG_INTERLEAVE] = {"interleave", "ab"},
     [PG_WIDEN] = {"widen", "a"},
     [PG_ADD_WIDE] = {"add_wide", "ab"},
+    [PG_WIDEN_SUM] = {"widen_sum", "ab"},
+    [PG_EXTEND] = {"extend", "a"},
     [PG_ADD_GROUPS] = {"add_groups", "a"},
     [PG_ADD_WEIGHTED] = {"add_weighted", "ab"},
     [PG_TOTAL_MAX] = {"total_max", "a"},
@@ -81,7 +83,9 @@ const pg_vector *pg_operand_vector(const pg_vector *vector, pg_operation operati
   switch (operation) {
   case PG_TO_INTEGER: return vector->floats;
   case PG_INTERLEAVE: return vector->wide;
-  case PG_WIDEN: return vector->bytes;
+  case PG_WIDEN:
+  case PG_WIDEN_SUM: return vector->bytes;
+  case PG_EXTEND: return vector->subtotals;
   case PG_ADD_GROUPS:
   case PG_ADD_WEIGHTED: return vector->narrow;
   default: return vector;

@@ -38,6 +38,8 @@ typedef enum {
   PG_INTERLEAVE,
   PG_WIDEN,
   PG_ADD_WIDE,
+  PG_WIDEN_SUM,
+  PG_EXTEND,
   PG_ADD_GROUPS,
   PG_ADD_WEIGHTED,
   PG_TOTAL_MAX,
@@ -91,12 +93,13 @@ typedef struct pg_vector {
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
   const pg_nan_flag *nan_flag;     /* NULL unless its `max` raises one. */
   const char *c_type;
-  const char *order_type;          /* Of what `order` makes. */
-  const struct pg_vector *narrow;  /* What `add_groups` takes. */
-  const struct pg_vector *bytes;   /* What `widen` and `add_wide` take. */
-  const struct pg_vector *wide;    /* What `wide_even` and `wide_odd` make. */
-  const struct pg_vector *floats;  /* What `to_float` makes. */
-  const struct pg_vector *offsets; /* What holds a tap's offset, if not the vector itself. */
+  const char *order_type;            /* Of what `order` makes. */
+  const struct pg_vector *narrow;    /* What `add_groups` takes. */
+  const struct pg_vector *bytes;     /* What `widen`, `add_wide` and `widen_sum` take. */
+  const struct pg_vector *subtotals; /* What `extend` takes. */
+  const struct pg_vector *wide;      /* What `wide_even` and `wide_odd` make. */
+  const struct pg_vector *floats;    /* What `to_float` makes. */
+  const struct pg_vector *offsets;   /* What holds a tap's offset, if not the vector itself. */
   pg_rules rules;
   PG_LIST(pg_spelling) spellings[PG_OPERATION_COUNT];
 } pg_vector;

@@ -7,6 +7,7 @@ local memory = require "targets.lib.x86_memory"
 local nan_flag = require "targets.lib.x86_nan_flag"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
+local sums = require "targets.lib.x86_sums"
 
 local x86 = {}
 
@@ -109,7 +110,9 @@ function x86.vectors(registers, describe)
     describe(k)
   end
   registers[1].compares_halves = true
-  return simd.vectors(registers, helpers, describe_any), helpers
+  local vectors = simd.vectors(registers, helpers, describe_any)
+  sums(vectors, helpers, registers[1])
+  return vectors, helpers
 end
 
 return x86

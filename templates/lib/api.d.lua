@@ -210,6 +210,8 @@ function Builder:buffer(name, v, lanes) end
 ---@field total_add fun(v: Vector, a: Value, name?: string): Value
 ---@field shift_in Counted
 ---@field narrow? Vector What `add_groups` takes.
+---@field subtotals? Vector What `extend` takes.
+---@field extend Unary
 ---@field floats? Vector What `to_float` gives and `round` takes.
 ---@field offsets? Vector What a Choice takes as a tap's offset, if not the vector itself.
 ---@field if_greater Choice
@@ -291,6 +293,8 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field is_sum boolean Else a tap may be taken twice, and no divisor is used.
 ---@field vector Vector That of the values from `load` up to `finish`, which gives one to store.
 ---@field narrow? Vector If set, its loads may be summed with `add_groups` instead.
+---@field subtotals? Reduction Sums up to its `capacity` taps in shorter lanes, for `extend`.
+---@field capacity? integer
 ---@field load fun(from: Pointer, index: Index, count?: Index, name?: string): Value From the input.
 ---@field load_every fun(from: Pointer, index: Index, count: Index, stride: integer, ...): Value
 ---@field deepen? fun(load: function): function Under `by_layers`: makes a load reduce the depth.
@@ -343,6 +347,7 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field order_type? string
 ---@field narrow? string
 ---@field bytes? string
+---@field subtotals? string
 ---@field wide? string
 ---@field floats? string
 ---@field offsets? string

@@ -1,6 +1,9 @@
 -- Reducing a block of taps, unrolled where its size is known and small and looped elsewhere.
 local taps = {}
 
+-- A long run is read at several places at once, which brings it from the second cache sooner.
+local STREAMS, STREAM_TAPS = 4, 8
+
 ---One direction of the block.
 ---@class Walk
 ---@field name string
@@ -23,7 +26,7 @@ function taps.walk(a, count, step)
 end
 
 ---Combines `first` to `last` as a balanced tree, which keeps dependency chains short; or one after
----another, where an addition can widen its own operand.
+---another, where an addition can widen its own operand. Taps stay in pairs if those widen together.
 ---@param v Vector
 ---@param reduction Reduction
 ---@param first integer
@@ -38,10 +41,13 @@ function taps.tree(v, reduction, first, last, tap, total)
     end
     return assert(total)
   end
+  local in_pairs = v:has "widen_sum"
   local function tree(from, to)
     if from == to then return tap(from) end
-    local left = tree(from, (from + to) // 2)
-    return reduction.combine(left, tree((from + to) // 2 + 1, to))
+    local middle = (from + to) // 2
+    if in_pairs and to - from > 1 and (middle - from) % 2 == 0 then middle = middle + 1 end
+    local left = tree(from, middle)
+    return reduction.combine(left, tree(middle + 1, to))
   end
   local result = tree(first, last)
   return total and reduction.combine(total, result) or result
@@ -98,6 +104,19 @@ function taps.nest(b, from, loops, body)
   if #loops > 0 then nest(1, 0, 0) end
 end
 
+---Returns the one walk that `walks` amount to, if they are known and each continues the next.
+---@param walks Walk[] Outermost first.
+---@return Walk?
+local function as_one_run(walks)
+  local count, step = 1, walks[#walks].step
+  for i = #walks, 1, -1 do
+    local walk = walks[i]
+    if not known(walk.count) or walk.count > 1 and walk.step ~= count * step then return nil end
+    count = count * walk.count
+  end
+  return { name = "tap", count = count, step = step }
+end
+
 ---Reduces, for each part, the taps that `walks` reach from `from`.
 ---@param b Builder
 ---@param v Vector
@@ -108,18 +127,42 @@ end
 ---@param most integer How many loads to write out.
 ---@return Value[]
 function taps.reduce(b, v, reduction, from, walks, parts, most)
+  local run = reduction.subtotals and as_one_run(walks)
+  local turns = run and run.count // (STREAMS * STREAM_TAPS) or 0
+  if run and turns > 1 then
+    local step, length = run.step, turns * STREAM_TAPS
+    local streams = {
+      { name = "turn", count = turns, step = STREAM_TAPS * step },
+      { name = "stream", count = STREAMS, step = length * step },
+      { name = "tap", count = STREAM_TAPS, step = step },
+    }
+    local results =
+      taps.reduce(b, v, reduction, from, streams, parts, STREAMS * STREAM_TAPS * #parts)
+    local rest = { name = "tap", count = run.count - STREAMS * length, step = step }
+    if rest.count == 0 then return results end
+    local last = b:at("rest", from, STREAMS * length * step)
+    for i, value in ipairs(taps.reduce(b, v, reduction, last, { rest }, parts, math.maxinteger)) do
+      results[i] = reduction.combine(results[i], value)
+    end
+    return results
+  end
   local loops, unrolled = taps.unroll(walks, most // #parts, false)
 
   local function block(pointer, part, total)
-    local function tap(i)
-      return reduction.load(
-        pointer,
-        part.at + unrolled[i].offset,
-        part.count,
-        "x" .. unrolled[i].name
-      )
+    local function loader(of)
+      return function(i)
+        return of.load(pointer, part.at + unrolled[i].offset, part.count, "x" .. unrolled[i].name)
+      end
     end
-    return taps.tree(v, reduction, 1, #unrolled, tap, total)
+    local short = not reduction.deepen and reduction.subtotals
+    if not short then return taps.tree(v, reduction, 1, #unrolled, loader(reduction), total) end
+    for first = 1, #unrolled, short.capacity do
+      local last = math.min(first + short.capacity - 1, #unrolled)
+      local subtotal =
+        v:extend(taps.tree(short.vector, short, first, last, loader(short)), "subtotal")
+      total = total and reduction.combine(total, subtotal) or subtotal
+    end
+    return total
   end
 
   local results = {}

@@ -56,6 +56,12 @@ return reducer {
         return mean(sum, divisor)
       end
     end
-    return reduction(v, steps)
+    local summing = reduction(v, steps)
+    if v.subtotals and not is_centred then
+      local elements = 1 << 8 * (v.subtotals.lane_bytes - p.element_bytes)
+      summing.subtotals = reduction(v.subtotals, steps)
+      summing.subtotals.capacity = p.dtype == "u8" and elements // 2 or elements
+    end
+    return summing
   end,
 }

@@ -103,6 +103,22 @@ pool_case random_case(rng *source) { return case_within(source, ORDINARY_WORK, t
 
 pool_case random_tiny_case(rng *source) { return case_within(source, TINY_WORK, true); }
 
+void crowd_at_random(rng *source, pool_case *spec) {
+  enum { PIXEL_BYTES = 1024 };
+  pool_case crowded = *spec;
+  ref_pool *pool = &crowded.pool;
+  if (pool->global || pool->adaptive || pool->rank == REF_1D) return;
+  pool->layout = REF_NHWC;
+  pool->y.size = pool->y.size > 3 ? pool->y.size : 3;
+  pool->y.stride = 1;
+  crowded.shape.n = 1;
+  crowded.shape.c = (PIXEL_BYTES / ref_element_size(pool->dtype)) + (size_t)PICK(source, 0, 5);
+  crowded.shape.h = (size_t)length_for(source, pool, pool->y, random_between(source, 1, 11));
+  crowded.shape.w = (size_t)length_for(source, pool, pool->x, random_between(source, 1, 3));
+  if (is_valid_within(pool, crowded.shape, ORDINARY_WORK) && property_wants(&crowded))
+    *spec = crowded;
+}
+
 static size_t padded_row(rng *source, size_t row) {
   const size_t unit = (size_t)PICK(source, 1, 4, 16, 32, 64);
   return ((row + unit - 1) / unit * unit) + (size_t)PICK(source, 0, 0, 0, 0, 1, 64);

@@ -17,6 +17,8 @@ pool_case random_tiny_case(rng *source);
 
 /* Returns false if it finds no valid shape that is small enough. */
 bool give_random_shape(rng *source, pool_case *spec);
+/* Gives a pool rows of windows that overlap and pixels of a kilobyte, unless that spoils it. */
+void crowd_at_random(rng *source, pool_case *spec);
 /* Gives a valid pool a row pitch that holds its rows. */
 void pad_rows_at_random(rng *source, pool_case *spec);
 /* A value for a 2-D `pool_case.open`: all dimensions, or some. */

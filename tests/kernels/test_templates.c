@@ -63,6 +63,7 @@ static void add_pools(batch *group, progress *templates, size_t count) {
     for (size_t i = 0; i < count; i++) is_wanted |= needs_more(&templates[i], attempts);
     if (!is_wanted) return;
     pool_case spec = random_any_case(&source);
+    if (one_in(&source, 4)) crowd_at_random(&source, &spec);
     if (one_in(&source, 4)) open_at_random(&source, &spec);
     const words candidates = candidates_for(group->tools, &spec);
     for (size_t i = 0; i < count; i++) {

@@ -11,6 +11,7 @@
 #include <criterion/criterion.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct {
   pg_arena *arena;
@@ -86,6 +87,7 @@ static const pg_vector *vector_at(const pg_vector *vector, location where) {
   case VECTOR: return vector;
   case NARROW_VECTOR: return vector->narrow;
   case BYTE_VECTOR: return vector->bytes;
+  case SUBTOTAL_VECTOR: return vector->subtotals;
   case WIDE_VECTOR: return vector->wide;
   case FLOAT_VECTOR: return vector->floats;
   default: return NULL;
@@ -217,13 +219,19 @@ static size_t write_vector(writer *w, const pg_vector *vector) {
 }
 
 static const char *vector_row(const writer *w, const pg_vector *vector, size_t probe_count) {
+  const char *subtotals = "NULL";
+  for (const pg_vector *other = w->target->vectors.items; vector->subtotals && other < vector;
+       other++) {
+    if (strcmp(other->name, vector->subtotals->name) == 0)
+      subtotals = format("&vectors[%td]", other - w->target->vectors.items);
+  }
   return format("  {\"%s\", %s, %s, lanes_of_%s, %s, %" PRId64 ", %" PRId64 ", %" PRId64
-                ", %d, %d, %d, probes_of_%s, %zu},\n",
+                ", %d, %d, %d, probes_of_%s, %zu, %s},\n",
                 vector->name, lane_type_text(vector->storage), lane_type_text(vector->compute),
                 vector->name, vector->narrow ? format("lanes_of_%s", vector->narrow->name) : "NULL",
                 vector->ways, vector->align, vector->store_align, vector->lanes_text != NULL,
                 vector->masks_tails, w->tools->misrounds_f16_ties && vector->storage == PG_F16,
-                vector->name, probe_count);
+                vector->name, probe_count, subtotals);
 }
 
 size_t write_probes(const char *path, const toolchain *tools, const pg_target *target) {
@@ -239,10 +247,11 @@ size_t write_probes(const char *path, const toolchain *tools, const pg_target *t
   pg_helpers helpers = {target, "helper", pg_text_new(&arena), {0}};
   const char *code = pg_link_helpers(&arena, &helpers, w.code.data);
   write_file(path, format("#include \"ops/driver/checker.h\"\n%s%s\n%s%s\n"
-                          "static const probed_vector vectors[] = {\n%s};\n"
+                          "static const probed_vector vectors[%zu] = {\n%s};\n"
                           "int main(void) {\n  check_vectors(vectors, %zu);\n  return 0;\n}\n",
                           pg_infinity_definition, target->prelude ? target->prelude : "",
-                          helpers.definitions.data, code, table.data, target->vectors.count));
+                          helpers.definitions.data, code, target->vectors.count, table.data,
+                          target->vectors.count));
   pg_arena_free(&arena);
   return total;
 }

@@ -15,8 +15,10 @@ enum {
   CANARY_BYTES = 64
 };
 
-typedef struct {
+typedef struct bench {
   const probed_vector *vector;
+  const struct bench *subtotals;
+  bool spills_as_it_is; /* A buffer has its lanes in the order of its registers. */
   ptrdiff_t lanes, all_lanes;
   ptrdiff_t positions[MOST_LANES];    /* Of the lanes in a vector's bytes. */
   unsigned char zero[REGISTER_BYTES]; /* Those of a vector of zeros: a model keeps more in them. */
@@ -31,6 +33,7 @@ typedef struct {
   unsigned char *bytes;
   const ptrdiff_t *positions; /* NULL if the elements are in order. */
   ptrdiff_t count, step;
+  bool is_register;
 } holder;
 
 static unsigned char registers[5][REGISTER_BYTES] __attribute__((aligned(REGION_ALIGNMENT)));
@@ -49,11 +52,15 @@ static unsigned char *element(const holder *h, ptrdiff_t way, ptrdiff_t i) {
 
 static holder in_register(const bench *b, location where, int number) {
   const probed_vector *vector = b->vector;
-  holder h = {vector->storage, registers[number], NULL, b->lanes, b->lanes};
+  holder h = {vector->storage, registers[number], NULL, b->lanes, b->lanes, true};
   if (where == NARROW_VECTOR) h.count = h.step = vector->narrow_lanes();
   if (where == VECTOR) {
     h.type = vector->compute;
     h.positions = b->positions;
+  }
+  if (where == SUBTOTAL_VECTOR) {
+    h.type = vector->subtotals->compute;
+    h.positions = b->subtotals->positions;
   }
   if (where == WIDE_VECTOR) {
     const double half = vector->compute.bytes == 1 ? 0x1p15 : 0x1p31;
@@ -73,11 +80,12 @@ static holder in_register(const bench *b, location where, int number) {
 static holder in_memory(const bench *b, location where, ptrdiff_t count, ptrdiff_t align) {
   const probed_vector *vector = b->vector;
   const ptrdiff_t span = (count + align - 1) / align * align;
-  holder h = {vector->storage, b->memory.start + b->memory.margin_before, NULL, count,
-              span + align};
+  holder h = {
+      vector->storage, b->memory.start + b->memory.margin_before, NULL, count, span + align, false};
   if (where == BUFFER) {
     h.type = vector->compute;
     h.step = span;
+    if (b->spills_as_it_is) h.positions = b->positions;
   }
   if (where == INDICES) {
     const lane_type index = {-0x1p50, 0x1p50, sizeof(int64_t), 0};
@@ -91,7 +99,8 @@ static holder in_memory(const bench *b, location where, ptrdiff_t count, ptrdiff
 }
 
 static void write_all(const bench *b, const holder *h, const double *values) {
-  if (h->positions && widens(b->vector)) memcpy(h->bytes, b->zero, sizeof b->zero);
+  if (h->is_register && h->positions && widens(b->vector))
+    memcpy(h->bytes, b->zero, sizeof b->zero);
   for (ptrdiff_t way = 0; way < b->vector->ways; way++) {
     for (ptrdiff_t i = 0; i < h->count; i++) write_lane(h->type, element(h, way, i), *values++);
   }
@@ -353,12 +362,18 @@ static size_t check_operation(bench *b, const probe *uses, size_t count) {
   return count;
 }
 
+static bool set_up(bench *b, const probed_vector *vector) {
+  b->vector = vector;
+  b->lanes = vector->lanes();
+  b->all_lanes = b->lanes * vector->ways;
+  b->spills_as_it_is = vector->subtotals || find_probe(vector, "widen_sum", 0);
+  return b->all_lanes <= MOST_LANES && find_positions(b);
+}
+
 static void check_vector(const void *context) {
-  static bench b;
-  b.vector = context;
-  b.lanes = b.vector->lanes();
-  b.all_lanes = b.lanes * b.vector->ways;
-  if (b.all_lanes > MOST_LANES || !find_positions(&b)) {
+  static bench b, subtotals;
+  b.subtotals = &subtotals;
+  if (!set_up(&b, context) || (b.vector->subtotals && !set_up(&subtotals, b.vector->subtotals))) {
     printf("%s fail its lanes cannot be found\n", b.vector->name);
     return;
   }

@@ -29,7 +29,7 @@ typedef struct {
   int stride, phase;
 } probe;
 
-typedef struct {
+typedef struct probed_vector {
   const char *name;
   lane_type storage, compute;
   ptrdiff_t (*lanes)(void), (*narrow_lanes)(void);
@@ -38,6 +38,7 @@ typedef struct {
   bool avoids_ties;    /* In stores that round. */
   const probe *probes; /* Those of one operation are neighbours. */
   size_t probe_count;
+  const struct probed_vector *subtotals; /* NULL if it names none. */
 } probed_vector;
 
 #ifdef __cplusplus

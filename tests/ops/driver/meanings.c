@@ -281,6 +281,8 @@ static const meaning meanings[] = {
      interleave},
     {"widen", BYTE_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 128, NULL, copy},
     {"add_wide", VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 128, draw_running_sum, add},
+    {"widen_sum", BYTE_VECTOR, BYTE_VECTOR, VECTOR, UNCOUNTED, WANTED_LANES, 256, NULL, add},
+    {"extend", SUBTOTAL_VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 256, NULL, copy},
     {"add_groups", NARROW_VECTOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 256, NULL, add_groups},
     {"add_weighted", NARROW_VECTOR, NARROW_VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 256, draw_weights,
      add_weighted},

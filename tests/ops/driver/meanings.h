@@ -11,10 +11,11 @@
 typedef enum {
   NOWHERE,
   VECTOR,
-  NARROW_VECTOR, /* Of the kind that the vector's `narrow` names. */
-  BYTE_VECTOR,   /* Of the kind that its `bytes` names. */
-  WIDE_VECTOR,   /* `wide`, whose lanes must lie in order in its bytes. */
-  FLOAT_VECTOR,  /* `floats`. */
+  NARROW_VECTOR,   /* Of the kind that the vector's `narrow` names. */
+  BYTE_VECTOR,     /* Of the kind that its `bytes` names. */
+  SUBTOTAL_VECTOR, /* `subtotals`. */
+  WIDE_VECTOR,     /* `wide`, whose lanes must lie in order in its bytes. */
+  FLOAT_VECTOR,    /* `floats`. */
   TENSOR,
   BUFFER,
   INDICES,

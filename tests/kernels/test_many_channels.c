@@ -1,0 +1,60 @@
+/* Kernels that need more channels, or larger planes, than random pools tend to have. */
+#include "kernels/batch.h"
+#include "kernels/candidates.h"
+#include "kernels/property.h"
+#include "support/files.h"
+
+#include <criterion/criterion.h>
+
+static const struct {
+  const char *kernel, *flags;
+} cases[] = {
+    /* The ring wraps, rows are cut into strips, and the last block of channels steps back. */
+    {"_bands_", "--k 5 --s 1 --pad 2 --shape 2x43x29x67"},
+    {"_bands_", "--k 13 --s 1 --pad 6 --shape 1x55x19x35"},
+    {"_bands_", "--op avg --k 3 --s 1 --pad 1 --shape 1x13x5x260"},
+    {"_bands_", "--op avg --k 4x3 --s 2x1 --dilation 2 --pad 3,1,2,0 --ceil --shape 1x60x24x19"},
+    {"_bands_", "--op avg --k 3 --s 1 --pad 1 --dtype u8 --shape 1x45x24x39"},
+    {"_bands_", "--k 2x3x3 --s 1 --pad 1 --shape 1x3x7x3x257"},
+    {"_tiles_2x1_", "--k 3 --s 2 --pad 1 --shape 1x13x9x75"},
+    /* Vectors of several registers. */
+    {"_i8i16x", "--op avg --k 3 --s 1 --pad 1 --dtype i8 --clamp -100,90 --shape 1x7x9x71"},
+    {"_i8i16x",
+     "--op avg --k 3 --pad 1 --divisor padded --dtype i8 --quant-in 1,-7 --shape 1x4x4x64"},
+    {"_u8i16x", "--op avg --k 2 --dtype u8 --shape 1x5x6x65"},
+    {"_i16i32x", "--op avg --k 3x2 --dtype i16 --shape 1x6x5x37"},
+    {"_sweep_i8i16x", "--op avg --global --dtype i8 --shape 1x7x7x520"},
+    /* Subtotals: in streams with a rest, of rows that do not touch, and at their capacity. */
+    {"_i8i32x", "--op avg --global --dtype i8 --shape 2x17x19x70"},
+    {"_u8i32x", "--op avg --k 12 --dtype u8 --shape 1x12x24x64"},
+    {"_i8i32x", "--op avg --k 2x129 --s 1 --dtype i8 --shape 1x2x130x64"},
+};
+
+/* Takes the last candidate that fits, which has the most lanes and the largest variant. */
+static kernel *add_case(batch *group, pool_case spec, const char *part) {
+  const words candidates = candidates_for(group->tools, &spec);
+  for (size_t i = candidates.count; i-- > 0;) {
+    const char *name = candidates.items[i];
+    if (!contains(name, part)) continue;
+    kernel *subject = batch_generate_forced(group, spec, "", name);
+    if (subject) return subject;
+  }
+  return NULL;
+}
+
+static void check_cases(const toolchain *tools) {
+  enter_scratch_folder();
+  batch group = batch_start(tools);
+  const size_t step = (toolchain_thinning(tools) + 1) / 2;
+  for (size_t i = toolchain_first_case(tools, step); i < COUNT(cases); i += step) {
+    const pool_case spec = pool_case_parse(format("--layout nhwc %s", cases[i].flags));
+    kernel *subject = add_case(&group, spec, cases[i].kernel);
+    cr_assert_not_null(subject, "no kernel %s for %s", cases[i].kernel, cases[i].flags);
+    const pattern patterns[] = {PATTERN_RANDOM, PATTERN_LOWEST, PATTERN_HIGHEST, PATTERN_TIES};
+    for (size_t j = 0; j < COUNT(patterns); j++) kernel_try(subject, spec.shape, patterns[j], 0);
+  }
+  batch_verify(&group);
+}
+
+Test(many_channels, avx2) { check_cases(&toolchain_avx2); }
+Test(many_channels, sse4) { check_cases(&toolchain_sse4); }
