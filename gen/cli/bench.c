@@ -56,15 +56,15 @@ static const char *kernel_that_runs(pg_arena *arena, const pg_table *table) {
 
 static bool measure(void *context, pg_arena *scratch, const pg_outcome *outcome, pg_error *error) {
   benchmark *b = context;
-  const pg_table *table = &outcome->whole.table;
-  const pg_pool *pool = table->geometry->pool;
+  const pg_geometry *geometry = outcome->whole.table.geometry;
+  const pg_pool *pool = geometry->pool;
   const pg_targets targets = b->m.report.request.targets;
   pg_unit unit = pg_unit_new(scratch, targets, pool, (pg_unit_options){.split = b->split});
   if (!pg_add_outcome(&unit, scratch, outcome, error) || !pg_unit_finish(&unit, error))
     return false;
 
   pg_show_step(&b->m, pool->name);
-  pg_contest c = {.shop = &b->m.shop, .geometry = table->geometry, .targets = targets};
+  pg_contest c = {.shop = &b->m.shop, .geometry = geometry, .targets = targets};
   const char *name = kernel_that_runs(scratch, pg_entry_table(outcome));
   PG_PUSH(scratch, c.entrants, ((pg_entrant){.name = name, .function = pool->name}));
   if (!pg_enter_rivals(scratch, &c, error) ||
@@ -102,9 +102,9 @@ static bool measure_all(pg_arena *arena, benchmark *b, pg_error *error) {
   pg_measuring *m = &b->m;
   m->steps = m->pools.count;
   add_heading(arena, m);
-  if (!pg_judge_each(arena, &(pg_request){.targets = m->report.request.targets, .pools = m->pools},
-                     measure, b, error))
-    return false;
+  pg_request request = m->report.request;
+  request.pools = m->pools;
+  if (!pg_judge_each(arena, &request, measure, b, error)) return false;
   add_means(arena, b);
   return true;
 }

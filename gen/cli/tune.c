@@ -51,7 +51,7 @@ static bool enter(tuner *t, heat *h, const char *name, pg_error *error) {
   if (!pool.max_code) pool.kernel_filter = name;
   pg_outcome outcome;
   bool going = pg_judge_within_budget(&scratch, &t->library, &pool, h->target, &outcome, error);
-  const pg_table *table = &outcome.whole.table;
+  const pg_table *table = going ? pg_entry_table(&outcome) : NULL;
   if (going && table->rows.count && strcmp(table->rows.items->kernel->name, name) == 0) {
     PG_PUSH(h->arena, h->contest.entrants, ((pg_entrant){.name = name, .function = pool.name}));
     going = pg_add_outcome(&h->unit, &scratch, &outcome, error);
@@ -120,8 +120,9 @@ static bool race(tuner *t, heat *h, pg_error *error) {
 }
 
 static bool tune_outcome(tuner *t, heat *h, const pg_outcome *outcome, pg_error *error) {
-  const pg_table *table = &outcome->whole.table;
-  const pg_pool *pool = table->geometry->pool;
+  const pg_table *table = pg_entry_table(outcome);
+  const pg_geometry *geometry = outcome->whole.table.geometry;
+  const pg_pool *pool = geometry->pool;
   /* The unit is a list, and its helpers are named after no entrant. */
   h->unit = pg_unit_new(h->arena, h->target, &(pg_pool){.name = "entrants", .origin = ""},
                         (pg_unit_options){.split = true});
@@ -133,9 +134,10 @@ static bool tune_outcome(tuner *t, heat *h, const pg_outcome *outcome, pg_error 
               h->target.items[0]->name);
     return true;
   }
-  h->contest = (pg_contest){.shop = &t->m.shop, .geometry = table->geometry, .targets = h->target};
+  h->contest = (pg_contest){.shop = &t->m.shop, .geometry = geometry, .targets = h->target};
   h->estimated = table->rows.items->kernel->name;
-  return enter_candidates(t, h, &outcome->whole, error) && race(t, h, error);
+  const pg_plan *plan = outcome->rewrite ? outcome->pieces.items : &outcome->whole;
+  return enter_candidates(t, h, plan, error) && race(t, h, error);
 }
 
 static bool tune_pool(tuner *t, const pg_pool *pool, pg_targets target, pg_error *error) {
@@ -212,7 +214,7 @@ static bool check_preferences(pg_pools pools, pg_error *error) {
 }
 
 bool pg_tune_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  static const pg_flag for_others[] = {PG_FLAG_TUNING, PG_FLAG_COUNT};
+  static const pg_flag for_others[] = {PG_FLAG_TUNING, PG_FLAG_SNAP, PG_FLAG_COUNT};
   tuner t = {.arena = arena, .timed = {arena, NULL}};
   if (!pg_refuse_flags(flags, "'poolgen tune'", for_others, error) ||
       !pg_begin_report(arena, flags, true, &t.m.report, error)) {
