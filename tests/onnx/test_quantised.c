@@ -24,6 +24,9 @@ Test(onnx_quantised, groups) {
       {GROUP("u8", "GlobalAveragePool x -> y"), SCALES "--rounding scaled --dtype u8"},
       {GROUP("u8", "ReduceMean x [2,3] -> y"), SCALES "--rounding qdq --dtype u8"},
       {GROUP("i8", "MaxPool x -> y kernel_shape=[2,2]"), SCALES "--dtype i8"},
+      {GROUP("u8",
+             "Transpose x -> t perm=[0,3,1,2] ; GlobalAveragePool t -> p ; Reshape p [1,-1] -> y"),
+       "--rounding scaled --dtype u8 --layout nchw --shape 1x8x3x8"},
       {GROUP("u8", "GlobalMaxPool x -> y ; Relu x -> other"), SCALES "--dtype u8"},
       {"input q u8:1x3x8 ; com.microsoft.DequantizeLinear q [0.5] -> x ; GlobalMaxPool x -> y ; "
        "com.microsoft.QuantizeLinear y 0.5 -> r",

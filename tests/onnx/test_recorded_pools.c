@@ -15,9 +15,7 @@ static const struct {
 } exceptions[] = {
     {"maxunpool", "no pooling"},            /* It scatters. */
     {"_default_axes_", "not over spatial"}, /* They reduce the batch and the channels too. */
-    {"_empty_set", "its input is empty"},   /* From ONNX 1.15, as are the next two. */
-    {"_bool_inputs", "not over spatial"},
-    {"lppool", "poolgen has only p = 2"},
+
 };
 
 static const void *data_of(const Onnx__Tensor *tensor, size_t bytes) {

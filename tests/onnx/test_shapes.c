@@ -84,6 +84,7 @@ Test(onnx_shapes, older_and_newer_spellings) {
        "Pad x -> a pads=[0,0,1,1,0,0,1,1] ; Slice a -> b starts=[1] ends=[-1] axes=[1] ; "
        "Split b -> c y axis=2 split=[3,7]" POOLED,
        "1x4x7x12 "},
+      {"input x f32:1x1x4000000000 ; Slice x [0] [2000000000] [2] -> y" POOLED, "1x1x2000000000 "},
       {FIXED "Pad x [1,2] _ [-1] -> a ; Split a -> b c y axis=-1 num_outputs=3" POOLED, "1x6x8x3 "},
       {FIXED "GlobalMaxPool y -> pooled ; Relu a -> y ; Relu x -> a", "--shape 1x6x8x10 "});
 }

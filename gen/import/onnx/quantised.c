@@ -125,24 +125,47 @@ static bool is_op(const pg_onnx_node *node, const char *op) {
   return strcmp(node->op + (is_vendors ? strlen(vendor) : 0), op) == 0;
 }
 
+/* A group may have a few such nodes inside: ONNX Runtime moves the quantisation past them. */
+enum { MOST_REARRANGEMENTS = 8 };
+static bool only_rearranges(const pg_onnx_node *node) {
+  return is_op(node, "Transpose") || is_op(node, "Reshape") || is_op(node, "Squeeze") ||
+         is_op(node, "Unsqueeze");
+}
+
+static const pg_onnx_node *dequantiser_before(const pg_onnx_node *node) {
+  for (int i = 0; i <= MOST_REARRANGEMENTS; i++) {
+    const pg_onnx_value *input = pg_onnx_input(node, 0);
+    node = input ? input->producer : NULL;
+    if (!only_rearranges(node)) break;
+  }
+  return is_op(node, "DequantizeLinear") ? node : NULL;
+}
+
+/* Returns NULL if anything else reads the node's result. */
+static const pg_onnx_node *quantiser_after(const pg_onnx_node *node) {
+  for (int i = 0; i <= MOST_REARRANGEMENTS; i++) {
+    const pg_onnx_value *result = pg_onnx_output(node, 0);
+    node = result && result->uses == 1 ? result->reader : NULL;
+    if (!node || pg_onnx_input(node, 0) != result) return NULL;
+    if (!only_rearranges(node)) break;
+  }
+  return is_op(node, "QuantizeLinear") ? node : NULL;
+}
+
 /* Returns why a pool that follows a dequantiser cannot work on the codes themselves, or NULL. */
 static const char *read_group(pg_arena *arena, const pg_onnx_node *node,
                               const pg_model_options *options, pg_layer *layer) {
   pg_pool *pool = &layer->pool;
-  const pg_onnx_node *dequantiser = pg_onnx_input(node, 0)->producer;
-  const pg_onnx_value *result = pg_onnx_output(node, 0);
-  if (!result || result->uses != 1 || !is_op(result->reader, "QuantizeLinear") ||
-      pg_onnx_input(result->reader, 0) != result) {
-    return "its result is used unquantised";
-  }
+  const pg_onnx_node *dequantiser = dequantiser_before(node), *quantiser = quantiser_after(node);
+  if (!quantiser) return "its result is used unquantised";
   if (pool->op == PG_L2) return "no framework defines a quantised L2";
   if (pool->dtype != PG_F32 ||
-      pg_onnx_integer(result->reader, "precision", PG_ONNX_FLOAT) > PG_ONNX_FLOAT) {
+      pg_onnx_integer(quantiser, "precision", PG_ONNX_FLOAT) > PG_ONNX_FLOAT) {
     return "it is not computed in single precision";
   }
   coding in, out;
   const char *fault = read_coding(dequantiser, 1, pg_onnx_input(dequantiser, 0), &in);
-  if (!fault) fault = read_coding(result->reader, 1, pg_onnx_output(result->reader, 0), &out);
+  if (!fault) fault = read_coding(quantiser, 1, pg_onnx_output(quantiser, 0), &out);
   if (!fault) fault = set_codings(arena, &in, &out, pool);
   if (fault) return fault;
   const bool is_fused =
@@ -170,7 +193,7 @@ const char *pg_onnx_read_arithmetic(pg_arena *arena, const pg_onnx_node *node,
   if (pool->op != PG_MAX && !pg_types[pool->dtype].is_float) {
     return pg_format(arena, "ONNX does not define it for %s", pg_onnx_type_name(arena, type));
   }
-  if (!is_op(input->producer, "DequantizeLinear")) return NULL;
+  if (!dequantiser_before(node)) return NULL;
   const char *obstacle = read_group(arena, node, options, layer);
   if (obstacle) {
     PG_PUSH(arena, layer->notes,

@@ -115,7 +115,7 @@ static double clamped_index(double index, double size, double low, double high) 
 static void slice_axis(pg_number *size, pg_view *view, int axis, pg_number start, pg_number end,
                        pg_number step) {
   const bool runs_to_end = !end.unknown && end.value >= (double)PG_MAX_DIMENSION;
-  if (pg_number_is(start, 0) && runs_to_end && pg_number_is(step, 1)) return;
+  if (size->unknown && pg_number_is(start, 0) && runs_to_end && pg_number_is(step, 1)) return;
   const double whole = size->value, last = step.value < 0 ? whole - 1 : whole;
   const double from = clamped_index(start.value, whole, 0, last);
   const double to = clamped_index(end.value, whole, step.value < 0 ? -1 : 0, last);
