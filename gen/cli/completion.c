@@ -75,6 +75,7 @@ void pg_print_bash_completion(pg_text *out) {
   }
   pg_appendf(out,
              "    targets) choices=(-W '%s --json') ;;\n"
+             "    layers) choices=(-f) ;;\n"
              "    help) choices=(-W '%s') ;;\n"
              "    *)\n"
              "      choices=(-W '%s')\n"
@@ -100,7 +101,8 @@ void pg_print_zsh_completion(pg_text *out) {
              "#compdef poolgen\n\n"
              "_poolgen_target() {\n  compadd \"$@\" %s || _files -g '*.lua'\n}\n\n"
              "_poolgen_operand() {\n  case $line[1] in\n"
-             "    targets) _poolgen_target ;;\n    help) compadd %s ;;\n  esac\n}\n\n"
+             "    targets) _poolgen_target ;;\n    layers) _files ;;\n"
+             "    help) compadd %s ;;\n  esac\n}\n\n"
              "_arguments \\\n",
              values_of(arena, PG_FLAG_TARGET), help_forms(arena));
   for (pg_flag flag = 0; flag < PG_FLAG_COUNT; flag++) {
@@ -128,6 +130,7 @@ void pg_print_fish_completion(pg_text *out) {
   }
   pg_appendf(out,
              "complete -c poolgen -n '__fish_seen_subcommand_from targets' -a '%s'\n"
+             "complete -c poolgen -n '__fish_seen_subcommand_from layers' -F\n"
              "complete -c poolgen -n '__fish_seen_subcommand_from help' -a '%s'\n",
              values_of(arena, PG_FLAG_TARGET), help_forms(arena));
   for (pg_flag flag = 0; flag < PG_FLAG_COUNT; flag++) {

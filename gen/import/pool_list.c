@@ -9,7 +9,8 @@
 #include "base/text.h"
 #include "import/pool_flags.h"
 
-/* Reads one word. Quotes work as in a shell, and brackets keep "(3, 3)" together. */
+/* Reads one word. Quotes and backslashes work as in a shell, and brackets keep "(3, 3)" together.
+ */
 static bool read_word(const char **line, pg_text *word, pg_error *error) {
   char quote = 0;
   char bracket = 0;
@@ -24,6 +25,10 @@ static bool read_word(const char **line, pg_text *word, pg_error *error) {
     if ((unsigned char)*at > SCHAR_MAX) {
       return pg_bad_input(
           error, "a character that is not ASCII, perhaps an invisible one, stands at: %s", at);
+    }
+    if (!quote && *at == '\\' && at[1]) {
+      pg_append_bytes(word, ++at, 1);
+      continue;
     }
     if (quote ? *at == quote : *at == '\'' || *at == '"') {
       quote = (char)(quote ? 0 : *at);

@@ -66,6 +66,12 @@ Test(pool_lists, a_refusal_has_its_file_and_line) {
   EXPECT_REFUSAL("--pools layers.txt", EXIT_TARGET_CANNOT, "layers.txt:2", "no_such_kernel");
 }
 
+/* Canonical flags write a quote so. */
+Test(pool_lists, a_backslash_keeps_a_quote) {
+  write_file("layers.txt", FIRST " --kernel 'it'\\''s'\n");
+  EXPECT_REFUSAL("--pools layers.txt", EXIT_TARGET_CANNOT, "layers.txt:1", "it");
+}
+
 Test(pool_lists, names_must_differ) {
   write_file("layers.txt", FIRST " --name stem\n" SECOND " --name stem\n");
   EXPECT_BAD_INPUT("--pools layers.txt", "layers.txt:2", "stem");

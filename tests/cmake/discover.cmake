@@ -37,7 +37,7 @@ function(discover_tests kind program skip_marker)
       endif()
       if(name STREQUAL "many_pools/native" OR
          NOT (kind MATCHES "^(kernels|aie|ops|packaging)$" OR
-              suite MATCHES "^(warnings|dispatch_|random_|wrappers|examples|emitted_file)"))
+              suite MATCHES "^(warnings|dispatch_|random_|wrappers|examples|emitted_file|sample_k)"))
         list(APPEND labels quick)
       endif()
       set(is_repeat FALSE)
