@@ -56,19 +56,12 @@ static void tell_geometry(page p, const pg_geometry *geometry) {
   cJSON_AddStringToObject(p.object, "picture", picture.data);
 }
 
-static void add_rule(cJSON *object, const pg_refusal *rule) {
-  cJSON_AddStringToObject(object, "rule", rule->id);
-  cJSON_AddStringToObject(object, "need", rule->need ? rule->need : "");
-  cJSON_AddStringToObject(object, "found", rule->found ? rule->found : "");
-  cJSON_AddStringToObject(object, "why", rule->why);
-}
-
 static void tell_candidate(page p, const pg_ranked *ranked) {
   const pg_candidate *candidate = ranked->candidate;
   cJSON_AddStringToObject(p.object, "name", candidate->name);
   cJSON_AddBoolToObject(p.object, "chosen", ranked->is_chosen);
   if (ranked->excluded_by) {
-    add_rule(cJSON_AddObjectToObject(p.object, "excluded_by"), ranked->excluded_by);
+    pg_report_rule(cJSON_AddObjectToObject(p.object, "excluded_by"), ranked->excluded_by);
     return;
   }
   const pg_cost *cost = &ranked->cost;
@@ -172,7 +165,7 @@ static page tell_plan(pg_arena *arena, pg_text *text, cJSON *list, const pg_plan
   if (plan->broken.count) pg_append(text, "\n  The target cannot run it as it is:\n");
   PG_EACH(refusal, plan->broken) {
     pg_append_wrapped(text, "    ", "      ", pg_refusal_text(arena, refusal));
-    add_rule(pg_json_add_object(broken), refusal);
+    pg_report_rule(pg_json_add_object(broken), refusal);
   }
   return p;
 }

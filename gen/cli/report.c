@@ -31,6 +31,13 @@ cJSON *pg_report_pool(cJSON *list, pg_arena *scratch, const pg_pool *pool) {
   return object;
 }
 
+void pg_report_rule(cJSON *object, const pg_refusal *rule) {
+  cJSON_AddStringToObject(object, "rule", rule->id);
+  cJSON_AddStringToObject(object, "need", rule->need ? rule->need : "");
+  cJSON_AddStringToObject(object, "found", rule->found ? rule->found : "");
+  cJSON_AddStringToObject(object, "why", rule->why);
+}
+
 void pg_report_number(cJSON *object, const char *key, double value, int decimals) {
   const double scale = pow(10, decimals);
   cJSON_AddNumberToObject(object, key, round(value * scale) / scale);

@@ -19,6 +19,9 @@ bool pg_begin_report(pg_arena *arena, const pg_flags *flags, bool writes_file, p
 /* Adds an object with the pool's name and flags to `list`. */
 cJSON *pg_report_pool(cJSON *list, pg_arena *scratch, const pg_pool *pool);
 
+/* Adds the members that describe a broken rule. */
+void pg_report_rule(cJSON *object, const pg_refusal *rule);
+
 /* Adds a number, rounded to `decimals` places. */
 void pg_report_number(cJSON *object, const char *key, double value, int decimals);
 

@@ -1,6 +1,7 @@
 #include "cli/verdict_json.h"
 
 #include "cli/calls.h"
+#include "cli/report.h"
 #include "cli/verdict_text.h"
 #include "spec/expr_print.h"
 
@@ -36,10 +37,7 @@ static void add_broken(writer w, cJSON *object, pg_refusals refusals) {
   cJSON *broken = cJSON_AddArrayToObject(object, "broken");
   PG_EACH(refusal, refusals) {
     cJSON *rule = pg_json_add_object(broken);
-    cJSON_AddStringToObject(rule, "rule", refusal->id);
-    cJSON_AddStringToObject(rule, "need", refusal->need ? refusal->need : "");
-    cJSON_AddStringToObject(rule, "found", refusal->found ? refusal->found : "");
-    cJSON_AddStringToObject(rule, "why", refusal->why);
+    pg_report_rule(rule, refusal);
     const char *source = pg_source_of(w.target, refusal->id);
     if (source) cJSON_AddStringToObject(rule, "source", source);
   }
