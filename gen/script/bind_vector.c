@@ -176,7 +176,7 @@ static int operate(lua_State *lua) {
   const pg_vector *operand = pg_operand_vector(vector, operation);
   const pg_call call = {operation, vector, .a = check_value(lua, 2, operand),
                         .b = binary ? check_value(lua, 3, operand) : NULL,
-                        .n = counted ? pg_check_index(lua, 4) : NULL};
+                        .n = counted ? pg_check_index(lua, 3 + binary) : NULL};
   const char *hint = pg_check_hint(lua, 3 + binary + counted, pg_operations[operation].name);
   return push_value(lua, pg_emit(pg_builder_of(lua), call, hint));
 }
@@ -223,7 +223,7 @@ void pg_open_vectors(lua_State *lua) {
       PG_SHIFT_IN,      PG_TOTAL_MAX,    PG_TOTAL_ADD,   PG_MAX_PROPAGATE, PG_MAX_SKIP,
       PG_KEEP_AT_LEAST, PG_KEEP_AT_MOST, PG_MUL_UNFUSED, PG_SQRT,          PG_TO_FLOAT,
       PG_TO_INTEGER,    PG_WIDE_EVEN,    PG_WIDE_ODD,    PG_INTERLEAVE,    PG_DIV,
-      PG_ADD_WEIGHTED,  PG_EXTEND};
+      PG_ADD_WEIGHTED,  PG_EXTEND,       PG_EVEN_GROUPS, PG_ODD_GROUPS,    PG_ZIP_BLOCKS};
   lua_register(lua, "is_value", is_value);
   pg_define_methods(lua, "Vector", methods);
   for (size_t i = 0; i < PG_COUNT(plain); i++) define_operation(lua, plain[i], operate);

@@ -5,7 +5,7 @@ local simd = require "targets.lib.simd"
 -- stylua: ignore
 local KEPT = {
   "max", "min", "first", "slide", "even", "odd", "pair_max",
-  "fold_low", "fold_high", "order", "permute",
+  "fold_low", "fold_high", "order", "permute", "even_groups", "odd_groups", "zip_blocks",
 }
 
 ---@param k Kind

@@ -58,9 +58,10 @@ end
 
 ---Returns statements that move the even lanes of each block of `a` and `b` before its odd ones.
 ---@param k Kind
+---@param size? integer The bytes that move together, if more than a lane.
 ---@return string
-function shuffles.evens_first(k)
-  local size = k.lane_bytes
+function shuffles.evens_first(k, size)
+  size = size or k.lane_bytes
   local function source(i) return (i % 8 // size * 2 + i // 8) * size + i % size end
   local order = byte_constant(k.bits == 256 and 256 or 128, 16, source)
   if k.bits == 512 then order = "_mm512_broadcast_i32x4(" .. order .. ")" end
@@ -71,14 +72,23 @@ function shuffles.evens_first(k)
   return fill(lines, k, { order = order })
 end
 
+---Swaps the two middle quarters of 256 bits.
+---@param k Kind
+---@param a string
+---@return string
+local function quarters_in_order(k, a)
+  local pattern = k.is_float
+      and "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(%s), 0xd8))"
+    or "_mm256_permute4x64_epi64(%s, 0xd8)"
+  return pattern:format(a)
+end
+
 ---@param k Kind
 local function phases(k)
   local sorting, steps = k.is_float and "" or shuffles.evens_first(k), k.is_float and 1 or 2
   local even = k.is_float and "{mm}shuffle_ps(a, b, 0x88)" or "{mm}unpacklo_epi64(a, b)"
   local odd = k.is_float and "{mm}shuffle_ps(a, b, 0xdd)" or "{mm}unpackhi_epi64(a, b)"
-  local ordered = k.is_float
-      and "_mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(halves), 0xd8))"
-    or "_mm256_permute4x64_epi64(halves, 0xd8)"
+  local ordered = quarters_in_order(k, "halves")
   local function spell_phase(name, pick, cost, start)
     local lines = "return " .. pick
     if k.bytes == 32 then
@@ -109,6 +119,39 @@ static inline {type} {self}({type} a, {type} b) {
   local cost = 2 * steps * k.shuffle + 1
   spell_phase("pair_max", (k.is_float and "{mm}max_ps" or "{mm}max_ep{compute}") .. pair, cost)
   if k.lane_bytes == 4 then spell_phase("pair_add", "{mm}add_{sized}" .. pair, cost) end
+end
+
+---@param k Kind
+local function groups(k)
+  for name, half in pairs { even = "lo", odd = "hi" } do
+    local by_lanes, unpacked = {}, "{mm}unpack" .. half .. "_epi64({a}, {b})"
+    local function add(bytes, pattern)
+      if bytes < k.lane_bytes or bytes >= k.bytes then return end
+      by_lanes[bytes // k.lane_bytes] = on_bits(k, name .. bytes, k.shuffle, pattern)
+    end
+    for bytes = k.lane_bytes, 2 do
+      local names = { name = name, size = bytes, sorting = shuffles.evens_first(k, bytes) }
+      names.picked = fill(unpacked, k, { a = "a", b = "b" })
+      local helper = simd.helper(k, "{name}{size}_of{bits}", names) [[
+static inline {int} {self}({int} a, {int} b) {
+  {sorting}return {picked};
+}]]
+      by_lanes[bytes // k.lane_bytes] = { helper .. "($a, $b)", cost = 2 * k.shuffle }
+    end
+    local choice = half == "lo" and "0x88" or "0xdd"
+    local floats = "{mm}shuffle_ps({mm}cast{si}_ps({a}), {mm}cast{si}_ps({b}), " .. choice .. ")"
+    add(4, "{mm}castps_{si}(" .. floats .. ")")
+    add(8, unpacked)
+    add(16, "_mm256_permute2x128_si256({a}, {b}, " .. (half == "lo" and "0x20)" or "0x31)"))
+    k.ops[name .. "_groups"] = { n = by_lanes }
+  end
+  if k.bytes < 32 then return end
+  local words = "{mm}permutevar8x32_{words}($a, {mm}setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))"
+  local zips = {
+    [4 // k.lane_bytes] = { fill(words, k, { words = k.is_float and "ps" or "epi32" }), cost = 3 },
+    [8 // k.lane_bytes] = { quarters_in_order(k, "$a"), cost = ACROSS_BLOCKS },
+  }
+  k.ops.zip_blocks = { n = zips }
 end
 
 ---Each stage interleaves pieces twice as large as the one before. Those from 16 bytes up take the
@@ -169,6 +212,7 @@ function shuffles.all(k)
   shuffles.slides(k, 16, function() return blocks "0x21" end)
   shuffles.folds(k, blocks "0x20", blocks "0x31")
   phases(k)
+  if k.ways == 1 then groups(k) end
   blends(k)
   permutations(k)
 end

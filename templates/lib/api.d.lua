@@ -246,6 +246,9 @@ function Builder:buffer(name, v, lanes) end
 ---@field odd Binary
 ---@field first Counted
 ---@field slide Counted
+---@field even_groups Counted
+---@field odd_groups Counted
+---@field zip_blocks fun(v: Vector, a: Value, n: integer, name?: string): Value
 ---@field fold_low Counted
 ---@field fold_high Counted
 local Vector = {}

@@ -173,6 +173,21 @@ static double odd(const operands *x, ptrdiff_t i) { return joined(x, (2 * i) + 1
 static double pair_max(const operands *x, ptrdiff_t i) { return larger(even(x, i), odd(x, i)); }
 static double pair_add(const operands *x, ptrdiff_t i) { return even(x, i) + odd(x, i); }
 
+static double in_groups(const operands *x, ptrdiff_t i, ptrdiff_t parity) {
+  const ptrdiff_t in_block = 16 / x->type.bytes, block = x->n < in_block ? in_block : x->lanes;
+  const ptrdiff_t start = i / block * block, place = i % (block / 2);
+  const double *source = i - start < block / 2 ? x->a : x->b;
+  return source[start + (((place / x->n * 2) + parity) * x->n) + (place % x->n)];
+}
+
+static double even_groups(const operands *x, ptrdiff_t i) { return in_groups(x, i, 0); }
+static double odd_groups(const operands *x, ptrdiff_t i) { return in_groups(x, i, 1); }
+
+static double zip_blocks(const operands *x, ptrdiff_t i) {
+  const ptrdiff_t group = i / x->n;
+  return x->a[(group % 2 * x->lanes / 2) + (group / 2 * x->n) + (i % x->n)];
+}
+
 static double if_greater(const operands *x, ptrdiff_t i) {
   return x->a[i] > x->b[i] ? x->c[i] : x->d[i];
 }
@@ -293,6 +308,9 @@ static const meaning meanings[] = {
     {"slide", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, 0, NULL, slide},
     {"even", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, even},
     {"odd", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, odd},
+    {"even_groups", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, 0, NULL, even_groups},
+    {"odd_groups", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, 0, NULL, odd_groups},
+    {"zip_blocks", VECTOR, NOWHERE, VECTOR, OFFSETS, ALL_LANES, 0, NULL, zip_blocks},
     {"pair_max", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 128, NULL, pair_max},
     {"pair_add", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 128, draw_addends, pair_add},
     {"fold_low", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, 0, NULL, NULL},
