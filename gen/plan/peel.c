@@ -136,16 +136,19 @@ static bool does_nothing(const pg_pool *pool) {
   return true;
 }
 
-static void try_offer(pg_arena *arena, const pg_form *form, const offer *o, pg_peelings *found) {
+/* Returns the longest stride that the first stage would take. */
+static int64_t try_offer(pg_arena *arena, const pg_form *form, const offer *o, pg_peelings *found) {
   link links[PG_AXES];
+  int64_t stride = 1;
   for (int i = 0; i < PG_AXES; i++) {
-    if (!link_along(form, i, o, &links[i])) return;
+    if (!link_along(form, i, o, &links[i])) return o->stride;
+    if (links[i].first.stride > stride) stride = links[i].first.stride;
   }
   PG_EACH(earlier, *found) {
     bool is_same = true;
     for (int i = 0; is_same && i < PG_AXES; i++)
       is_same = memcmp(&earlier->first.window[i], &links[i].first, sizeof(pg_window)) == 0;
-    if (is_same) return;
+    if (is_same) return stride;
   }
   pg_peeling peeling = {form->pool, form->pool};
   for (int i = 0; i < PG_AXES; i++) {
@@ -155,9 +158,10 @@ static void try_offer(pg_arena *arena, const pg_form *form, const offer *o, pg_p
   }
   if (!does_nothing(&peeling.first) && !does_nothing(&peeling.rest) && divide_duties(&peeling))
     PG_PUSH(arena, *found, peeling);
+  return stride;
 }
 
-/* Whether an earlier bound, too, was no limit. */
+/* Whether the next bound, too, is no limit. */
 static bool is_idle(size_t bound, int64_t largest) {
   return bound + 1 < PG_COUNT(bounds) && bounds[bound + 1] >= largest;
 }
@@ -178,10 +182,11 @@ pg_peelings pg_peel_windows(pg_arena *arena, const pg_form *form) {
   }
   for (size_t k = 0; k < PG_COUNT(bounds); k++) {
     if (is_idle(k, widest)) continue;
+    int64_t taken = INT64_MAX;
     for (size_t s = 0; s < PG_COUNT(bounds); s++) {
-      if (is_idle(s, longest > bounds[k] ? longest : bounds[k])) continue;
+      if (bounds[s] >= taken || is_idle(s, longest > bounds[k] ? longest : bounds[k])) continue;
       offer o = {{bounds[k], bounds[k], bounds[k]}, bounds[s], true};
-      try_offer(arena, form, &o, &found);
+      taken = try_offer(arena, form, &o, &found);
       o.pads_early = false;
       if (is_padded) try_offer(arena, form, &o, &found);
     }

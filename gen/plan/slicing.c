@@ -9,6 +9,7 @@ typedef struct {
   const pg_target *target;
   int64_t outputs[PG_DIMENSIONS];
   int64_t *trials;
+  bool is_hasty; /* It judges a split by its largest slice alone. */
 } slicer;
 
 /* Consecutive pieces of one dimension that are alike. */
@@ -36,17 +37,26 @@ static run piece_of(const slicer *s, pg_dimension d, int64_t first, int64_t coun
                1,     before, lesser(beyond, pad_after)};
 }
 
+static bool are_alike(const run *a, const run *b) {
+  return a->outputs == b->outputs && a->inputs == b->inputs && a->pad_before == b->pad_before &&
+         a->pad_after == b->pad_after;
+}
+
 static runs cut(pg_arena *arena, const slicer *s, pg_dimension d, int64_t size) {
+  const int64_t outputs = s->outputs[d];
   runs all = {0};
-  for (int64_t first = 0; first < s->outputs[d]; first += size) {
-    const run piece = piece_of(s, d, first, lesser(size, s->outputs[d] - first));
-    run *last = all.count ? &all.items[all.count - 1] : NULL;
-    if (last && last->outputs == piece.outputs && last->inputs == piece.inputs &&
-        last->pad_before == piece.pad_before && last->pad_after == piece.pad_after) {
-      last->repeats++;
-    } else {
-      PG_PUSH(arena, all, piece);
+  for (int64_t first = 0; first < outputs && all.count <= PG_MAX_SLICE_SHAPES;) {
+    run piece = piece_of(s, d, first, lesser(size, outputs - first));
+    /* The pieces between two that are alike are so too. */
+    for (int64_t leap = 1; leap;) {
+      const int64_t start = first + ((piece.repeats - 1 + leap) * size);
+      const run other = start + size <= outputs ? piece_of(s, d, start, size) : (run){0};
+      const bool is_alike = are_alike(&piece, &other);
+      if (is_alike) piece.repeats += leap;
+      leap = is_alike ? leap * 2 : leap / 2;
     }
+    PG_PUSH(arena, all, piece);
+    first += piece.repeats * size;
   }
   return all;
 }
@@ -113,18 +123,53 @@ static pg_split *split_into(pg_arena *arena, const slicer *s, const int64_t *siz
 
 typedef enum { FITS, TOO_LARGE, TOO_MANY } fit;
 
+static int64_t volume_of(const pg_slices *slices) {
+  int64_t volume = 0;
+  for (const pg_boxes *boxes = slices->boxes; boxes < slices->boxes + PG_TENSORS; boxes++) {
+    int64_t elements = 1;
+    for (int d = 0; d < PG_DIMENSIONS; d++) elements *= boxes->size[d];
+    volume += elements;
+  }
+  return volume;
+}
+
+/* Finding that out can take far longer than all the rules. */
+static bool asks_about_order(const pg_target *target) {
+  PG_EACH(rule, target->rules) {
+    if (strstr(rule->need, "ordered") || (rule->when && strstr(rule->when, "ordered"))) return true;
+  }
+  return false;
+}
+
+static bool is_accepted(const slicer *s, const pg_slices *slices) {
+  pg_arena scratch = {0};
+  pg_error error;
+  pg_verdict verdict = {0};
+  ++*s->trials;
+  pg_pool pool = slices->pool;
+  pool.is_only_judged = !asks_about_order(s->target);
+  const pg_geometry *slice = pg_geometry_of(&scratch, &pool, &error);
+  if (slice) pg_apply_rules(&scratch, s->target->rules, &slice->scope, &verdict);
+  pg_arena_free(&scratch);
+  return slice && !verdict.broken.count;
+}
+
+static bool accepts_split(const slicer *s, const pg_split *split) {
+  const pg_slices *largest = split->groups.items;
+  PG_EACH(slices, split->groups) {
+    if (volume_of(slices) > volume_of(largest)) largest = slices;
+  }
+  if (!is_accepted(s, largest)) return false;
+  PG_EACH(slices, split->groups) {
+    if (!s->is_hasty && slices != largest && !is_accepted(s, slices)) return false;
+  }
+  return true;
+}
+
 static fit try_size(const slicer *s, const int64_t *size) {
   pg_arena scratch = {0};
   const pg_split *split = split_into(&scratch, s, size);
-  fit result = split ? FITS : TOO_MANY;
-  for (size_t i = 0; result == FITS && i < split->groups.count; i++) {
-    pg_error error;
-    ++*s->trials;
-    const pg_geometry *slice = pg_geometry_of(&scratch, &split->groups.items[i].pool, &error);
-    pg_verdict verdict = {0};
-    if (slice) pg_apply_rules(&scratch, s->target->rules, &slice->scope, &verdict);
-    if (!slice || verdict.broken.count) result = TOO_LARGE;
-  }
+  const fit result = !split ? TOO_MANY : accepts_split(s, split) ? FITS : TOO_LARGE;
   pg_arena_free(&scratch);
   return result;
 }
@@ -148,6 +193,14 @@ static bool shrink(const slicer *s, pg_dimension d, int64_t unit, int64_t *size)
   size[d] = lesser((best ? rounded_up(units, rounded_up(units, best)) : 1) * unit, s->outputs[d]);
   if (best && try_size(s, size) != FITS) size[d] = lesser(best * unit, s->outputs[d]);
   return best > 0;
+}
+
+/* The same. The largest slice nearly always decides, so the others are asked only afterwards. */
+static bool shrink_surely(const slicer *hasty, pg_dimension d, int64_t unit, int64_t *size) {
+  slicer careful = *hasty;
+  careful.is_hasty = false;
+  return shrink(hasty, d, unit, size) &&
+         (try_size(&careful, size) == FITS || shrink(&careful, d, unit, size));
 }
 
 /* Dimensions are cut in this order, as far as a slice is still a pool of the same kind. */
@@ -180,7 +233,8 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
                     target,
                     {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[PG_Y].output->value,
                      geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value},
-                    trials};
+                    trials,
+                    true};
   const int cuttable = cuttable_dimensions(pool, why_not);
   /* Pieces that are whole vectors along the lanes come first, as they get vector kernels. */
   const pg_dimension along_lanes = pool->layout == PG_NHWC ? PG_C : PG_W;
@@ -189,7 +243,7 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
     memcpy(size, s.outputs, sizeof size);
     for (int i = 0; i < cuttable; i++) {
       const pg_dimension d = cutting_order[i];
-      if (!shrink(&s, d, d == along_lanes ? lanes : 1, size)) continue;
+      if (!shrink_surely(&s, d, d == along_lanes ? lanes : 1, size)) continue;
       *why_not = NULL;
       return split_into(arena, &s, size);
     }

@@ -16,8 +16,6 @@ typedef struct {
   pg_error *error;
 } parser;
 
-enum { LEVELS = 6 };
-
 /* Loosest first; within a level, a longer token precedes its prefix. */
 static const struct {
   const char *token;
@@ -36,9 +34,14 @@ static void skip_spaces(parser *p) {
   while (isspace((unsigned char)*p->at)) p->at++;
 }
 
+/* A token has one character or two. */
+static bool is_next(const parser *p, const char *token) {
+  return *p->at == *token && (!token[1] || p->at[1] == token[1]);
+}
+
 static bool accept(parser *p, const char *token) {
   skip_spaces(p);
-  if (*p->at != *token || strncmp(p->at, token, strlen(token)) != 0) return false;
+  if (!is_next(p, token)) return false;
   p->at += strlen(token);
   return true;
 }
@@ -112,28 +115,28 @@ static const pg_expr *parse_operand(parser *p) {
   return pg_constant(p->arena, value);
 }
 
+/* Parses operands joined by operators of `level` or tighter. */
 static const pg_expr *parse_level(parser *p, int level) {
-  if (level == LEVELS) return parse_operand(p);
-  const pg_expr *left = parse_level(p, level + 1);
-  bool has_compared = false;
-  for (size_t i = 0; left && i < PG_COUNT(operators);) {
-    if (operators[i].level != level || !accept(p, operators[i].token)) {
-      i++;
-      continue;
-    }
-    if (has_compared) {
+  const pg_expr *left = parse_operand(p);
+  for (int compared_at = -1; left;) {
+    skip_spaces(p);
+    size_t i = 0;
+    while (i < PG_COUNT(operators) && !is_next(p, operators[i].token)) i++;
+    if (i == PG_COUNT(operators) || operators[i].level < level) break;
+    if (operators[i].level == compared_at) {
       pg_bad_input(p->error, "comparisons do not chain: write 1 <= a && a <= 3");
       return NULL;
     }
-    has_compared = operators[i].kind >= PG_LESS && operators[i].kind <= PG_UNEQUAL;
-    const pg_expr *right = parse_level(p, level + 1);
+    const bool compares = operators[i].kind >= PG_LESS && operators[i].kind <= PG_UNEQUAL;
+    compared_at = compares ? operators[i].level : -1;
+    p->at += strlen(operators[i].token);
+    const pg_expr *right = parse_level(p, operators[i].level + 1);
     if (!right) return NULL;
     if (operators[i].kind != PG_SUM) {
       left = pg_binary(p->arena, operators[i].kind, left, right);
     } else {
       left = (*operators[i].token == '+' ? pg_add : pg_subtract)(p->arena, left, right);
     }
-    i = 0;
   }
   return left;
 }

@@ -90,5 +90,5 @@ bool pg_is_ordered(const pg_geometry *geometry) {
   const pg_pool *pool = geometry->pool;
   if (pool->rounding != PG_ROUND_ORT && pool->rounding != PG_ROUND_QDQ) return pool->indices;
   int64_t sums_left = MOST_SUMS;
-  return !divisors_agree(geometry, 0, 1, &sums_left);
+  return pool->is_only_judged || !divisors_agree(geometry, 0, 1, &sums_left);
 }

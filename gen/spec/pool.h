@@ -115,7 +115,8 @@ typedef struct {
   pg_indices indices;
   bool clamped;
   float clamp_low, clamp_high;
-  bool in_parts; /* A call computes one of several parts. */
+  bool in_parts;       /* A call computes one of several parts. */
+  bool is_only_judged; /* It gets no kernel, so it is taken to be ordered wherever it may be. */
   pg_unroll unroll;
   int64_t max_code;          /* In bytes, for all its kernels; 0 leaves it to the target. */
   const char *kernel_filter; /* NULL keeps every candidate. */

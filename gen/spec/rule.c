@@ -12,7 +12,8 @@
 const pg_field *pg_scope_find(const pg_scope *scope, const char *name) {
   for (; scope; scope = scope->outer) {
     PG_EACH(field, scope->fields) {
-      if (*field->name == *name && strcmp(field->name, name) == 0) return field;
+      const bool starts_alike = field->name[0] == name[0] && field->name[1] == name[1];
+      if (starts_alike && strcmp(field->name, name) == 0) return field;
     }
   }
   return NULL;
