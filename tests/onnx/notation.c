@@ -82,7 +82,7 @@ static message constant(const char *text, const char *name) {
 static message statements(parser *p, unsigned node_field);
 
 static message attribute(parser *p) {
-  const char *word = *p->word++, *value = strchr(word, '=') + 1;
+  const char *word = *p->word++, *value = word + strcspn(word, "=") + 1;
   message whole = {0};
   put_text(&whole, 1, split(word, "=").items[0]);
   if (*value == '{') {
@@ -141,7 +141,7 @@ static message function(parser *p) {
   message whole = {0};
   put_operator(p, &whole, 1, 10);
   while (!accept(p, "->")) put_text(&whole, 4, *p->word++);
-  while (!accept(p, "{")) {
+  while (*p->word && !accept(p, "{")) {
     if (contains(*p->word, "=")) {
       put_message(&whole, 11, attribute(p));
     } else {

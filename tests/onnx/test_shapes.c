@@ -109,21 +109,20 @@ Test(onnx_shapes, stored_shapes_only_fill_gaps) {
                   {OPEN "Relu x -> y ; declare y f32:1x6x224x224" POOLED, "'?x6x?x?'"});
 }
 
-static const char *with_input_shape(const char *notation, const char *input, size_t count,
-                                    int64_t *sizes) {
+/* Gives the first `count` sizes of 2x6x?x9. */
+static const char *with_input_shape(const char *notation, const char *input, size_t count) {
+  int64_t sizes[] = {2, 6, PG_OPEN, 9};
   pg_input_shape shape = {input, {sizes, count}};
   return layers_with(onnx_model(notation), (pg_model_options){.input_shapes = {&shape, 1}});
 }
 
 Test(onnx_shapes, input_shape) {
-  int64_t sizes[] = {2, 6, PG_OPEN, 9};
   const char *two = OPEN "input z f32:1 ; Add x z -> y" POOLED;
-  expect_found(with_input_shape(OPEN "Relu x -> y" POOLED, NULL, 4, sizes), "'2x6x?x9'");
-  expect_found(with_input_shape("input y f32" POOLED, NULL, 4, sizes), "'2x6x?x9'");
-  expect_found(with_input_shape(two, "x", 4, sizes), "'2x6x?x9'");
-  expect_found(with_input_shape(two, NULL, 4, sizes), "error: --input-shape must name one");
-  expect_found(with_input_shape(two, "w", 4, sizes),
-               "no input 'w'; input 'x' is ?x6x?x?, input 'z'");
-  expect_found(with_input_shape(two, "x", 3, sizes), "does not fit: input 'x' is ?x6x?x?");
-  expect_found(with_input_shape(BATCHED, NULL, 4, sizes), "does not fit: input 'x' is ?x6x8x10");
+  expect_found(with_input_shape(OPEN "Relu x -> y" POOLED, NULL, 4), "'2x6x?x9'");
+  expect_found(with_input_shape("input y f32" POOLED, NULL, 4), "'2x6x?x9'");
+  expect_found(with_input_shape(two, "x", 4), "'2x6x?x9'");
+  expect_found(with_input_shape(two, NULL, 4), "error: --input-shape must name one");
+  expect_found(with_input_shape(two, "w", 4), "no input 'w'; input 'x' is ?x6x?x?, input 'z'");
+  expect_found(with_input_shape(two, "x", 3), "does not fit: input 'x' is ?x6x?x?");
+  expect_found(with_input_shape(BATCHED, NULL, 4), "does not fit: input 'x' is ?x6x8x10");
 }

@@ -57,13 +57,16 @@ static void bind(indexer *x, scope *s, const char *name, pg_onnx_value *value) {
   *pg_map_at(&s->names, name) = x->values.count;
 }
 
+static pg_onnx_value *value_at(const indexer *x, size_t position) {
+  return position && position <= x->values.count ? x->values.items[position - 1] : NULL;
+}
+
 /* Sets `value` to what `name` means in this scope itself, which is new if it meant nothing. */
 static bool define(indexer *x, scope *s, const char *name, pg_onnx_value **value) {
   *value = NULL;
   if (!afford_text(x, s, name)) return false;
   if (!*name) return true;
-  const size_t position = *pg_map_at(&s->names, name);
-  if (position) *value = x->values.items[position - 1];
+  *value = value_at(x, *pg_map_at(&s->names, name));
   if (*value) return true;
   *value = PG_NEW(x->arena, pg_onnx_value);
   (*value)->cause.input = name;
@@ -77,7 +80,7 @@ static bool look_up(indexer *x, scope *s, const char *name, pg_onnx_value **valu
     if (!afford_text(x, s, name)) return false;
     const size_t position = *pg_map_at(&at->names, name);
     if (!position) continue;
-    *value = x->values.items[position - 1];
+    *value = value_at(x, position);
     return true;
   }
   return define(x, s, name, value);
