@@ -72,7 +72,9 @@ static int64_t common_factor(int64_t a, int64_t b) { return b ? common_factor(b,
 static bool complete(const pg_window *whole, bool is_sum, int64_t stride, link *l) {
   const int64_t size = l->first.size;
   const int64_t least_step = stride / common_factor(stride, whole->dilation);
-  const int64_t step = is_sum ? size : least_step; /* In taps of the whole. */
+  /* Where the second is dilated anyway, it may as well skip the windows that overlap. */
+  const bool abuts = is_sum || (whole->dilation > 1 && whole->size % size == 0);
+  const int64_t step = abuts ? size : least_step; /* In taps of the whole. */
   l->first.stride = stride;
   l->second = (pg_window){1, whole->stride / stride, 1, 0, 0};
   if (size == whole->size) return true;

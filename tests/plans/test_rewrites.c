@@ -107,6 +107,7 @@ Test(rewrites, a_large_window_is_a_chain) {
   expect_plan(target_that_needs("kh <= 3 && kw <= 3"), "--k 5 --s 1 --pad 2", "chain",
               "--k 3x3 --s 1x1 --pad 1,1,1,1;--k 3x3 --s 1x1 --pad 1,1,1,1");
   expect_plan("lattice", "--k 256 --shape 1x1x256x512", "chain", "2x2;2x2;2x2;2x2;2x2;2x2;2x2;2x2");
+  expect_plan("lattice", "--k 4 --dilation 2", "chain", "--dilation 2x2;--dilation 2x2");
   expect_no_plan("lattice", "--k 512");
 }
 
