@@ -14,7 +14,7 @@ static size_t count_of(const char *text, const char *part) {
 }
 
 Test(twins, share_kernels_across_shards) {
-  static const char *const pools[] = {SMALL_POOL, SMALL_POOL, OPEN_POOL, SMALL_POOL " --op avg",
+  static const char *const pools[] = {SMALL_POOL, SMALL_POOL, OPEN_POOL, (SMALL_POOL " --op avg"),
                                       OPEN_POOL,  SMALL_POOL, OPEN_POOL};
   /* The parameter c would hide the third, so the fifth has kernels of its own. */
   static const char *const names[] = {"a", "b", "c", "e", "f", "g", "i"};

@@ -97,7 +97,7 @@ Test(model_commands, names_stay_text) {
       "MAIN_table",
       "\x1b[2J",
       "池化/é",
-      "\xe2\x80\xae",
+      "\xe2\x80\xaex\xe2\x80\xac",
       "/block.1/pool/MaxPool",
       "model/a_very_long_name_of_a_block/and_of_its_part/max_pooling2d_12/MaxPool:0",
       "\xff\xc0\x80"};

@@ -105,7 +105,7 @@ static place put_tensor(writer *w, const tflite_tensor *tensor, places *buffers)
 }
 
 static place put_operator(writer *w, const tflite_operator *op, tflite_form form, places *codes) {
-  const int old = op->code < LAST_OLD_CODE ? op->code : LAST_OLD_CODE;
+  const int64_t old = op->code < LAST_OLD_CODE ? op->code : LAST_OLD_CODE;
   const place custom = put_text(w, op->custom_code);
   add_place(codes, TABLE(w, {.number = form.only_new_codes ? 0 : old},
                          {.child = custom}, [3] = {.number = form.only_old_codes ? 0 : op->code}));
@@ -179,7 +179,7 @@ void write_tflite_chain(const char *path, const char *const *names, size_t count
     tensors[i] = (tflite_tensor){.name = i ? names[i - 1] : "input", .shape = "1x4x4x2"};
     if (i == count) break;
     operators[i] =
-        (tflite_operator){MAX_POOL_2D, format("%zu", i), (int32_t)i + 1, .options = "1,1,1,1,1"};
+        (tflite_operator){MAX_POOL_2D, format("%zu", i), (int64_t)i + 1, .options = "1,1,1,1,1"};
   }
   write_tflite(path, (tflite_graph){tensors, count + 1, operators, count});
   free(tensors);

@@ -37,9 +37,9 @@ typedef struct {
 } tflite_tensor;
 
 typedef struct {
-  int code;
+  int64_t code;
   const char *inputs;
-  int32_t output;
+  int64_t output;
   const char *options; /* In the order of their fields. */
   const char *custom_code;
 } tflite_operator;
