@@ -229,12 +229,12 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
     *why_not = "only a fixed --shape can be cut into slices";
     return NULL;
   }
-  const slicer s = {geometry,
-                    target,
-                    {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[PG_Y].output->value,
-                     geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value},
-                    trials,
-                    true};
+  slicer s = {geometry,
+              target,
+              {pool->shape[PG_N], pool->shape[PG_C], geometry->axis[PG_Y].output->value,
+               geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value},
+              .is_hasty = true};
+  s.trials = trials;
   const int cuttable = cuttable_dimensions(pool, why_not);
   /* Pieces that are whole vectors along the lanes come first, as they get vector kernels. */
   const pg_dimension along_lanes = pool->layout == PG_NHWC ? PG_C : PG_W;
