@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "base/printable.h"
+#include "emit/wrapper.h"
 #include "import/pool_list.h"
 
 void pg_warn_about_model(const char *path, const pg_model *model) {
@@ -30,15 +31,39 @@ const char *pg_lack_of_pools(const pg_model *model) {
   PG_EACH(layer, model->layers) {
     if (!layer->refusal) return NULL;
   }
-  return model->layers.count ? "the model has no pooling layer that poolgen can express"
+  return model->layers.count ? "all the model's pooling layers are left out"
                              : "the model has no pooling layers";
+}
+
+/* An engine does not call a library for what that cannot do, so its stand-in need not either. */
+static bool leave_out_unserved(pg_arena *arena, const char *name, pg_model *model,
+                               pg_error *error) {
+  if (!name) return true;
+  const pg_wrapper *wrapper = pg_find_wrapper(arena, name, error);
+  if (!wrapper) return false;
+  PG_EACH(layer, model->layers) {
+    if (layer->refusal || !wrapper->stand_in) continue;
+    pg_arena scratch = {0};
+    pg_verdict verdict = {0};
+    const pg_geometry *geometry = pg_geometry_of(&scratch, &layer->pool, error);
+    if (geometry) pg_apply_rules(&scratch, wrapper->stand_in->rules, &geometry->scope, &verdict);
+    if (verdict.broken.count) {
+      layer->refusal =
+          pg_format(arena, "--wrapper %s cannot serve it: %s", name, verdict.broken.items->why);
+    }
+    pg_arena_free(&scratch);
+  }
+  return true;
 }
 
 bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_pools *pools, pg_error *error) {
   const char *path = flags->value[PG_FLAG_MODEL];
   pg_model model;
   if (flags->value[PG_FLAG_POOLS]) return pg_bad_input(error, "give --model or --pools, not both");
-  if (!pg_load_model(arena, flags, path, &model, error)) return false;
+  if (!pg_load_model(arena, flags, path, &model, error) ||
+      !leave_out_unserved(arena, flags->value[PG_FLAG_WRAPPER], &model, error)) {
+    return false;
+  }
   pg_warn_about_model(path, &model);
   PG_EACH(layer, model.layers) {
     if (!layer->refusal) PG_PUSH(arena, *pools, layer->pool);

@@ -37,6 +37,17 @@ Test(model_commands, a_model_gives_what_its_list_does) {
   batch_verify(&group);
 }
 
+Test(model_commands, cmsis_nn_leaves_out_what_it_is_never_asked) {
+  write_tflite("m",
+               (tflite_graph){
+                   TENSORS({"in", "1x4x4x2", INT8, .scale = 0.5F}, {"axes", "2", .values = "1,2"}),
+                   OPERATORS({MEAN, .inputs = "0,1"}, {MAX_POOL_2D, "0", .options = TWO_BY_TWO})});
+  const outcome result = poolgen("--model m --target scalar --wrapper cmsis-nn");
+  expect_text(result.err, "left out MEAN 'in' (operator 0): --wrapper cmsis-nn cannot serve it");
+  expect_text(result.out, "if (pool2_in_takes(");
+  verify_source(result.out, "pool2_in", "--k 2 --dtype i8 --layout nhwc --shape 1x4x4x2");
+}
+
 Test(model_commands, flags_say_how_but_not_what) {
   write_two_pools();
   expect_text(

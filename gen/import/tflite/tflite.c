@@ -52,7 +52,8 @@ static bool read_root(reading *r, pg_flat_table root, pg_error *error) {
     return pg_bad_input(error, "its TFLite schema has version %" PRId64 ", but poolgen reads %d",
                         version, TFL_SCHEMA_VERSION);
   }
-  /* No weight is read, but a file that lacks some is not whole. */
+  /* Neither of these is read, but a file that lacks them is not whole. */
+  pg_flat_list(root, TFL_MODEL_DESCRIPTION, 1);
   const pg_flat_vector buffers = pg_flat_tables(root, TFL_MODEL_BUFFERS);
   for (size_t i = 0; i < buffers.count && !root.file->fault; i++) pg_tflite_buffer_at(buffers, i);
   const size_t subgraphs = pg_flat_tables(root, TFL_MODEL_SUBGRAPHS).count;
