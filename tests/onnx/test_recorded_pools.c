@@ -2,7 +2,6 @@
 #include "kernels/driver/compare.h"
 #include "onnx/reading.h"
 #include "onnx/stored_tensor.h"
-#include "support/give_up.h"
 #include "support/pool_case.h"
 #include "support/process.h"
 
@@ -47,8 +46,7 @@ static void check_kernel(const char *test_case, const char *flags, void *address
   const pool_case spec = pool_case_parse(flags);
   const ref_dtype dtype = spec.pool.dtype;
   ref_shape shape;
-  if (!address) give_up("a kernel is missing");
-  cr_assert(ref_output_shape(&spec.pool, spec.shape, &shape), "%s", test_case);
+  cr_assert(address && ref_output_shape(&spec.pool, spec.shape, &shape), "%s", test_case);
   const size_t count = ref_element_count(shape), width = ref_element_size(dtype);
   const void *in =
       data_of(stored_tensor(test_case, "input", 0), ref_element_count(spec.shape) * width);
@@ -56,11 +54,11 @@ static void check_kernel(const char *test_case, const char *flags, void *address
   const Onnx__Tensor *right_indices = stored_tensor(test_case, "output", 1);
   void *out = memset(resized(NULL, count, width), 0xFF, count * width);
   int64_t *indices = memset(resized(NULL, count, sizeof *indices), 0xFF, count * sizeof *indices);
-  const union {
-    void *address;
+  union {
     void (*plain)(const void *, void *);
     void (*indexed)(const void *, void *, int64_t *);
-  } entry = {address};
+  } entry;
+  memcpy(&entry, &address, sizeof address);
   cr_assert_eq(right_indices != NULL, spec.pool.indices != REF_NO_INDICES, "%s", test_case);
   if (right_indices) {
     entry.indexed(in, out, indices);
