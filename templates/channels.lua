@@ -9,7 +9,19 @@ local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
+local MOST_PATCH_EXTENT = 16
 local ORDERED_TAP_SIZE = 3 -- Times the code of a plain one.
+
+---Whether `patches` takes the pool. Estimates miss what clipped windows cost here.
+---@param p Pool
+---@param v Vector
+---@return boolean
+local function has_slow_borders(p, v)
+  local y, x = p.y, p.x
+  local is_plain = not (p.ordered or p.is_deep or p.adaptive) and v.lanes > 1 and v.align == 1
+  local is_small = at_most(max(y.extent, x.extent), MOST_PATCH_EXTENT) == true
+  return is_plain and is_small and not known(y.input * x.input) and (y.clips_after or x.clips_after)
+end
 
 return template {
   rules = { rules.across_channels, rules.aligned_channels },
@@ -19,7 +31,7 @@ return template {
     for _, group in ipairs(v.is_scalable and { 2, 4 } or { 4, 8, 12 }) do
       local smaller = variants[#variants].group
       local is_useful = less(smaller * v.lanes, p.inner) and (group <= 4 or known(p.inner))
-      if is_useful and p.unroll ~= "window" then
+      if is_useful and p.unroll ~= "window" and not has_slow_borders(p, v) then
         variants[#variants + 1] = { name = "by" .. group, group = group, whole_only = v.lanes > 1 }
       end
     end

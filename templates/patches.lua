@@ -1,17 +1,15 @@
 -- Tiles of output pixels on a plane of an open size, with lanes across channels. Overlapping
 -- windows share their loads and partial results, and the borders run the same unrolled code.
 local axis = require "templates.lib.axis"
-local changed = require "templates.lib.changed"
 local each_plane = require "templates.lib.each_plane"
 local memo = require "templates.lib.memo"
 local open_tile = require "templates.lib.open_tile"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
 local taps = require "templates.lib.taps"
 
 local MOST_LOADS = 256 -- For one tile.
-local FEW_VECTORS = 4 -- Of channels. So few do not repay finding a tile's taps.
+local FEW_VECTORS = 2 -- Of channels. So few do not repay finding a tile's taps.
 
 ---@param p Pool
 ---@param v Vector
@@ -33,7 +31,7 @@ local function variants_of(p, v)
   if overlaps then add(2, 2) end
   if slides then add(4, 4) end
   if not v.is_scalable then
-    add(overlaps and 2 or 1, 2, "few")
+    add(1, 2, "few")
     if not v.masks then add(1, 2, "short") end
   end
   return variants
@@ -46,11 +44,7 @@ return template {
     rules.several_windows,
     rules.open_plane,
     rules.aligned_channels,
-    {
-      id = "layout",
-      need = "layout == nhwc && lanes > 1 && ways == 1 && unroll != window",
-      why = "lanes run across channels, and it unrolls more than a window",
-    },
+    rules.unrolled_channels,
   },
 
   variants = variants_of,
@@ -59,67 +53,54 @@ return template {
     in_parts.require(b, p, "planes", "y", "x")
     local y, x, height, width = p.y, p.x, variant.height, variant.width
 
-    ---Names where the taps lie, as `make` turns their positions.
-    local function placed(tile, name, make)
-      tile.at = {}
-      for i = 0, tile.windows[#tile.windows].last do
-        tile.at[i] = tile.position[i] and make(name .. i, tile.position[i])
-      end
-      return tile
-    end
-
-    local function rows_of(a, oy, input)
-      local function row(name, iy) return b:at(name, input, iy * p.in_row) end
-      return placed(open_tile(b, p, reduction, a, oy, height), "row", row)
-    end
-
-    local function columns_of(a, ox)
-      local function column(name, ix) return b:let(name, ix * p.inner) end
-      return placed(open_tile(b, p, reduction, a, ox, width), "column", column)
-    end
-
     ---@param down OpenTile
     ---@param across OpenTile
-    ---@param output Pointer
     ---@param part Part
-    local function tile(down, across, output, part)
-      local function kept(value, counts)
-        if not counts then return value end
-        return v:first(value, reduction.identity(), counts * part.count, "kept")
-      end
+    local function tile(down, across, part)
       local column = memo(function(j)
-        local function tap(i)
+        return down.reduce(part.count, function(i)
           local name = ("x%d_%d"):format(i, j)
-          return kept(
-            reduction.load(down.at[i], across.at[j] + part.at, part.count, name),
-            down.counts[i]
-          )
-        end
-        return share(down.windows, y.dilation, tap, reduction.combine)
+          return reduction.load(down.at[i], across.at[j] + part.at, part.count, name)
+        end)
       end)
       local results = memo(function(r)
-        local function reduced(j) return kept(column(j)(r), across.counts[j]) end
-        return share(across.windows, x.dilation, reduced, reduction.combine)
+        return across.reduce(part.count, function(j) return column(j)(r) end)
       end)
       for c, columns in ipairs(across.windows) do
         for r, rows in ipairs(down.windows) do
-          local index = (down.output + r - 1) * p.out_row + (across.output + c - 1) * p.inner
           local divisor = axis.divisor(p, rows.weight, columns.weight)
-          v:store(output, index + part.at, reduction.finish(results(r)(c), divisor), part.count)
+          v:store(
+            down.to[r],
+            across.to[c] + part.at,
+            reduction.finish(results(r)(c), divisor),
+            part.count
+          )
         end
       end
     end
 
-    ---Runs `body` on a tile. Dropping taps costs enough to give the tiles inside their own code.
-    local function tile_at(oy, ox, input, body)
-      local function on(down, across) body(rows_of(down, oy, input), columns_of(across, ox)) end
-      local is_inside = both(axis.are_inside(y, oy, height), axis.are_inside(x, ox, width))
+    ---Dropping taps costs enough to give the tiles inside the input their own code.
+    ---@param oy Index
+    ---@param ox Index
+    ---@param input Pointer
+    ---@param output Pointer
+    ---@param each_part fun(body: fun(part: Part))
+    local function tile_at(oy, ox, input, output, each_part)
+      local function on(vertical, horizontal)
+        local down = open_tile.rows(b, p, reduction, vertical, oy, height, input, output)
+        local across = open_tile.columns(b, p, reduction, horizontal, ox, width)
+        each_part(function(part) tile(down, across, part) end)
+      end
       if not reduction.is_sum then return on(y, x) end
       b:when(
-        is_inside,
+        both(axis.are_inside(y, oy, height), axis.are_inside(x, ox, width)),
         function() on(axis.unclipped(y), axis.unclipped(x)) end,
         function() on(y, x) end
       )
+    end
+
+    local function only(count)
+      return function(body) body { at = 0, count = count } end
     end
 
     local function each_part(body)
@@ -129,11 +110,8 @@ return template {
     local walks = {}
 
     function walks.many(oy, input, output)
-      axis.steps(b, p, "x", "ox", x.output, width, function(ox)
-        tile_at(oy, ox, input, function(down, across)
-          each_part(function(part) tile(down, across, output, part) end)
-        end)
-      end)
+      local function at(ox) tile_at(oy, ox, input, output, each_part) end
+      axis.steps(b, p, "x", "ox", x.output, width, at)
     end
 
     function walks.few(oy, input, output)
@@ -144,14 +122,8 @@ return template {
       )
       each_part(function(part)
         local source, result = b:at("source", input, part.at), b:at("result", output, part.at)
-        axis.steps(b, p, "x", "ox", x.output, width, function(ox)
-          tile_at(
-            oy,
-            ox,
-            source,
-            function(down, across) tile(down, across, result, changed(part, { at = 0 })) end
-          )
-        end)
+        local function at(ox) tile_at(oy, ox, source, result, only(part.count)) end
+        axis.steps(b, p, "x", "ox", x.output, width, at)
       end)
     end
 
@@ -168,14 +140,15 @@ return template {
       local unsafe = (v.lanes - 1) // p.inner * axis.sharing_last(p, x)
       local safe = b:let("safe", x.output - unsafe * is_low)
       local tiled = b:let("tiled", safe * (at_most(width, safe) or 0))
-      b:loop("next", 0, tiled, width, function(next_column)
-        tile_at(
-          oy,
-          b:let("ox", min(next_column, tiled - width)),
-          input,
-          function(down, across) tile(down, across, output, { at = 0, count = v.lanes }) end
-        )
-      end)
+      b:loop(
+        "next",
+        0,
+        tiled,
+        width,
+        function(next_column)
+          tile_at(oy, b:let("ox", min(next_column, tiled - width)), input, output, only(v.lanes))
+        end
+      )
       b:loop("ox", tiled, x.output, 1, function(ox)
         local down, across = axis.window(b, p, y, oy).clipped(), axis.window(b, p, x, ox).clipped()
         local from = b:at("from", input, down.first * p.in_row + across.first * p.inner)

@@ -8,7 +8,6 @@ local memo = require "templates.lib.memo"
 local open_tile = require "templates.lib.open_tile"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
 
 local MOST_SHORT_VECTORS = 4 -- Of a row that is held whole.
 local MOST_PADS = 2 -- Each is a copy of the code for the start of a row.
@@ -96,54 +95,67 @@ return template {
     end
 
     ---@param outputs integer
+    ---@param is_inside boolean
     ---@param body fun(span: Span)
-    local function first_span(outputs, body)
+    local function first_span(outputs, is_inside, body)
       local function from(pad)
         local inputs = longest or inputs_for(outputs) - pad
         local span = { output = 0, input = 0, outputs = outputs, inputs = inputs, pad = pad }
-        local function case() body(changed(span, { real = shortest, is_inside = false })) end
+        span.real, span.is_inside = is_inside and inputs or shortest, is_inside
+        local function case() body(span) end
         if pad == most_pad then return b:section(nil, case) end
         b:when(equal(x.pad_before, pad), case, function() from(pad + 1) end)
       end
       from(least_pad)
     end
 
-    ---@param first Index
-    ---@param limit Index
+    ---@param ox Index
     ---@param outputs integer
-    ---@param is_inside boolean
-    ---@param body fun(span: Span)
-    local function later_spans(first, limit, outputs, is_inside, body)
-      b:loop("ox", first, limit, outputs, function(ox)
-        local inputs, left = inputs_for(outputs), b:let("left", ox * x.stride - x.pad_before)
-        local span = { output = ox, input = left, outputs = outputs, inputs = inputs, pad = 0 }
-        body(changed(span, { real = is_inside and inputs or 1, is_inside = is_inside }))
-      end)
+    ---@param past integer How many of its inputs may lie past the row.
+    ---@return Span
+    local function later_span(ox, outputs, past)
+      local inputs, left = inputs_for(outputs), b:let("left", ox * x.stride - x.pad_before)
+      local span = { output = ox, input = left, outputs = outputs, inputs = inputs, pad = 0 }
+      return changed(span, { real = math.max(inputs - past, 1), is_inside = past == 0 })
     end
 
-    ---The first span comes last, to mend what the row above spilt.
+    ---Takes one vector at a time, of which the last may be partial.
     ---@param body fun(span: Span)
-    local function each_span_of_tile(body)
-      if longest then return first_span(leading, body) end
-      local first = (most_pad > 0 or height > 1) and leading or 0
-      local rest = first
-      if x.clips_after or leading > width then
-        local inside = x.clips_after and (x.input + x.pad_before - x.extent + x.stride) // x.stride
-          or x.output + (width - 1)
-        rest = b:let("rest", max(inside // leading * leading, first))
-        later_spans(first, rest, leading, true, body)
+    ---@param spares_masks? boolean
+    local function each_vector(body, spares_masks)
+      if longest then return first_span(leading, false, body) end
+      local rest = axis.count(most_pad, width * x.stride) * width
+      if rest > 0 then first_span(rest, false, body) end
+      if spares_masks and x.clips_after then
+        local first, inside = rest, (x.input + x.pad_before - x.extent + x.stride) // x.stride
+        rest = b:let("rest", max(inside // width * width, first))
+        b:loop("ox", first, rest, width, function(ox) body(later_span(ox, width, 0)) end)
       end
-      later_spans(rest, x.output, width, false, body)
-      if first > 0 then first_span(first, body) end
+      local past = inputs_for(width)
+      b:loop("ox", rest, x.output, width, function(ox) body(later_span(ox, width, past)) end)
     end
 
+    ---Takes two vectors at a time. The last two step back, so only they can be clipped.
     ---@param body fun(span: Span)
-    local function each_span_of_row(body)
-      if longest then return first_span(leading, body) end
-      local first = axis.count(most_pad, width * x.stride) * width
-      b:assume("borders", first <= leading, "a tile must hold a whole border")
-      if first > 0 then first_span(first, body) end
-      later_spans(first, x.output, width, false, body)
+    local function each_pair(body)
+      local before, after = axis.count(most_pad, x.stride), axis.count(most_past, x.stride)
+      local least = leading + math.max(before, after)
+      b:assume("borders", math.max(before, after) <= width + 1, "a tile must hold a whole border")
+      b:assume("width", at_most(least, x.output), ("it needs rows of %d outputs"):format(least))
+      local first, last = before > 0 and leading or 0, b:let("last", x.output - leading)
+      if first > 0 then first_span(first, true, body) end
+      b:loop("ox", first, last - width, leading, function(ox) body(later_span(ox, leading, 0)) end)
+      local single = b:let("single", (last + (width - 1)) // leading * leading)
+      b:when(
+        both(at_most(first, single), less(single, last)),
+        function() body(later_span(single, width, 0)) end
+      )
+      b:section(nil, function() body(later_span(last, leading, most_past)) end)
+    end
+
+    local function each_span_of_tile(body)
+      if variant.width == 2 then return each_pair(body) end
+      each_vector(body, true)
     end
 
     ---How many of `count` elements from `at` in the span lie inside the row.
@@ -172,17 +184,11 @@ return template {
       end
     end
 
-    ---@param down OpenTile
+    ---@param oy Index
     ---@param input Pointer
     ---@param output Pointer
-    local function tile(down, input, output)
-      local rows, counts = {}, {}
-      for i = 0, down.windows[height].last do
-        rows[i] = down.position[i] and b:at("row" .. i, input, down.position[i] * p.in_row)
-        counts[i] = down.counts[i] and b:let("counts" .. i, down.counts[i])
-      end
-      local to = b:at("to", output, down.output * p.out_row)
-
+    local function tile(oy, input, output)
+      local down = open_tile.rows(b, p, reduction, y, oy, height, input, output)
       each_span_of_tile(function(span)
         ---Reduces down the vectors of `loader`, which `load` turns into those of `v`.
         local function columns(loader, load)
@@ -190,12 +196,8 @@ return template {
             local at = j * loader.lanes
             local is_cut = x.clips_after and math.min(at + loader.lanes, span.inputs) > span.real
             local real = is_cut and real_count(span, at, loader.lanes)
-            local function tap(i)
-              local value = load(rows[i], span.input + at, real, "x" .. i)
-              if not counts[i] then return value end
-              return v:first(value, reduction.identity(), counts[i] * width, "kept")
-            end
-            local reduced = share(down.windows, y.dilation, tap, reduction.combine)
+            local function tap(i) return load(down.at[i], span.input + at, real, "x" .. i) end
+            local reduced = down.reduce(width, tap)
             if not real or loader ~= v then return reduced end
             return function(r) return v:first(reduced(r), reduction.identity(), real, "inside") end
           end)
@@ -220,9 +222,7 @@ return template {
             row,
             window.weight,
             finish,
-            function(at, result, count)
-              v:store(to, (r - 1) * p.out_row + span.output + at, result, count)
-            end
+            function(at, result, count) v:store(down.to[r], span.output + at, result, count) end
           )
         end
       end)
@@ -235,7 +235,7 @@ return template {
     local function careful_row(oy, input, output)
       local rows = axis.window(b, p, y, oy).clipped()
       local to = b:at("to", output, oy * p.out_row)
-      each_span_of_row(function(span)
+      each_vector(function(span)
         local totals, reals = {}, {}
         for j = 0, (span.inputs - 1) // width do
           reals[j] = real_count(span, j * width, width)
@@ -274,16 +274,32 @@ return template {
     local read, spilt = (loaded - 1) // x.input + skew, (leading - 1) // x.output + skew
     local unsafe = b:let("unsafe", max(read * axis.sharing_last(p, y), spilt))
 
-    b:loop("plane", 0, each, 1, function(plane)
-      local left = each - plane
-      local input = b:slice("input", source, plane * p.in_layer, left * p.in_layer)
-      local output = b:slice("output", result, plane * p.out_layer, left * p.out_layer)
-      local safe = b:let("safe", min(left * y.output - unsafe, y.output))
-      local tiled = b:let("tiled", safe * (at_most(height, safe) or 0))
-      b:loop("next", 0, tiled, height, function(next_row)
-        local oy = height == 1 and next_row or b:let("oy", min(next_row, tiled - height))
-        tile(open_tile(b, p, reduction, y, oy, height), input, output)
+    ---Runs `body` on each plane from `first`, with the number of its rows that tiles can take.
+    local function each_plane(first, body)
+      b:loop("plane", first, each, 1, function(plane)
+        local left = each - plane
+        local input = b:slice("input", source, plane * p.in_layer, left * p.in_layer)
+        local output = b:slice("output", result, plane * p.out_layer, left * p.out_layer)
+        local safe = b:let("safe", min(left * y.output - unsafe, y.output))
+        body(input, output, b:let("tiled", safe * (at_most(height, safe) or 0)))
       end)
+    end
+    each_plane(0, function(input, output, tiled)
+      b:loop(
+        "next",
+        0,
+        tiled,
+        height,
+        function(next_row)
+          tile(
+            height == 1 and next_row or b:let("oy", min(next_row, tiled - height)),
+            input,
+            output
+          )
+        end
+      )
+    end)
+    each_plane(max(each - unsafe, 0), function(input, output, tiled)
       b:loop("oy", tiled, y.output, 1, function(oy) careful_row(oy, input, output) end)
     end)
     local size = ("%dx%d outputs"):format(height, leading)

@@ -28,7 +28,7 @@ return template {
     },
     {
       id = "channels",
-      need = "!scalable && known(inner) && inner >= 8 * lanes",
+      need = "!scalable && inner >= 8 * lanes",
       why = "it pays only for many channels, whose buffer is sized by the vector",
     },
   },
@@ -37,18 +37,31 @@ return template {
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local room = math.max(1, math.min(p.stack_bytes, MOST_BUFFER_BYTES) // (v.lanes * v.lane_bytes))
-    local vectors = axis.count(p.inner, v.lanes)
+    local vectors = known(p.inner) and axis.count(p.inner, v.lanes) or room
     local rounds = axis.count(vectors, room)
     local size = axis.count(vectors, rounds) * v.lanes
-    local length = min(size, p.inner) --[[@as integer]]
     local buffer = b:buffer("buffer", v, size)
+
+    ---Runs `body` on each run of channels that the buffer holds.
+    ---@param body fun(first: Index, length: Index)
+    local function each_round(body)
+      local length = known(min(size, p.inner))
+      if length then
+        return axis.steps(b, p, nil, "first", p.inner, length, function(i) body(i, length) end)
+      end
+      b:loop("next", 0, p.inner, size, function(next_channel)
+        local first = b:let("first", min(next_channel, p.inner - v.lanes))
+        body(first, b:let("length", max(min(p.inner - first, size), v.lanes)))
+      end)
+    end
 
     ---Takes `count` pixels into the buffer, or if they are the window's last, `store`s its result.
     ---@param from Pointer
+    ---@param length Index
     ---@param count integer
     ---@param is_first boolean
     ---@param store? fun(part: Part, value: Value)
-    local function pixels(from, count, is_first, store)
+    local function pixels(from, length, count, is_first, store)
       local walks = { { name = "kx", count = count, step = x.dilation * p.inner } }
       b:strip("channel", v, length, { group = 2 }, function(parts)
         for i, value in ipairs(taps.reduce(b, v, reduction, from, walks, parts, math.maxinteger)) do
@@ -67,16 +80,23 @@ return template {
 
     ---@param corner Pointer
     ---@param to Pointer
+    ---@param length Index
     ---@param down Taps
     ---@param across Taps
-    local function window(corner, to, down, across)
+    local function window(corner, to, length, down, across)
       local function window_row(ky, is_first, store)
         local columns = across.count --[[@as integer]]
         local each = axis.count(columns, axis.count(columns, MOST_STREAMS))
         for kx = 0, columns - 1, each do
           local from = b:at("from", corner, ky * y.dilation * p.in_row + kx * x.dilation * p.inner)
           local is_last = kx + each >= columns
-          pixels(from, math.min(each, columns - kx), is_first and kx == 0, is_last and store or nil)
+          pixels(
+            from,
+            length,
+            math.min(each, columns - kx),
+            is_first and kx == 0,
+            is_last and store or nil
+          )
         end
       end
       window_row(0, true)
@@ -92,12 +112,13 @@ return template {
         local down = axis.window(b, p, y, oy).whole
         axis.each(b, p, x, function(ox)
           axis.cases(b, p, x, ox, function(across)
-            axis.steps(b, p, nil, "first", p.inner, length, function(first)
+            each_round(function(first, length)
               local corner =
                 b:at("corner", input, down.first * p.in_row + across.first * p.inner + first)
               window(
                 corner,
                 b:at("to", output, oy * p.out_row + ox * p.inner + first),
+                length,
                 down,
                 across
               )

@@ -58,26 +58,35 @@ float pg_exact_reciprocal(int64_t divisor, int64_t low, int64_t high) {
   return is_whole && error < (has_ties ? 1 : 0.5) ? reciprocal : 0;
 }
 
+typedef struct {
+  int64_t low, high;
+} range;
+
+/* The sums that may be divided by `divisor`; no bounds if those could overflow. */
+static range sums_for(const pg_builder *b, const pg_vector *vector, int64_t divisor) {
+  const pg_pool *pool = b->geometry->pool;
+  const pg_type_facts *element = &pg_types[vector->storage];
+  const int64_t zero = pool->quant_in.zero_point;
+  /* Only a divisor that the user chose can be less than the number of taps. */
+  const int64_t taps =
+      pool->divisor == PG_BY_NUMBER ? pg_field_of(b->geometry, "taps")->high : divisor;
+  if (taps > INT32_MAX) return (range){-INT64_MAX, INT64_MAX};
+  return (range){taps * (element->lowest - zero) + divisor * zero,
+                 taps * (element->highest - zero) + divisor * zero};
+}
+
 /* A shift of 0 asks for reciprocals. */
 static bool find_multipliers(const pg_builder *b, const pg_vector *vector, const int64_t *divisors,
                              int shift, double *multipliers) {
-  const pg_pool *pool = b->geometry->pool;
-  const pg_type_facts *element = &pg_types[vector->storage];
-  const int64_t most_taps = pg_field_of(b->geometry, "taps")->high;
-  const int64_t zero = pool->quant_in.zero_point;
   for (int64_t i = 0; i < vector->lanes; i++) {
     const int64_t divisor = divisors[i];
     if (i && divisor == divisors[i - 1]) {
       multipliers[i] = multipliers[i - 1];
       continue;
     }
-    /* Only a divisor that the user chose can be less than the number of taps. */
-    const int64_t taps = pool->divisor == PG_BY_NUMBER ? most_taps : divisor;
-    if (taps > INT32_MAX) return false;
-    const int64_t low = taps * (element->lowest - zero) + divisor * zero;
-    const int64_t high = taps * (element->highest - zero) + divisor * zero;
-    multipliers[i] = shift ? (double)pg_exact_multiplier(divisor, shift, low, high)
-                           : pg_exact_reciprocal(divisor, low, high);
+    const range sums = sums_for(b, vector, divisor);
+    multipliers[i] = shift ? (double)pg_exact_multiplier(divisor, shift, sums.low, sums.high)
+                           : pg_exact_reciprocal(divisor, sums.low, sums.high);
     if (multipliers[i] == 0) return false;
   }
   return true;
@@ -131,12 +140,42 @@ static pg_value *divide_lanes(pg_builder *b, pg_value *sum, const int64_t *divis
   return pg_emit(b, (pg_call){PG_TO_INTEGER, vector, .a = real}, "mean");
 }
 
+static int64_t multiplier_by_formula(int64_t divisor) {
+  const int64_t above = (INT64_C(1) << PG_Q15) / divisor + 1, most = (INT64_C(1) << PG_Q15) - 1;
+  return above < most ? above : most;
+}
+
+/* Where a divisor is one of a few small ones, the kernel works out its multiplier. Returns NULL
+ * unless that is exact for each of them. */
+static pg_value *divide_by_small(pg_builder *b, pg_value *sum, const pg_expr *divisor) {
+  enum { MOST_DIVISORS = 16 };
+  const pg_vector *vector = sum->vector;
+  if (divisor->high > MOST_DIVISORS ||
+      cost_of_multiplying(vector, PG_Q15) >= cost_of(vector, PG_DIV, PG_ANY_IMMEDIATE)) {
+    return NULL;
+  }
+  for (int64_t d = 1; d <= divisor->high; d++) {
+    const range sums = sums_for(b, vector, d);
+    if (sums.high > INT32_MAX ||
+        !is_exact(d, multiplier_by_formula(d), PG_Q15, sums.low, sums.high))
+      return NULL;
+  }
+  const pg_expr *unit = pg_constant(b->arena, INT64_C(1) << PG_Q15);
+  const pg_expr *above = pg_affine(b->arena, pg_binary(b->arena, PG_DIVIDE, unit, divisor), 1, 1);
+  const pg_expr *scale =
+      pg_with_constant(b->arena, PG_MINIMUM, pg_let(b, "reciprocal", above), unit->value - 1);
+  return pg_mul_round(b, sum, pg_splat_index(b, vector, scale, "scale"), PG_Q15, "mean");
+}
+
 pg_value *pg_divide(pg_builder *b, pg_value *sum, pg_divisors divisors) {
   const pg_vector *vector = sum->vector;
   if (divisors.lanes) return divide_lanes(b, sum, divisors.lanes);
   if (divisors.value) return pg_apply(b, PG_DIV, sum, divisors.value, "mean");
-  if (!pg_types[vector->compute].is_float)
+  if (!pg_types[vector->compute].is_float) {
+    pg_value *mean = divide_by_small(b, sum, divisors.all);
+    if (mean) return mean;
     return pg_apply(b, PG_DIV, sum, pg_splat_index(b, vector, divisors.all, "divisor"), "mean");
+  }
   pg_value *scale = pg_splat_formula(b, vector, "1.0f / (float)", divisors.all, "", "scale");
   return pg_apply(b, PG_MUL, sum, scale, "mean");
 }

@@ -55,8 +55,9 @@ static const pg_rule validity_rules[] = {
      "a window is empty: its dilated taps step over the whole input"},
     {"empty-window", NULL, "d >= dd || gapless_d",
      "a window is empty: its dilated taps step over the whole depth"},
-    {"input-size", NULL, "n <= max_bytes / element_bytes / c / d / h / w",
-     "the input is too large to address"},
+    /* With 64 bits, small shapes are spared the divisions. */
+    {"input-size", "known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384",
+     "n <= max_bytes / element_bytes / c / d / h / w", "the input is too large to address"},
     {"output-size", "pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned",
      "n <= max_bytes / element_bytes / c / od / oh / ow", "the output is too large to address"},
     {"row-pitch", "in_pitch", "w * inner <= in_pitch", "an input row is longer than its pitch"},

@@ -2,13 +2,35 @@
 -- that leaves the input is moved to its edge. A maximum can take it there; other pools drop it.
 local axis = require "templates.lib.axis"
 local changed = require "templates.lib.changed"
+local share = require "templates.lib.share"
+
+local open_tile = {}
 
 ---Its taps are numbered by their distance from where the first window starts.
 ---@class OpenTile
----@field output Index
 ---@field windows Window[] Their weights may be unknown.
----@field position table<integer, Index> Where to load each tap.
----@field counts table<integer, Index> For a tap that may have to be dropped: 0 if so, else 1.
+---@field at table<integer, Pointer|Index> Where to load each tap.
+---@field to (Pointer|Index)[] Where to store each result.
+---@field reduce fun(lanes: Index, tap: fun(i: integer): Value): fun(window: integer): Value
+
+---How to get from one position along the axis to another, in the input or in the output.
+---@class Track
+---@field name string
+---@field start Pointer|Index That of position 0.
+---@field points? boolean Whether its places are pointers.
+---@field step Index
+
+---@param b Builder
+---@param track Track
+---@param number integer
+---@param from Pointer|Index
+---@param steps Index
+---@return Pointer|Index
+local function moved(b, track, number, from, steps)
+  local name = track.name .. number
+  if not track.points then return b:let(name, from + steps * track.step) end
+  return b:at(name, from, steps * track.step)
+end
 
 ---@param b Builder
 ---@param p Pool
@@ -16,13 +38,17 @@ local changed = require "templates.lib.changed"
 ---@param a Axis
 ---@param output Index The first of `count`, which must all exist.
 ---@param count integer
+---@param from Track
+---@param to Track
 ---@return OpenTile
-return function(b, p, reduction, a, output, count)
+function open_tile.along(b, p, reduction, a, output, count, from, to)
   local before, past = axis.overhang(p, a)
   local start = b:let(axis.START_NAMES[a.name], output * a.stride - a.pad_before)
   local reach = (count - 1) * a.stride + a.extent
-  local tile = { output = output, windows = {}, position = {}, counts = {} }
+  local tile, counts = { windows = {}, at = {}, to = {} }, {}
 
+  -- Each place follows from the one before, as compilers would multiply for each.
+  local latest
   local function place(i)
     local position, is_inside = start + i, true
     if i < before then
@@ -31,9 +57,14 @@ return function(b, p, reduction, a, output, count)
     if i >= reach - past then
       position, is_inside = min(position, a.input - 1), both(is_inside, less(start + i, a.input))
     end
-    tile.position[i] = position
+    if is_inside == true and latest then
+      tile.at[i] = moved(b, from, i, tile.at[latest], i - latest)
+    else
+      tile.at[i] = moved(b, from, i, from.start, position)
+    end
+    if is_inside == true then latest = i end
     if is_inside ~= true and (reduction.is_sum or a.dilation > 1) then
-      tile.counts[i] = is_inside or 0
+      counts[i] = b:let("counts" .. i, is_inside or 0)
     end
   end
 
@@ -44,9 +75,57 @@ return function(b, p, reduction, a, output, count)
     local weight = axis.weight(p, own, start + first, select(2, axis.clip(own, start + first)))
     weight = b:let(axis.COUNT_NAMES[a.name], weight)
     tile.windows[r + 1] = { first = first, last = last, weight = weight }
+    tile.to[r + 1] = moved(b, to, r, tile.to[r] or to.start, r == 0 and output or 1)
     for i = first, last, a.dilation do
-      if not tile.position[i] then place(i) end
+      if not tile.at[i] then place(i) end
     end
+  end
+
+  function tile.reduce(lanes, tap)
+    local function kept(i)
+      if not counts[i] then return tap(i) end
+      return reduction.vector:first(tap(i), reduction.identity(), counts[i] * lanes, "kept")
+    end
+    return share(tile.windows, a.dilation, kept, reduction.combine)
   end
   return tile
 end
+
+---A tile whose places are pointers to rows.
+---@param b Builder
+---@param p Pool
+---@param reduction Reduction
+---@param y Axis
+---@param oy Index
+---@param count integer
+---@param input Pointer
+---@param output Pointer
+---@return OpenTile
+function open_tile.rows(b, p, reduction, y, oy, count, input, output)
+  local from = { name = "row", start = input, step = p.in_row, points = true }
+  return open_tile.along(
+    b,
+    p,
+    reduction,
+    y,
+    oy,
+    count,
+    from,
+    { name = "to", start = output, step = p.out_row, points = true }
+  )
+end
+
+---A tile whose places are offsets in a row.
+---@param b Builder
+---@param p Pool
+---@param reduction Reduction
+---@param x Axis
+---@param ox Index
+---@param count integer
+---@return OpenTile
+function open_tile.columns(b, p, reduction, x, ox, count)
+  local from = { name = "column", start = 0, step = p.inner }
+  return open_tile.along(b, p, reduction, x, ox, count, from, changed(from, { name = "pixel" }))
+end
+
+return open_tile

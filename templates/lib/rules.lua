@@ -32,6 +32,12 @@ return {
       .. " && (known(w) || known(clipped_w) && !clipped_w || rank == 1 && known(pl) && known(pr))",
     why = "which windows are clipped must be known in advance",
   },
+  unrolled_channels = {
+    id = "layout",
+    need = "layout == nhwc && lanes > 1 && ways == 1 && unroll != window",
+    why = "lanes run across channels, and it unrolls more than a window",
+  },
+  open_area = { id = "open-plane", need = "!known(taps)", why = "it is for planes of open sizes" },
   open_plane = {
     id = "open-plane",
     need = "!known(h * w) && !deep && !binned",

@@ -119,6 +119,24 @@ void crowd_at_random(rng *source, pool_case *spec) {
     *spec = crowded;
 }
 
+void widen_at_random(rng *source, pool_case *spec) {
+  pool_case wide = *spec;
+  ref_pool *pool = &wide.pool;
+  if (pool->adaptive || pool->rank != REF_2D) return;
+  wide.open = ALL_OPEN;
+  wide.shape.n = 1;
+  wide.shape.c = (size_t)PICK(source, 64, 65, 71);
+  if (!pool->global) {
+    pool->layout = REF_NHWC;
+    pool->y.size = pool->y.size > 4 ? pool->y.size : 4;
+    pool->x.size = pool->x.size > 4 ? pool->x.size : 4;
+    pool->y.stride = pool->x.stride = 1;
+    wide.shape.h = (size_t)length_for(source, pool, pool->y, random_between(source, 10, 13));
+    wide.shape.w = (size_t)length_for(source, pool, pool->x, random_between(source, 10, 13));
+  }
+  if (is_valid_within(pool, wide.shape, ORDINARY_WORK) && property_wants(&wide)) *spec = wide;
+}
+
 static size_t padded_row(rng *source, size_t row) {
   const size_t unit = (size_t)PICK(source, 1, 4, 16, 32, 64);
   return ((row + unit - 1) / unit * unit) + (size_t)PICK(source, 0, 0, 0, 0, 1, 64);
