@@ -3,8 +3,10 @@
 local simd = require "targets.lib.simd"
 local x86 = require "targets.lib.x86"
 
+local WIDE_NEED = simd.wide_need .. " || inner == lanes / 2 && sw == 2"
+
 local vectors, helpers = x86.vectors({
-  x86.register { bits = 256, shuffle = 1.5, has_avx = true, need = simd.wide_need },
+  x86.register { bits = 256, shuffle = 1.5, has_avx = true, need = WIDE_NEED },
   x86.register { bits = 128, shuffle = 1.5, has_avx = true, need = x86.half_need },
   x86.register { bits = 256, shuffle = 1.5, has_avx = true, ways = 2 },
 }, x86.describe)
@@ -26,6 +28,7 @@ return target {
     operations = 3,
     instructions = 6,
     instruction_bytes = 5,
+    miss_cycles = 0.9,
     port_bytes = 32,
     misaligned = 1,
   },

@@ -175,6 +175,7 @@ return target {
     operations = 2,
     instructions = 4,
     instruction_bytes = 7,
+    miss_cycles = 0.9,
     port_bytes = 64,
   },
   vectors = vectors,

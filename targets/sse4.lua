@@ -22,6 +22,7 @@ return target {
     operations = 3,
     instructions = 4,
     instruction_bytes = 5,
+    miss_cycles = 0.9,
     port_bytes = 16,
   },
   vectors = vectors,

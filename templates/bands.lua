@@ -82,17 +82,18 @@ return template {
   },
 
   variants = function(p, v)
-    local variants = {}
-    if is_separable(p, v) then return variants end
+    if is_separable(p, v) then return {} end
     local height = less(2 * p.y.stride, p.y.extent - 1) and 4 or 2
     local step = height * p.y.stride
     local slots = axis.count(step - p.y.stride + p.y.extent, step)
+    local variant
+    -- Fewer lines are slower to fetch, but leave room for strips that overlap less.
     for _, lines in ipairs { 2, 4 } do
       local block = min(math.max(lines * abreast.LINE_BYTES // p.element_bytes, v.lanes), p.inner)
       local cell = axis.count(block, v.lanes) * v.lanes
       local fits = p.stack_bytes // (slots * step * cell * v.lane_bytes)
-      if fits > 0 and not (variants[1] and variants[1].cell == cell) then
-        variants[#variants + 1] = {
+      if fits > 0 and (not variant or 2 * fits * p.x.stride >= p.x.extent) then
+        variant = {
           name = "by" .. cell // v.lanes,
           height = height,
           width = axis.count(p.x.output, axis.count(p.x.output, math.min(fits, MOST_COLUMNS))),
@@ -103,7 +104,7 @@ return template {
         }
       end
     end
-    return variants
+    return { variant }
   end,
 
   emit = by_layers(function(b, p, v, reduction, variant)

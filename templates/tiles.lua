@@ -58,7 +58,7 @@ return template {
     end
     if less(p.y.stride, p.y.extent) and v.lanes > 1 then
       add(2, 2, per_line)
-      if known(p.inner) and p.inner > 2 * v.lanes and not p.ordered then add(2, 1, 4, true) end
+      if known(p.inner) and p.inner >= 8 * v.lanes and not p.ordered then add(2, 1, 4, true) end
       add(2, 4, 1)
       add(4, 4, 1)
     end

@@ -35,6 +35,8 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   kernel->watches_nans = pg_may_watch_nans(geometry->pool, vector);
   kernel->input = tensor(b, "in", "input_bytes", false);
   kernel->output = tensor(b, "out", "output_bytes", true);
+  kernel->has_fixed_channels =
+      pg_is_known(kernel->input->span_size) && pg_field_of(geometry, "inner")->low > 1;
   if (geometry->pool->indices) {
     kernel->indices = new_span(b, "indices", (pg_pointer){.element = PG_I64, .writable = true},
                                kernel->output->span_size);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "emit/cache.h"
 #include "emit/locality.h"
 
 /* In cycles: starting a loop, and one turn of a loop that waits for its own accumulator. */
@@ -18,6 +19,9 @@ static const double PER_INSTRUCTION = 0.02;
  * that does not hide behind the greater. */
 static const double STREAM_BYTES_PER_CYCLE = 32;
 static const double UNHIDDEN = 0.3;
+
+/* The share of streaming that is left where the misses of the first cache are counted apart. */
+static const double BESIDES_MISSES = 0.5;
 
 static void add_scaled(pg_cost *total, pg_cost part, double times) {
   total->cycles += part.cycles * times;
@@ -45,11 +49,11 @@ static int64_t bytes_of(const pg_call *call) {
 /* In accesses, for tensors that start on a cache line. Ways that are lines apart take turns, which
  * keeps their stores from merging. */
 static double misalignment(const pg_call *call, const pg_machine *machine) {
-  enum { WORD_BYTES = 4, WIDE_BYTES = 32, LINE_BYTES = 64 };
+  enum { WORD_BYTES = 4, WIDE_BYTES = 32 };
   if (!machine->misaligned || !call->index || call->operation == PG_STORE_INDICES) return 0;
   const int64_t element = pg_types[call->pointer->element].bytes, bytes = bytes_of(call);
   const int64_t ways = call->vector->ways;
-  if (call->a && ways > 1 && pg_evaluate(call->pointer->way_step) * element >= LINE_BYTES)
+  if (call->a && ways > 1 && pg_evaluate(call->pointer->way_step) * element >= PG_LINE_BYTES)
     return (double)ways * machine->misaligned;
   const int64_t address = pg_sample_address(call->pointer, call->index);
   if (!bytes || address % bytes == 0) return 0;
@@ -193,6 +197,14 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
   return total;
 }
 
+/* Rows of one channel stay in the cache while they are needed. Those of many may not. */
+static double with_misses(const pg_kernel *kernel, const pg_target *target, double streaming,
+                          double accesses) {
+  if (target->machine.miss_cycles == 0 || !kernel->has_fixed_channels) return streaming;
+  const double misses = accesses * pg_misses_per_access(kernel, target->limits.cache_bytes);
+  return BESIDES_MISSES * streaming + target->machine.miss_cycles * misses;
+}
+
 pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
   pg_cost cost = estimate_body(kernel->body, NULL, target);
   const double elements = (double)pg_evaluate(kernel->input->span_size) +
@@ -202,7 +214,8 @@ pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
       elements * (double)pg_types[kernel->input->element].bytes + indices * sizeof(int64_t);
   if (target->limits.cache_bytes && bytes > (double)target->limits.cache_bytes) {
     const double penalty = 1 + cost.awkward_accesses / fmax(1, cost.loads + cost.stores);
-    const double streaming = penalty * bytes / STREAM_BYTES_PER_CYCLE;
+    const double plain = penalty * bytes / STREAM_BYTES_PER_CYCLE;
+    const double streaming = with_misses(kernel, target, plain, cost.loads + cost.stores);
     cost.cycles = fmax(cost.cycles, streaming) + UNHIDDEN * fmin(cost.cycles, streaming);
   }
   if (kernel->watches_nans) cost.cycles += kernel->vector->nan_flag->cycles;

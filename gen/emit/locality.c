@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { LINE_BYTES = 64, WAYS = 8, MOST_SETS = 256, FAR_BYTES = 1024 };
+enum { FAR_BYTES = 1024 };
 
 /* Fitted to timings of the candidates for the benchmark's layers on Zen 3. */
 static const double PER_EXCESS_LINE = 0.22;
@@ -49,6 +49,11 @@ static void collect(pg_block block, footprint *touched) {
   }
 }
 
+int64_t pg_cache_sets(int64_t cache_bytes) {
+  const int64_t sets = cache_bytes / PG_LINE_BYTES / PG_CACHE_WAYS;
+  return sets < 1 ? 1 : sets > PG_MOST_SETS ? PG_MOST_SETS : sets;
+}
+
 static int by_start(const void *a, const void *b) {
   const int64_t first = ((const extent *)a)->start, second = ((const extent *)b)->start;
   return (first > second) - (first < second);
@@ -70,12 +75,12 @@ static size_t join_runs(extent *runs, size_t count) {
 }
 
 static int fullest_set(const extent *runs, size_t count, int64_t sets) {
-  int lines[MOST_SETS] = {0};
+  int lines[PG_MOST_SETS] = {0};
   int most = 0;
   int64_t line = 0;
   for (size_t i = 0; i < count; i++) {
-    if (line < runs[i].start / LINE_BYTES) line = runs[i].start / LINE_BYTES;
-    for (; line * LINE_BYTES < runs[i].end; line++) {
+    if (line < runs[i].start / PG_LINE_BYTES) line = runs[i].start / PG_LINE_BYTES;
+    for (; line * PG_LINE_BYTES < runs[i].end; line++) {
       if (++lines[line % sets] > most) most = lines[line % sets];
     }
   }
@@ -91,7 +96,6 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, int64_t cach
   }
   collect(body, &now);
 
-  const int64_t sets = cache_bytes / LINE_BYTES / WAYS;
   double penalty = 1;
   int crowd = 0;
   for (int side = 0; side < 2; side++) {
@@ -100,15 +104,15 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, int64_t cach
         runs && next.of[side].count ? next.of[side].items->start - runs->start : 0;
     const size_t count = join_runs(runs, now.of[side].count);
     if (!count) continue;
-    crowd += fullest_set(runs, count, sets < 1 ? 1 : sets > MOST_SETS ? MOST_SETS : sets);
+    crowd += fullest_set(runs, count, pg_cache_sets(cache_bytes));
     penalty += PER_STREAM * (double)count;
     /* A loop that leaves gaps behind defeats the prefetcher, and may waste part of each line. */
     const int64_t length = runs->end - runs->start;
-    if (advance <= length + LINE_BYTES) continue;
+    if (advance <= length + PG_LINE_BYTES) continue;
     if (length < FAR_BYTES) penalty += advance >= FAR_BYTES ? FOR_JUMPING : FOR_GAPS;
-    if (length < LINE_BYTES) penalty += (double)LINE_BYTES / (double)length - 1;
+    if (length < PG_LINE_BYTES) penalty += (double)PG_LINE_BYTES / (double)length - 1;
   }
   pg_arena_free(&now.arena);
   pg_arena_free(&next.arena);
-  return penalty + (crowd >= WAYS ? PER_EXCESS_LINE * (crowd - WAYS + 1) : 0);
+  return penalty + (crowd >= PG_CACHE_WAYS ? PER_EXCESS_LINE * (crowd - PG_CACHE_WAYS + 1) : 0);
 }

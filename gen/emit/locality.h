@@ -4,6 +4,10 @@
 
 #include "emit/tree.h"
 
+enum { PG_LINE_BYTES = 64, PG_CACHE_WAYS = 8, PG_MOST_SETS = 256 };
+
+int64_t pg_cache_sets(int64_t cache_bytes);
+
 /* Returns how many times longer than plain streaming `body` takes to move its data through an
  * 8-way cache of `cache_bytes`. `loop` is the loop that repeats it, or NULL. Indices and pointers
  * take the sample values of their symbols. */

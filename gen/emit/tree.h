@@ -75,7 +75,8 @@ typedef struct {
   pg_block body;
   pg_verdict verdict;
   bool has_loops;
-  bool watches_nans; /* See nan_flag.h. */
+  bool has_fixed_channels; /* Its shape is fixed, with several channels side by side. */
+  bool watches_nans;       /* See nan_flag.h. */
   int64_t stack_bytes;
 } pg_kernel;
 

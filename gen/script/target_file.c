@@ -39,7 +39,8 @@ static void read_limits(const pg_schema *s, void *context) {
 static void read_machine(const pg_schema *s, void *context) {
   static const char *const keys[] = {
       "loads",      "stores",      "operations",   "instructions", "instruction_bytes",
-      "port_bytes", "lower_bound", "offset_reach", "misaligned",   NULL};
+      "port_bytes", "lower_bound", "offset_reach", "misaligned",   "miss_cycles",
+      NULL};
   pg_machine *machine = context;
   double *const fields[] = {&machine->loads,
                             &machine->stores,
@@ -52,6 +53,7 @@ static void read_machine(const pg_schema *s, void *context) {
     *fields[i] = pg_read_number(s, keys[i], 0.1, 64, *fields[i]);
   }
   machine->misaligned = pg_read_number(s, "misaligned", 0, 64, 0);
+  machine->miss_cycles = pg_read_number(s, "miss_cycles", 0, 1000, 0);
   machine->offset_reach = pg_read_integer(s, "offset_reach", 0, INT32_MAX, machine->offset_reach);
   machine->lower_bound = pg_read_boolean(s, "lower_bound");
 }

@@ -128,6 +128,7 @@ typedef struct {
   double instruction_bytes;
   double misaligned;    /* What a misaligned access adds at most, in accesses. */
   double port_bytes;    /* A wider access counts as several. */
+  double miss_cycles;   /* For a line from the second cache; 0 if that is not known. */
   int64_t offset_reach; /* An access further than this from its pointer, in elements, needs an
                            addition. */
   bool lower_bound;     /* The table states only what loads, stores and operations need at least. */

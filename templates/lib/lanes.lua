@@ -224,6 +224,28 @@ return function(v, reduction, is_padded)
     return result
   end
 
+  ---Pools a row with two pixels in each vector, at a stride of two. A slide and a blend bring the
+  ---halves of two vectors together, for two taps at once.
+  ---@param row Row
+  ---@param start integer
+  ---@param size integer
+  ---@param outputs integer
+  ---@return Row
+  local function by_halves(row, start, size, outputs)
+    local half, result = width // 2, nil
+    for pair = start // 2, (start + size - 1) // 2 do
+      local function taps(j)
+        local a, b = neighbours(row, 2 * j + pair)
+        local inner = v:slide(a, b, half, "inner")
+        if 2 * pair < start then return v:first(inner, b, half, "odd") end
+        if 2 * pair + 1 == start + size then return v:first(a, inner, half, "even") end
+        return reduction.combine(v:first(a, b, half, "outer"), inner)
+      end
+      result = combined(result, lanes.row(0, outputs - 1, taps))
+    end
+    return result
+  end
+
   ---Pools a row of pixels that have `channels` elements each, into `outputs` elements.
   ---@param row Row
   ---@param a Axis
@@ -235,6 +257,9 @@ return function(v, reduction, is_padded)
     ---@cast start integer
     ---@cast size integer
     if channels == 1 then return lanes.pool(row, start, size, a.dilation, a.stride, outputs) end
+    if 2 * channels == width and a.stride == 2 and a.dilation == 1 then
+      return by_halves(row, start, size, outputs)
+    end
     local everywhere = sliding(row, start * channels, size, a.dilation * channels)
     return sampled(everywhere, a.stride, channels, outputs)
   end

@@ -1,0 +1,86 @@
+#include "emit/cache.h"
+
+#include <string.h>
+
+#include "emit/locality.h"
+
+enum { WARMING_ACCESSES = 2048, COUNTED_ACCESSES = 6144 };
+
+/* A miss costs one more if it shares its set with so many of those before it. */
+enum { RECENT_MISSES = 32, CROWD = 6 };
+
+/* Keeps the input, the output and a buffer apart, and starts them in different sets. */
+static const int64_t REGION_LINES = (INT64_C(1) << 56) + 33;
+
+typedef struct {
+  int64_t sets;
+  int64_t lines[PG_MOST_SETS][PG_CACHE_WAYS]; /* The latest first. */
+  int64_t missed_sets[RECENT_MISSES];         /* A ring. */
+  int recent[PG_MOST_SETS];                   /* How often each set is in that. */
+  int64_t accesses, misses, work;
+} cache;
+
+static bool is_done(const cache *c) { return c->accesses >= WARMING_ACCESSES + COUNTED_ACCESSES; }
+
+/* Makes `line` the latest of its set, and returns whether it was there. */
+static bool hits(int64_t *set, int64_t line) {
+  size_t way = 0;
+  while (way < PG_CACHE_WAYS - 1 && set[way] != line) way++;
+  const bool found = set[way] == line;
+  memmove(set + 1, set, way * sizeof *set);
+  set[0] = line;
+  return found;
+}
+
+/* Notes a miss, and returns whether it is one of a crowd. */
+static bool joins_crowd(cache *c, int64_t set) {
+  const bool is_crowded = c->recent[set] >= CROWD;
+  int64_t *oldest = &c->missed_sets[c->misses % RECENT_MISSES];
+  if (c->misses++ >= RECENT_MISSES) c->recent[*oldest]--;
+  *oldest = set;
+  c->recent[set]++;
+  return is_crowded;
+}
+
+/* A line that is stored to must also be written back. A store to a buffer seldom misses, but takes
+ * the cache's time from the lines that come and go. */
+static void touch(cache *c, const pg_call *call) {
+  const pg_pointer *pointer = call->pointer;
+  const int64_t region = 1 + pointer->writable + pointer->in_buffer;
+  const int64_t start = pg_sample_address(pointer, call->index);
+  const int64_t last = start + call->vector->lanes * pg_types[pointer->element].bytes - 1;
+  if (c->accesses++ == WARMING_ACCESSES) c->work = 0;
+  c->work += pointer->in_buffer && call->a;
+  for (int64_t at = start / PG_LINE_BYTES; at <= last / PG_LINE_BYTES; at++) {
+    const int64_t line = at + region * REGION_LINES, set = line % c->sets;
+    if (hits(c->lines[set], line)) continue;
+    c->work += joins_crowd(c, set);
+    if (!pointer->in_buffer) c->work += call->a ? 2 : 1;
+  }
+}
+
+static void follow(cache *c, pg_block block) {
+  for (size_t i = 0; i < block.count && !is_done(c); i++) {
+    const pg_statement *s = block.items[i];
+    pg_follow_sample(s);
+    if (s->kind == PG_LOOP) {
+      const int64_t limit = pg_evaluate(s->limit), step = pg_evaluate(s->step);
+      for (int64_t at = pg_evaluate(s->first); at < limit && !is_done(c); at += step) {
+        s->symbol->sample = at;
+        follow(c, s->body);
+      }
+    } else if (s->kind == PG_BRANCH || s->kind == PG_SECTION) {
+      follow(c, s->kind == PG_BRANCH && !pg_evaluate(s->first) ? s->otherwise : s->body);
+    } else if (s->call.index && s->call.operation != PG_STORE_INDICES) {
+      touch(c, &s->call);
+    }
+  }
+}
+
+double pg_misses_per_access(const pg_kernel *kernel, int64_t cache_bytes) {
+  cache c = {.sets = pg_cache_sets(cache_bytes)};
+  do {
+    follow(&c, kernel->body);
+  } while (c.accesses && !is_done(&c));
+  return (double)c.work / COUNTED_ACCESSES;
+}

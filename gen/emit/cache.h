@@ -1,0 +1,11 @@
+/* A short trial of a kernel's accesses on a model of the first data cache. */
+#ifndef PG_CACHE_H
+#define PG_CACHE_H
+
+#include "emit/tree.h"
+
+/* Returns the work that the average access gives an 8-way cache of `cache_bytes`, in loads that
+ * miss. It follows only the start of the kernel, and changes the samples of its symbols. */
+double pg_misses_per_access(const pg_kernel *kernel, int64_t cache_bytes);
+
+#endif
