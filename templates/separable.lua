@@ -1,5 +1,6 @@
 -- Large overlapping windows, with lanes across channels: along each row into a buffer, then down
 -- each column of that. Both passes share partial results, so the cost hardly grows with the window.
+local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
 local changed = require "templates.lib.changed"
@@ -31,7 +32,11 @@ return template {
 
   variants = function(p, v)
     local variants = {}
-    for group = 1, less(v.lanes, p.inner) and 2 or 1 do
+    local groups = less(v.lanes, p.inner) and { 1, 2 } or { 1 }
+    -- Single lines of large pixels fall into too few sets of a cache.
+    local is_line = 2 * v.lanes * p.element_bytes == abreast.LINE_BYTES
+    if is_line and (known(p.inner) or 0) >= 8 * v.lanes then groups[3] = 4 end
+    for _, group in ipairs(groups) do
       local fits = p.stack_bytes // (p.y.input * group * v.lanes * v.lane_bytes)
       local width = min(min(fits, p.x.output), 24)
       if width > 0 then

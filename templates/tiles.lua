@@ -13,12 +13,6 @@ local tiling = require "templates.lib.tiling"
 
 local MOST_LOADS = 256 -- For one tile. Beyond, other templates do as well with less code.
 
----How many taps along an axis `count` windows have between them, roughly.
----@param a Axis
----@param count integer
----@return Index
-local function reach(a, count) return (count - 1) * min(a.stride, a.size) + a.size end
-
 return template {
   rules = {
     rules.across_channels,
@@ -34,7 +28,7 @@ return template {
     local variants = {}
     ---@param together? boolean Whether the vectors of a group go abreast.
     local function add(height, width, group, together)
-      local loads = (known(p.z.size) or 1) * reach(p.y, height) * reach(p.x, width)
+      local loads = (known(p.z.size) or 1) * axis.reach(p.y, height) * axis.reach(p.x, width)
       if loads * group > (v.lanes > 1 and MOST_LOADS or MOST_LOADS // 4) then return end
       -- A tile more than twice the output is the same kernel as a smaller one.
       if less(p.y.output, height // 2 + 1) == true or less(p.x.output, width // 2 + 1) == true then

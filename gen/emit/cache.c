@@ -6,8 +6,9 @@
 
 enum { WARMING_ACCESSES = 2048, COUNTED_ACCESSES = 6144 };
 
-/* A miss costs one more if it shares its set with so many of those before it. */
-enum { RECENT_MISSES = 32, CROWD = 6 };
+/* Fitted on Zen 3. A miss waits for those before it in its set, but for the first few. */
+enum { RECENT_MISSES = 32, FREE_RIVALS = 2 };
+static const double PER_RIVAL = 0.45, PER_WRITE_BACK = 0.5;
 
 /* Keeps the input, the output and a buffer apart, and starts them in different sets. */
 static const int64_t REGION_LINES = (INT64_C(1) << 56) + 33;
@@ -17,7 +18,8 @@ typedef struct {
   int64_t lines[PG_MOST_SETS][PG_CACHE_WAYS]; /* The latest first. */
   int64_t missed_sets[RECENT_MISSES];         /* A ring. */
   int recent[PG_MOST_SETS];                   /* How often each set is in that. */
-  int64_t accesses, misses, work;
+  int64_t accesses, misses;
+  double work;
 } cache;
 
 static bool is_done(const cache *c) { return c->accesses >= WARMING_ACCESSES + COUNTED_ACCESSES; }
@@ -32,18 +34,17 @@ static bool hits(int64_t *set, int64_t line) {
   return found;
 }
 
-/* Notes a miss, and returns whether it is one of a crowd. */
-static bool joins_crowd(cache *c, int64_t set) {
-  const bool is_crowded = c->recent[set] >= CROWD;
+/* Notes a miss, and returns how many of the recent ones were in its set. */
+static int count_rivals(cache *c, int64_t set) {
+  const int rivals = c->recent[set];
   int64_t *oldest = &c->missed_sets[c->misses % RECENT_MISSES];
   if (c->misses++ >= RECENT_MISSES) c->recent[*oldest]--;
   *oldest = set;
   c->recent[set]++;
-  return is_crowded;
+  return rivals;
 }
 
-/* A line that is stored to must also be written back. A store to a buffer seldom misses, but takes
- * the cache's time from the lines that come and go. */
+/* A buffer seldom misses, but a store to it takes the cache's time from the lines that do. */
 static void touch(cache *c, const pg_call *call) {
   const pg_pointer *pointer = call->pointer;
   const int64_t region = 1 + pointer->writable + pointer->in_buffer;
@@ -54,8 +55,10 @@ static void touch(cache *c, const pg_call *call) {
   for (int64_t at = start / PG_LINE_BYTES; at <= last / PG_LINE_BYTES; at++) {
     const int64_t line = at + region * REGION_LINES, set = line % c->sets;
     if (hits(c->lines[set], line)) continue;
-    c->work += joins_crowd(c, set);
-    if (!pointer->in_buffer) c->work += call->a ? 2 : 1;
+    const int rivals = count_rivals(c, set);
+    if (pointer->in_buffer) continue;
+    c->work += call->a ? 1 + PER_WRITE_BACK : 1;
+    if (rivals > FREE_RIVALS) c->work += PER_RIVAL * (rivals - FREE_RIVALS);
   }
 }
 
@@ -82,5 +85,5 @@ double pg_misses_per_access(const pg_kernel *kernel, int64_t cache_bytes) {
   do {
     follow(&c, kernel->body);
   } while (c.accesses && !is_done(&c));
-  return (double)c.work / COUNTED_ACCESSES;
+  return c.work / COUNTED_ACCESSES;
 }

@@ -20,8 +20,8 @@ static const double PER_INSTRUCTION = 0.02;
 static const double STREAM_BYTES_PER_CYCLE = 32;
 static const double UNHIDDEN = 0.3;
 
-/* The share of streaming that is left where the misses of the first cache are counted apart. */
-static const double BESIDES_MISSES = 0.5;
+/* Where misses are counted apart: the share of streaming that is left, and UNHIDDEN. */
+static const double BESIDES_MISSES = 0.75, UNHIDDEN_BY_MISSES = 0.5;
 
 static void add_scaled(pg_cost *total, pg_cost part, double times) {
   total->cycles += part.cycles * times;
@@ -197,12 +197,19 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
   return total;
 }
 
+static double overlapped(double computing, double streaming, double unhidden) {
+  return fmax(computing, streaming) + unhidden * fmin(computing, streaming);
+}
+
 /* Rows of one channel stay in the cache while they are needed. Those of many may not. */
-static double with_misses(const pg_kernel *kernel, const pg_target *target, double streaming,
-                          double accesses) {
-  if (target->machine.miss_cycles == 0 || !kernel->has_fixed_channels) return streaming;
-  const double misses = accesses * pg_misses_per_access(kernel, target->limits.cache_bytes);
-  return BESIDES_MISSES * streaming + target->machine.miss_cycles * misses;
+static double with_memory(const pg_kernel *kernel, const pg_target *target, pg_cost cost,
+                          double streaming) {
+  if (target->machine.miss_cycles == 0 || !kernel->has_fixed_channels)
+    return overlapped(cost.cycles, streaming, UNHIDDEN);
+  const double misses =
+      (cost.loads + cost.stores) * pg_misses_per_access(kernel, target->limits.cache_bytes);
+  return overlapped(cost.cycles, BESIDES_MISSES * streaming + target->machine.miss_cycles * misses,
+                    UNHIDDEN_BY_MISSES);
 }
 
 pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
@@ -214,9 +221,7 @@ pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
       elements * (double)pg_types[kernel->input->element].bytes + indices * sizeof(int64_t);
   if (target->limits.cache_bytes && bytes > (double)target->limits.cache_bytes) {
     const double penalty = 1 + cost.awkward_accesses / fmax(1, cost.loads + cost.stores);
-    const double plain = penalty * bytes / STREAM_BYTES_PER_CYCLE;
-    const double streaming = with_misses(kernel, target, plain, cost.loads + cost.stores);
-    cost.cycles = fmax(cost.cycles, streaming) + UNHIDDEN * fmin(cost.cycles, streaming);
+    cost.cycles = with_memory(kernel, target, cost, penalty * bytes / STREAM_BYTES_PER_CYCLE);
   }
   if (kernel->watches_nans) cost.cycles += kernel->vector->nan_flag->cycles;
   return cost;

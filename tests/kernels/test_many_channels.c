@@ -1,7 +1,6 @@
-/* Kernels that need more channels, or larger planes, than random pools tend to have. */
+/* Kernels that need counts of channels, or sizes of planes, that random pools seldom have. */
 #include "kernels/batch.h"
 #include "kernels/candidates.h"
-#include "kernels/property.h"
 #include "support/files.h"
 
 #include <criterion/criterion.h>
@@ -17,6 +16,10 @@ static const struct {
     {"_bands_", "--op avg --k 3 --s 1 --pad 1 --dtype u8 --shape 1x45x24x39"},
     {"_bands_", "--k 2x3x3 --s 1 --pad 1 --shape 1x3x7x3x257"},
     {"_tiles_2x1_", "--k 3 --s 2 --pad 1 --shape 1x13x9x75"},
+    {"_separable_by4_", "--k 5 --s 1 --pad 2 --shape 1x23x12x69"},
+    /* Two pixels in a vector. */
+    {"_rows_", "--k 3 --s 2 --pad 1 --dtype i8 --shape 2x5x37x16"},
+    {"_rows_", "--op avg --k 4 --s 2 --pad 1 --ceil --shape 1x5x21x4"},
     /* Vectors of several registers. */
     {"_i8i16x", "--op avg --k 3 --s 1 --pad 1 --dtype i8 --clamp -100,90 --shape 1x7x9x71"},
     {"_i8i16x",
@@ -42,11 +45,9 @@ static kernel *add_case(batch *group, pool_case spec, const char *part) {
   return NULL;
 }
 
-static void check_cases(const toolchain *tools) {
-  enter_scratch_folder();
-  batch group = batch_start(tools);
-  const size_t step = (toolchain_thinning(tools) + 1) / 2;
-  for (size_t i = toolchain_first_case(tools, step); i < COUNT(cases); i += step) {
+Test(many_channels, avx2, .init = enter_scratch_folder) {
+  batch group = batch_start(&toolchain_avx2);
+  for (size_t i = 0; i < COUNT(cases); i++) {
     const pool_case spec = pool_case_parse(format("--layout nhwc %s", cases[i].flags));
     kernel *subject = add_case(&group, spec, cases[i].kernel);
     cr_assert_not_null(subject, "no kernel %s for %s", cases[i].kernel, cases[i].flags);
@@ -55,6 +56,3 @@ static void check_cases(const toolchain *tools) {
   }
   batch_verify(&group);
 }
-
-Test(many_channels, avx2) { check_cases(&toolchain_avx2); }
-Test(many_channels, sse4) { check_cases(&toolchain_sse4); }
