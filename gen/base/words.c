@@ -87,7 +87,7 @@ pg_strings pg_strings_of(const char *const *words) {
 
 int pg_find(pg_strings choices, const char *word) {
   for (size_t i = 0; i < choices.count; i++) {
-    if (strcmp(choices.items[i], word) == 0) return (int)i;
+    if (*choices.items[i] == *word && strcmp(choices.items[i], word) == 0) return (int)i;
   }
   return -1;
 }

@@ -7,8 +7,14 @@
 #include "emit/call_text.h"
 
 pg_value *pg_splat(pg_builder *b, const pg_vector *vector, double number, const char *hint) {
+  /* Finding a float's shortest text is slow. */
+  PG_EACH(earlier, b->constants) {
+    const pg_call *made = &(*earlier)->call;
+    if (made->vector == vector && made->number == number && number != 0) return (*earlier)->value;
+  }
   const char *literal = pg_number_text(b->arena, vector->compute, number);
-  return pg_emit_constant(b, (pg_call){PG_SPLAT, vector, .literal = literal}, hint);
+  return pg_emit_constant(b, (pg_call){PG_SPLAT, vector, .literal = literal, .number = number},
+                          hint);
 }
 
 pg_value *pg_splat_index(pg_builder *b, const pg_vector *vector, const pg_expr *index,

@@ -39,6 +39,7 @@ typedef struct pg_call {
   const char *literal;     /* $v, or with `scalar` the C before it. */
   const char *literal_end; /* The C after it. */
   const pg_expr *scalar;   /* $v at run time. */
+  double number;           /* What `literal` says, if that is one number; else 0. */
   const char *byte_order;  /* $y */
 } pg_call;
 

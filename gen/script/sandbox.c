@@ -51,13 +51,8 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size) 
   pg_sandbox *sandbox = context;
   const size_t others = sandbox->bytes - (block ? old_size : 0);
   if (size > PG_MAX_LUA_BYTES - others) return NULL;
-  void *moved = NULL;
-  if (size) {
-    moved = realloc(block, size);
-    if (!moved) return NULL;
-  } else {
-    free(block);
-  }
+  void *moved = pg_resize(&sandbox->memory, block, old_size, size, PG_MAX_LUA_BYTES);
+  if (size && !moved) return NULL;
   sandbox->bytes = others + size;
   return moved;
 }
@@ -317,5 +312,6 @@ void pg_limit_time(pg_sandbox *sandbox) {
 
 void pg_sandbox_close(pg_sandbox *sandbox) {
   if (sandbox->lua) lua_close(sandbox->lua);
+  pg_arena_free(&sandbox->memory.arena);
   pg_arena_free(&sandbox->arena);
 }

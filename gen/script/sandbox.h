@@ -7,6 +7,7 @@
 #include <lauxlib.h>
 
 #include "base/error.h"
+#include "base/recycler.h"
 
 typedef struct {
   lua_State *lua;
@@ -15,6 +16,7 @@ typedef struct {
   pg_strings files;   /* The paths of what it found there. */
   void *owner;
   const struct pg_geometry *any_geometry; /* Made once, for checking rules against. */
+  pg_recycler memory;                     /* Lua's own. */
   size_t bytes;
   size_t kept_bytes; /* Of text that was copied out of Lua. */
   clock_t deadline;  /* 0 unless it runs a user's file. */

@@ -22,7 +22,8 @@ static double sum_error(const pg_pool *pool, int64_t taps) {
 
 static double saturated(const pg_pool *pool, double code) {
   const pg_type_facts *type = &pg_types[pool->dtype];
-  return fmin(fmax(code, (double)type->lowest), (double)type->highest);
+  if (code < (double)type->lowest) return (double)type->lowest;
+  return code > (double)type->highest ? (double)type->highest : code;
 }
 
 /* It never falls as the sum grows. */
