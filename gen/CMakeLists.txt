@@ -10,7 +10,8 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
 list(FILTER embedded EXCLUDE REGEX "\\.d\\.lua$")
 list(APPEND embedded runtime/include/poolgen.h runtime/validity.h runtime/cmsis_nn/declarations.h
      runtime/cmsis_nn/definitions.h runtime/self_test/checker.h
-     runtime/plain/elements.h runtime/plain/output.h runtime/plain/kernel.h)
+     runtime/plain/elements.h runtime/plain/output.h runtime/plain/kernel.h
+     runtime/plain/halves.h runtime/plain/mean_terms.h)
 list(SORT embedded)
 list(JOIN embedded "|" embedded_argument)
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/")

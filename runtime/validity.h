@@ -144,15 +144,15 @@ static int poolgen_is_code(const poolgen_problem *p, int32_t value) {
 }
 
 /* Floats are judged by their bits, as soft float would double the size of the runtime. */
-typedef union poolgen_float {
+typedef union poolgen_float_bits {
   float value;
   uint32_t bits;
-} poolgen_float;
+} poolgen_float_bits;
 #define POOLGEN_POWER_BITS(exponent) ((int32_t)(127 + (exponent)) * 0x800000)
 
 /* Returns a number that sorts as `value` does: the bits of its magnitude, with its sign. */
 static int32_t poolgen_rank_of(float value) {
-  const poolgen_float x = {value};
+  const poolgen_float_bits x = {value};
   const int32_t magnitude = (int32_t)(x.bits & 0x7fffffffu);
   return x.bits >> 31 ? -magnitude : magnitude;
 }

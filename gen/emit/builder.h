@@ -8,6 +8,13 @@
 
 #include "emit/tree.h"
 
+/* What requantises bytes in lanes of `vector`. */
+typedef struct {
+  const pg_vector *vector;
+  double number;
+  int shift;
+} pg_multiplier;
+
 typedef struct {
   pg_arena *arena;
   const pg_geometry *geometry;
@@ -17,6 +24,7 @@ typedef struct {
   pg_block constants;
   bool flatten; /* Write loops of a known length out in full. */
   double bytes_left;
+  PG_LIST(pg_multiplier) multipliers; /* Kept, as each takes long to prove. */
 } pg_builder;
 
 /* Code beyond about `code_bytes` is refused. */

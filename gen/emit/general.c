@@ -49,6 +49,7 @@ static void print_validity(pg_text *out) {
 
 void pg_print_plain_output(pg_text *out) {
   print_validity(out);
+  print_part(out, "runtime/plain/halves.h", "POOLGEN_PLAIN_HALVES_H");
   print_part(out, "runtime/plain/elements.h", "POOLGEN_PLAIN_ELEMENTS_H");
   print_part(out, "runtime/plain/output.h", "POOLGEN_PLAIN_OUTPUT_H");
 }

@@ -15,4 +15,7 @@ typedef struct {
 /* Returns `code` with each @name replaced by its emitted name, and defines those helpers. */
 const char *pg_link_helpers(pg_arena *arena, pg_helpers *helpers, const char *code);
 
+/* Gives the target, as helpers, the definitions that kernels share with the runtime. */
+void pg_add_runtime_helpers(pg_arena *arena, pg_target *target);
+
 #endif

@@ -3,14 +3,16 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <plain/mean_terms.h>
+
 #include "base/limits.h"
 #include "base/text.h"
 #include "emit/call_text.h"
 #include "emit/constant.h"
 
 enum {
-  SATURATING_BITS = 19, /* A quarter of this is still beyond any element. */
-  BYTE_GAIN = 128       /* The most by which the difference of two bytes can grow in 16 bits. */
+  MOST_CHOSEN_DIVISOR = 256,
+  BYTE_GAIN = 128 /* The most by which the difference of two bytes can grow in 16 bits. */
 };
 
 pg_value *pg_scale_mean(pg_builder *b, pg_value *sum, pg_divisors divisors) {
@@ -47,23 +49,51 @@ static ratio ratio_of(const pg_pool *pool) {
                               : (ratio){multiplier, exponent};
 }
 
-/* The numbers that take a sum to its mean. The helper `mean_terms` finds them at run time. */
+/* The numbers that take a sum to its mean. */
 typedef enum { LIMIT, GAIN, MULTIPLIER, NUDGE, SHRINK } term;
 static const char *const term_names[] = {"limit", "gain", "multiplier", "nudge", "shrink"};
 
-static double term_for(term which, ratio r, int64_t divisor) {
-  int shift = 0;
-  while (divisor >> shift > 1 && shift < 32 && shift < PG_Q31 + r.exponent) shift++;
-  const int exponent = r.exponent - shift;
-  const int gain = exponent < SATURATING_BITS ? exponent : SATURATING_BITS;
-  const int64_t multiplier = (r.multiplier << shift) / divisor;
-  switch (which) {
-  case LIMIT: return ldexp(1, SATURATING_BITS - gain);
-  case GAIN: return ldexp(1, gain > 0 ? gain : 0);
-  case MULTIPLIER: return (double)multiplier;
-  case NUDGE: return exponent < 0 ? -1 : 0;
-  default: return exponent < 0 ? ldexp(1, PG_Q31 + exponent) : INT32_MAX;
+static double term_for(const pg_builder *b, const pg_vector *vector, term which, int64_t divisor) {
+  const ratio r = ratio_of(b->geometry->pool);
+  const poolgen_mean_term_set t =
+      poolgen_mean_terms(r.multiplier, r.exponent, pg_types[vector->compute].highest, divisor);
+  const int64_t terms[] = {t.limit, t.gain, t.multiplier, t.nudge, t.shrink};
+  return (double)terms[which];
+}
+
+/* Whether the axes from `first` on can each give a factor of `divisor`. */
+static bool is_possible(const pg_geometry *geometry, int first, int64_t divisor) {
+  if (first == PG_AXES) return divisor == 1;
+  for (int64_t factor = 1; factor <= geometry->axis[first].size->high && factor <= divisor;
+       factor++) {
+    if (divisor % factor == 0 && is_possible(geometry, first + 1, divisor / factor)) return true;
   }
+  return false;
+}
+
+/* Goes up through the divisors that a window can have, and replaces the term where it changes. */
+static pg_value *term_by_choice(pg_builder *b, pg_value *divisors, term which, double idle) {
+  const pg_vector *vector = divisors->vector;
+  const pg_pool *pool = b->geometry->pool;
+  const char *name = term_names[which];
+  const bool is_number = pool->divisor == PG_BY_NUMBER;
+  const int64_t most = is_number ? 1 : pg_field_of(b->geometry, "taps")->high;
+  if (most > MOST_CHOSEN_DIVISOR)
+    pg_refuse(b, "rounding", "tflite-mean has too many divisors to choose from in each lane");
+  const double first = term_for(b, vector, which, is_number ? pool->divisor_number : 1);
+  double last = first;
+  pg_value *chosen = pg_splat(b, vector, first, name);
+  for (int64_t divisor = 2; divisor <= most && !pg_is_refused(b); divisor++) {
+    const double number = term_for(b, vector, which, divisor);
+    if (number == last || !is_possible(b->geometry, 0, divisor)) continue;
+    pg_value *below = pg_splat(b, vector, (double)divisor - 1, "taps");
+    const pg_call call = {
+        PG_IF_GREATER, vector, .a = divisors, .b = below, .c = pg_splat(b, vector, number, name),
+        .d = chosen};
+    chosen = pg_emit(b, call, name);
+    last = number;
+  }
+  return chosen->is_constant && first == idle ? NULL : chosen;
 }
 
 /* Returns NULL if every lane is known to be `idle`. */
@@ -71,6 +101,7 @@ static pg_value *term_lanes(pg_builder *b, const pg_vector *vector, pg_divisors 
                             term which, double idle) {
   const ratio r = ratio_of(b->geometry->pool);
   const char *name = term_names[which];
+  if (divisors.value) return term_by_choice(b, divisors.value, which, idle);
   if (divisors.all) {
     const char *type = pg_types[vector->compute].c_name;
     const char *start =
@@ -82,7 +113,7 @@ static pg_value *term_lanes(pg_builder *b, const pg_vector *vector, pg_divisors 
   double numbers[PG_MAX_LANES];
   bool is_idle = true;
   for (int64_t i = 0; i < vector->lanes; i++) {
-    numbers[i] = term_for(which, r, divisors.lanes[i]);
+    numbers[i] = term_for(b, vector, which, divisors.lanes[i]);
     is_idle &= numbers[i] == idle;
   }
   return is_idle ? NULL : pg_literal(b, vector, numbers, name);
@@ -96,10 +127,6 @@ static bool is_modest(const pg_pool *pool) {
 
 pg_value *pg_fixed_point_mean(pg_builder *b, pg_value *sum, pg_divisors divisors) {
   const pg_vector *vector = sum->vector;
-  if (divisors.value) {
-    pg_refuse(b, "rounding", "tflite-mean needs one divisor for all lanes, or known ones");
-    return sum;
-  }
   if (!is_modest(b->geometry->pool)) {
     pg_value *limit = term_lanes(b, vector, divisors, LIMIT, 0);
     pg_value *floor = pg_apply(b, PG_MUL, limit, pg_splat(b, vector, -1, "minus_one"), "least");
@@ -135,32 +162,47 @@ static bool is_exact(const pg_pool *pool, double multiplier, int shift) {
   return true;
 }
 
-static pg_value *requantise_integers(pg_builder *b, pg_value *element) {
-  const pg_pool *pool = b->geometry->pool;
-  const pg_vector *vector = element->vector;
-  if (vector->compute != PG_I16) return NULL;
-  for (int shift = PG_Q15; shift < PG_Q31; shift++) {
+/* Its shift is -1 if there is none. */
+static pg_multiplier find_byte_multiplier(const pg_pool *pool, const pg_vector *vector) {
+  const double growth = (double)pool->quant_in.scale / pool->quant_out.scale;
+  if (pg_types[vector->compute].is_float) {
+    const float number = pool->quant_in.scale / pool->quant_out.scale;
+    return (pg_multiplier){vector, number, is_exact(pool, number, 0) ? 0 : -1};
+  }
+  for (int shift = PG_Q15; shift < PG_Q31 && vector->compute == PG_I16; shift++) {
     if (!pg_find_spelling(vector, PG_MUL_ROUND, shift)) continue;
-    const double near =
-        ldexp((double)pool->quant_in.scale / pool->quant_out.scale, shift) / BYTE_GAIN;
     for (int above = 0; above < 2; above++) {
-      const double multiplier = floor(near) + above;
-      if (multiplier > INT16_MAX || !is_exact(pool, multiplier, shift)) continue;
-      element = pg_apply(b, PG_MUL, element, pg_splat(b, vector, BYTE_GAIN, "gain"), "grown");
-      return pg_mul_round(b, element, pg_splat(b, vector, multiplier, "scale"), shift, "scaled");
+      const double number = floor(ldexp(growth, shift) / BYTE_GAIN) + above;
+      if (number <= INT16_MAX && is_exact(pool, number, shift))
+        return (pg_multiplier){vector, number, shift};
     }
   }
-  return NULL;
+  return (pg_multiplier){vector, 0, -1};
+}
+
+static pg_multiplier multiplier_for(pg_builder *b, const pg_vector *vector) {
+  const pg_pool *pool = b->geometry->pool;
+  if (pg_types[pool->dtype].bytes > 1) return (pg_multiplier){vector, 0, -1};
+  PG_EACH(known, b->multipliers) {
+    if (known->vector == vector) return *known;
+  }
+  const pg_multiplier found = find_byte_multiplier(pool, vector);
+  PG_PUSH(b->arena, b->multipliers, found);
+  return found;
 }
 
 pg_value *pg_requantise(pg_builder *b, pg_value *element) {
   const pg_pool *pool = b->geometry->pool;
   const pg_vector *vector = element->vector;
-  const bool is_byte = pg_types[pool->dtype].bytes == 1;
-  if (!pg_types[vector->compute].is_float) return is_byte ? requantise_integers(b, element) : NULL;
+  const pg_multiplier by = multiplier_for(b, vector);
+  if (by.shift > 0) {
+    element = pg_apply(b, PG_MUL, element, pg_splat(b, vector, BYTE_GAIN, "gain"), "grown");
+    return pg_mul_round(b, element, pg_splat(b, vector, by.number, "scale"), by.shift, "scaled");
+  }
+  if (by.shift == 0)
+    return pg_apply(b, PG_MUL, element, pg_splat(b, vector, by.number, "scale"), "scaled");
+  if (!pg_types[vector->compute].is_float) return NULL;
   const float in = pool->quant_in.scale, out = pool->quant_out.scale;
-  if (is_byte && is_exact(pool, in / out, 0))
-    return pg_apply(b, PG_MUL, element, pg_splat(b, vector, in / out, "scale"), "scaled");
   element = pg_apply(b, PG_MUL, element, pg_splat(b, vector, in, "in_scale"), "real");
   return pg_apply(b, PG_DIV, element, pg_splat(b, vector, out, "out_scale"), "scaled");
 }

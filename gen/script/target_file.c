@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "emit/helpers.h"
 #include "emit/wrapper.h"
 #include "script/accelerator_schema.h"
 #include "script/vector_schema.h"
@@ -126,6 +127,7 @@ static int read_target(lua_State *lua) {
                                .alignment = 1,
                                .registers = 16};
   target->machine = (pg_machine){1, 1, 1, 2, 4, .port_bytes = 64, .offset_reach = INT32_MAX};
+  pg_add_runtime_helpers(r->arena, target);
   /* Read first, so that a clash of names is the description's mistake; then moved to the end. */
   const pg_schema fallback =
       pg_open_schema(lua, r->arena, plain_c, pg_embedded_text(plain_c), "table");

@@ -100,8 +100,7 @@ static void poolgen_say_failure(const poolgen_trial *t, const char *what) {
 /* Returns the nearest value that a tensor can hold. */
 static float poolgen_representable(const poolgen_problem *p, float value) {
   if (p->dtype != POOLGEN_F16 && p->dtype != POOLGEN_BF16) return value;
-  const uint32_t half = poolgen_narrowed(p, value);
-  return p->dtype == POOLGEN_F16 ? poolgen_from_f16(half) : poolgen_float_of(half << 16);
+  return poolgen_widened(p, poolgen_narrowed(p, value));
 }
 
 /* Floats stay finite, and so do their sums. */

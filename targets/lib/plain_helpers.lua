@@ -1,42 +1,8 @@
--- What plain C has no operator for. Nothing here calls a library.
+-- What plain C has no operator for. Nothing here calls a library. More helpers come from
+-- runtime/plain/halves.h and mean_terms.h.
 ---@type table<string, string>
 return {
   float_bits = "typedef union {\n  float value;\n  uint32_t bits;\n} @float_bits;",
-
-  float_of_f16 = [[
-static inline float @float_of_f16(uint16_t half) {
-  const uint32_t size = half & 0x7fffu;
-  @float_bits x;
-  x.bits = (size << 13) + (size < 0x7c00u ? 0x38000000u : 0x70000000u);
-  if (size < 0x400u) x.value = (float)size / 16777216.0f;
-  x.bits |= (uint32_t)(half & 0x8000u) << 16;
-  return x.value;
-}]],
-
-  f16_of_float = [[
-static inline uint16_t @f16_of_float(float a) {
-  @float_bits x = {a};
-  const uint32_t sign = x.bits >> 16 & 0x8000u, size = x.bits & 0x7fffffffu;
-  if (size >= 0x477ff000u) return (uint16_t)(sign | (size > 0x7f800000u ? 0x7e00u : 0x7c00u));
-  if (size >= 0x38800000u) return (uint16_t)(sign | (size - 0x37fff001u + (size >> 13 & 1)) >> 13);
-  x.bits = size;
-  x.value += 0.5f; /* Its last bit is the least denormal. */
-  return (uint16_t)(sign | (x.bits & 0x7ffu));
-}]],
-
-  float_of_bf16 = [[
-static inline float @float_of_bf16(uint16_t half) {
-  @float_bits x;
-  x.bits = (uint32_t)half << 16;
-  return x.value;
-}]],
-
-  bf16_of_float = [[
-static inline uint16_t @bf16_of_float(float a) {
-  const @float_bits x = {a};
-  if ((x.bits & 0x7fffffffu) > 0x7f800000u) return 0x7fc0;
-  return (uint16_t)((x.bits + 0x7fffu + (x.bits >> 16 & 1)) >> 16);
-}]],
 
   plain_unfused = [[
 static inline float @plain_unfused(float a) {
@@ -55,26 +21,6 @@ static inline int32_t @plain_round(float a) {
 static inline int64_t @plain_mul_q31(int64_t a, int64_t b) {
   const int64_t unit = INT64_C(1) << 31, low = a & (unit - 1);
   return (a - low) / unit * b + ((low * b + unit / 2) >> 31);
-}]],
-
-  mean_term_set = [[
-typedef struct {
-  int64_t limit, gain, multiplier, nudge, shrink;
-} @mean_term_set;]],
-
-  mean_terms = [[
-/* TFLite's mean in fixed point, for scales whose ratio is multiplier * 2^(exponent - 31). */
-static inline @mean_term_set @mean_terms(int64_t multiplier, int exponent,
-    int64_t most, int64_t divisor) {
-  int shift = 0;
-  while (divisor >> shift > 1 && shift < 32 && shift < 31 + exponent) shift++;
-  exponent = exponent - shift < 19 ? exponent - shift : 19; /* Beyond, all but 0 saturates. */
-  const int64_t one = 1, limit = one << (19 - exponent);
-  const @mean_term_set terms = {
-      limit < most ? limit : most, exponent > 0 ? one << exponent : 1,
-      (multiplier << shift) / divisor, exponent < 0 ? -1 : 0,
-      exponent < 0 ? one << (31 + exponent) : INT32_MAX};
-  return terms;
 }]],
 
   plain_sqrt = [[

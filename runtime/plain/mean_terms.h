@@ -1,0 +1,26 @@
+/* The generator calls this for a known divisor, and each definition is also a helper for kernels.
+ */
+#include <stdint.h>
+
+#ifndef POOLGEN_PLAIN_MEAN_TERMS_H
+#define POOLGEN_PLAIN_MEAN_TERMS_H
+
+typedef struct {
+  int64_t limit, gain, multiplier, nudge, shrink;
+} poolgen_mean_term_set;
+
+/* TFLite's mean in fixed point, for scales whose ratio is multiplier * 2^(exponent - 31). */
+static inline poolgen_mean_term_set poolgen_mean_terms(int64_t multiplier, int exponent,
+                                                       int64_t most, int64_t divisor) {
+  int shift = 0;
+  while (divisor >> shift > 1 && shift < 32 && shift < 31 + exponent) shift++;
+  exponent = exponent - shift < 19 ? exponent - shift : 19; /* Beyond, all but 0 saturates. */
+  const int64_t one = 1, limit = one << (19 - exponent);
+  const poolgen_mean_term_set terms = {limit < most ? limit : most,
+                                       exponent > 0 ? one << exponent : 1,
+                                       (multiplier << shift) / divisor, exponent < 0 ? -1 : 0,
+                                       exponent < 0 ? one << (31 + exponent) : INT32_MAX};
+  return terms;
+}
+
+#endif
