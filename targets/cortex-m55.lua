@@ -57,9 +57,7 @@ static inline void @store_indices(int64_t *p, int32x4_t a, ptrdiff_t n, int64_t 
   if (n > 3) p[3] = base + 3 * step + vgetq_lane_s32(a, 3);
 }]]
 
----@alias HeliumSpeller fun(pattern: string, cost?: number): Spelling
-
----@param op HeliumSpeller
+---@param op Speller
 ---@param names table
 ---@return Spellings
 local function memory(op, names)
@@ -85,7 +83,7 @@ local function memory(op, names)
 end
 
 ---@param ops Spellings
----@param op HeliumSpeller
+---@param op Speller
 ---@param names table
 local function integers(ops, op, names)
   if names.bits == 32 then
@@ -146,8 +144,7 @@ local function add(storage, compute, bits, is_exact)
     quotient = t == "f32" and "a[i] / b[i]"
       or ("(%s)((a[i] + (a[i] < 0 ? -b[i] : b[i]) / 2) / b[i])"):format(lane),
   }
-  ---@type HeliumSpeller
-  local function op(pattern, cost) return { fill(pattern, names), cost = cost } end
+  local op = spell.speller(names)
   for name, text in pairs(functions) do
     helpers[name .. "_" .. t] = helpers[name .. "_" .. t] or fill(text, names)
   end
@@ -162,6 +159,11 @@ local function add(storage, compute, bits, is_exact)
     ops.add, ops.mul = op "@now_{t}(vaddq_{t}($a, $b))", op "vmulq_{t}($a, $b)"
     ops.div = op("@divide_{t}($a, $b)", 24)
     ops.total_add = op("vdupq_n_{t}(({lane})vaddvq_{t}($a))", 3)
+  end
+  if bits == 32 then
+    local numbers = t == "f32" and "vcvtq_f32_u32(%s)" or "vreinterpretq_s32_u32(%s)"
+    ops.add_numbers = op("vaddq_{t}($a, " .. numbers:format "@offsets_{t}(1)" .. ")")
+    ops.spread = op("vdupq_n_{t}($a[0])", 2)
   end
   if widens then
     ops.reload, ops.spill = op "vld1q_{t}($p)", op "vst1q_{t}($p, $a)"

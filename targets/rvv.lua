@@ -44,10 +44,8 @@ static inline void @store_indices_{m}(int64_t *p, vint32{m}_t a, size_t n, int64
   __riscv_vse64(p, __riscv_vwadd_wv(starts, a, n), n);
 }]]
 
----@alias RvvSpeller fun(pattern: string, operations?: number, more?: table): Spelling
-
 ---@param ops Spellings
----@param op RvvSpeller
+---@param op Speller
 ---@param group number
 local function memory(ops, op, group)
   for suffix, count in pairs { [""] = "$l", _part = "$n" } do
@@ -64,7 +62,7 @@ end
 
 ---Loads are those of the elements, which are then extended.
 ---@param ops Spellings
----@param op RvvSpeller
+---@param op Speller
 ---@param names table
 local function widening(ops, op, names)
   local is_signed, is_short = names.storage ~= "u8", names.ratio == 2
@@ -100,7 +98,7 @@ end
 
 ---To and from lanes twice as wide, in the same registers.
 ---@param ops Spellings
----@param op RvvSpeller
+---@param op Speller
 ---@param names table
 local function lane_pairs(ops, op, names)
   local sign = names.t:sub(1, 1)
@@ -120,7 +118,7 @@ local function lane_pairs(ops, op, names)
 end
 
 ---@param ops Spellings
----@param op RvvSpeller
+---@param op Speller
 ---@param names table
 local function floats(ops, op, names)
   local function merge(condition, chosen, other, operations)
@@ -144,7 +142,7 @@ local function floats(ops, op, names)
 end
 
 ---@param ops Spellings
----@param op RvvSpeller
+---@param op Speller
 ---@param names table
 ---@param reductions table<string, string> By operation.
 local function totals(ops, op, names, reductions)
@@ -191,11 +189,8 @@ local function add(storage, compute, group, need)
     unsigned = compute == "u8" and "u" or "",
     extend = storage == "u8" and "z" or "s",
   }
-  ---A larger group takes longer, but shares the work of issuing.
-  ---@type RvvSpeller
-  local function op(pattern, operations, more)
-    return { fill(pattern, names, more), cost = (operations or 1) * (3 + math.max(1, group)) / 4 }
-  end
+  -- A larger group takes longer, but shares the work of issuing.
+  local op = spell.speller(names, (3 + math.max(1, group)) / 4)
 
   local ops = {
     splat = op "__riscv_v{f}mv_v_{x}_{t}($v, (size_t)$l)",
@@ -214,7 +209,13 @@ local function add(storage, compute, group, need)
   if compute == "i32" then
     ops.if_greater = op("__riscv_vmerge($d, $c, __riscv_vmsgt($a, $b, (size_t)$l), (size_t)$l)", 2)
   end
-  if bytes == 4 then helpers["store_indices_" .. names.m] = fill(store_indices, names) end
+  if bytes == 4 then
+    helpers["store_indices_" .. names.m] = fill(store_indices, names)
+    local numbers = is_float and "__riscv_vfcvt_f(%s, (size_t)$l)" or "__riscv_vreinterpret_{t}(%s)"
+    numbers = numbers:format "__riscv_vid_v_u32{m}((size_t)$l)"
+    ops.add_numbers = op("__riscv_v{f}add_vv_{t}($a, " .. numbers .. ", (size_t)$l)", 2)
+    ops.spread = op "__riscv_vrgather_vx_{t}($a, 0, (size_t)$l)"
+  end
   if is_float then floats(ops, op, names) end
   if storage == compute then memory(ops, op, group) end
   if is_half then
@@ -244,7 +245,7 @@ end
 local run = "(inner + (inner == 1) * (whole * max(taps, planes * (taps <= 64)) + !whole * ow - 1))"
 local fills = ("!known(%s) || %s > lanes / 2"):format(run, run)
 local needs = {
-  [4] = fills,
+  [4] = fills .. " || requantises || rounding != tflite", -- Only these lanes widen to rescale.
   [2] = fills,
   [1] = ("known(%s) && %s <= lanes || inner == 1 && sw > 4"):format(run, run),
 }

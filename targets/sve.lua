@@ -108,9 +108,7 @@ local conversions = {
   ),
 }
 
----@alias SveSpeller fun(pattern: string, cost?: number, more?: table): Spelling
-
----@param op SveSpeller
+---@param op Speller
 ---@param names table
 ---@return Spellings
 local function memory(op, names)
@@ -145,7 +143,7 @@ local function memory(op, names)
 end
 
 ---@param ops Spellings
----@param op SveSpeller
+---@param op Speller
 ---@param names table
 local function floats(ops, op, names)
   local greater = "svcmpgt_{t}(svptrue_b8(), $a, $b)"
@@ -161,7 +159,7 @@ local function floats(ops, op, names)
 end
 
 ---@param ops Spellings
----@param op SveSpeller
+---@param op Speller
 ---@param names table
 local function narrow_integers(ops, op, names)
   local more = { w = (names.t == "u8" and "u" or "s") .. names.twice }
@@ -180,7 +178,7 @@ local function narrow_integers(ops, op, names)
 end
 
 ---@param ops Spellings
----@param op SveSpeller
+---@param op Speller
 ---@param names table
 local function words(ops, op, names)
   ops.div = op("@divide_i32($a, $b)", 20)
@@ -219,8 +217,7 @@ local function add(storage, compute)
     to = widens and storage == "u8" and "(int8_t *)$p" or "$p",
     part = ("svwhilelt_b%d_s64(0, $n)"):format(bits),
   }
-  ---@type SveSpeller
-  local function op(pattern, cost, more) return { fill(pattern, names, more), cost = cost } end
+  local op = spell.speller(names)
 
   local ops = memory(op, names)
   ops.splat = op(compute == "f16" and "svdup_n_f16((float16_t)$v)" or "svdup_n_{t}($v)")
@@ -234,6 +231,10 @@ local function add(storage, compute)
   if sums then ops.total_add = op("svdup_n_{t}(({lane})svaddv_{t}(svptrue_b8(), $a))", 4) end
   if bits == 32 then
     ops.if_greater = op("svsel_{t}(svcmpgt_{t}(svptrue_b8(), $a, $b), $c, $d)", 2)
+    local numbers = lane.is_float and "svcvt_f32_s32_x(svptrue_b8(), %s)" or "%s"
+    ops.add_numbers =
+      op("svadd_{t}_x(svptrue_b8(), $a, " .. numbers:format "svindex_s32(0, 1)" .. ")")
+    ops.spread = op "svdup_lane_{t}($a, 0)"
   end
   local rest = lane.is_float and floats or bits == 32 and words or narrow_integers
   rest(ops, op, names)

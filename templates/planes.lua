@@ -15,8 +15,8 @@ return template {
     {
       id = "order",
       when = "ordered",
-      need = "(indices == plane || indices == tensor) && ways == 1 && align == 1 && !scalable",
-      why = "it can search only for row-major indices, in one vector of a known length",
+      need = "(indices == plane || indices == tensor) && ways == 1 && align == 1",
+      why = "it can search only for row-major indices, one plane at a time",
     },
     rules.along_rows,
     rules.whole_planes,
@@ -33,7 +33,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
-    if p.ordered then return search(b, p, v, reduction) end
+    if p.ordered then return search.planes(b, p, v, reduction) end
     local planes, area = variant.size, p.taps
     local loader = reduction.narrow or v
 

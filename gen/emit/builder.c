@@ -30,7 +30,8 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
                             const pg_vector *vector, double code_bytes, bool flatten) {
   pg_builder *b = PG_NEW(arena, pg_builder);
   pg_kernel *kernel = PG_NEW(arena, pg_kernel);
-  *b = (pg_builder){arena, geometry, target, kernel, &kernel->body, {0}, flatten, code_bytes};
+  *b = (pg_builder){arena,         geometry, target,  kernel,
+                    &kernel->body, {0},      flatten, .bytes_left = code_bytes};
   kernel->vector = vector;
   kernel->watches_nans = pg_may_watch_nans(geometry->pool, vector);
   kernel->input = tensor(b, "in", "input_bytes", false);
@@ -182,6 +183,7 @@ static const pg_expr *length_of(pg_builder *b, const pg_call *call) {
       call->operation == PG_WIDE_ODD) {
     return call->vector->count;
   }
+  if (call->operation == PG_SPREAD) return call->vector->count;
   if (call->operation == PG_FIRST) return call->b->length;
   if (call->operation == PG_SHIFT_IN) return pg_add(b->arena, call->a->length, call->n);
   return call->b && call->a->length == call->vector->count ? call->b->length : call->a->length;

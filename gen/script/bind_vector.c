@@ -223,7 +223,8 @@ void pg_open_vectors(lua_State *lua) {
       PG_SHIFT_IN,      PG_TOTAL_MAX,    PG_TOTAL_ADD,   PG_MAX_PROPAGATE, PG_MAX_SKIP,
       PG_KEEP_AT_LEAST, PG_KEEP_AT_MOST, PG_MUL_UNFUSED, PG_SQRT,          PG_TO_FLOAT,
       PG_TO_INTEGER,    PG_WIDE_EVEN,    PG_WIDE_ODD,    PG_INTERLEAVE,    PG_DIV,
-      PG_ADD_WEIGHTED,  PG_EXTEND,       PG_EVEN_GROUPS, PG_ODD_GROUPS,    PG_ZIP_BLOCKS};
+      PG_ADD_WEIGHTED,  PG_EXTEND,       PG_EVEN_GROUPS, PG_ODD_GROUPS,    PG_ZIP_BLOCKS,
+      PG_BLEND,         PG_ADD_NUMBERS,  PG_SPREAD};
   lua_register(lua, "is_value", is_value);
   pg_define_methods(lua, "Vector", methods);
   for (size_t i = 0; i < PG_COUNT(plain); i++) define_operation(lua, plain[i], operate);

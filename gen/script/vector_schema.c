@@ -228,11 +228,11 @@ static void read_nan_flag(const pg_schema *s, void *context) {
 }
 
 static void read_vector(const pg_schema *item, void *context) {
-  static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",    "ways",
-                                     "align",    "c_type",      "order_type", "narrow",   "rules",
-                                     "ops",      "store_align", "prologue",   "epilogue", "tail",
-                                     "scalable", "bytes",       "registers",  "wide",     "floats",
-                                     "offsets",  "nan_flag",    "subtotals",  NULL};
+  static const char *const keys[] = {"name",     "storage",     "compute",    "lanes",     "ways",
+                                     "align",    "c_type",      "order_type", "narrow",    "rules",
+                                     "ops",      "store_align", "prologue",   "epilogue",  "tail",
+                                     "scalable", "bytes",       "registers",  "wide",      "floats",
+                                     "offsets",  "nan_flag",    "subtotals",  "saturates", NULL};
   pg_target *target = context;
   pg_check_keys(item, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(item, "name")};
@@ -251,6 +251,7 @@ static void read_vector(const pg_schema *item, void *context) {
   vector.ways = read_power_of_two(&s, "ways", PG_MAX_WAYS, 1);
   vector.align = read_power_of_two(&s, "align", vector.lanes, 1);
   vector.store_align = read_power_of_two(&s, "store_align", vector.align, vector.align);
+  vector.saturates = pg_read_boolean(&s, "saturates");
   vector.c_type = read_code(&s, "c_type", true, target);
   vector.prologue = read_code(&s, "prologue", false, target);
   vector.epilogue = read_code(&s, "epilogue", false, target);

@@ -45,6 +45,9 @@ typedef enum {
   PG_TOTAL_MAX,
   PG_TOTAL_ADD,
   PG_FIRST,
+  PG_ADD_NUMBERS,
+  PG_SPREAD,
+  PG_BLEND,
   PG_SHIFT_IN,
   PG_SLIDE,
   PG_EVEN,
@@ -92,6 +95,7 @@ typedef struct pg_vector {
   const pg_expr *count;   /* The lanes at run time. */
   int64_t registers;      /* That one value takes. */
   bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
+  bool saturates;         /* Its stores limit integer lanes to the stored type. */
   int64_t align, store_align;      /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
   const pg_nan_flag *nan_flag;     /* NULL unless its `max` raises one. */

@@ -32,7 +32,8 @@ function aie.target(core)
     verified = "checked against a host model, not built with AMD's tools",
     note = "Under an AIE compiler, as C++20, the vectors are aie_api's; anywhere else they are"
       .. " portable C. On the device they promise nothing for NaNs, infinities, denormals or the"
-      .. " sign of zero. Estimates are lower bounds, not measurements.",
+      .. " sign of zero. There is no vector root or division, so those go lane by lane."
+      .. " Estimates are lower bounds, not measurements.",
     cpu = { architecture = "aie" },
     prelude = [[
 #if defined(__AIE_ARCH__) && defined(__cplusplus)

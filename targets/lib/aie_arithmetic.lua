@@ -4,8 +4,8 @@ local binary = helpers.binary
 
 -- There is no vector division. A lane costs what plain C's does, and three moves.
 local DIVISION_COST = 9
--- Nor is there a root, which is found bit by bit.
-local ROOT_COST = 60
+-- Nor is there a root: aie::sqrt goes lane by lane too.
+local ROOT_COST = 15
 
 ---A macro, as C and C++ have no common way to write a structure in an expression.
 ---@param r AieRegister

@@ -55,7 +55,7 @@ static inline vint16{half}_t @bf16_of_floats_{m}({type} a, size_t n) {
 local costs = { f16 = { widen = 5, narrow = 12 }, bf16 = { widen = 2, narrow = 3 } }
 
 ---@param ops Spellings Those of the lanes, to add to and replace.
----@param op RvvSpeller
+---@param op Speller
 ---@param names table
 ---@param helpers table<string, string>
 return function(ops, op, names, helpers)

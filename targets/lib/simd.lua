@@ -32,6 +32,7 @@ local simd = {}
 ---@field ops Spellings
 ---@field type string The C type of a value. The target sets this and the next.
 ---@field order_type string
+---@field saturates? boolean
 
 local PAIRINGS = {
   { "f32", "f32" },
@@ -176,6 +177,7 @@ function simd.vectors(registers, helpers, describe)
           ways = k.ways,
           tail = k.tail,
           registers = k.registers,
+          saturates = k.saturates,
           c_type = k.type,
           nan_flag = k.is_float and k.nan_flag or nil,
           order_type = k.order_type,

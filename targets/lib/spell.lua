@@ -41,6 +41,18 @@ function spell.each(first, last, spelling_of)
   return spellings
 end
 
+---@alias Speller fun(pattern: string, cost?: number, more?: table): Spelling
+
+---Returns what spells a pattern with `names` filled in. Each operation costs `unit`, if given.
+---@param names table
+---@param unit? number
+---@return Speller
+function spell.speller(names, unit)
+  return function(pattern, cost, more)
+    return { fill(pattern, names, more), cost = unit and (cost or 1) * unit or cost }
+  end
+end
+
 ---@param name string
 ---@param ... string|integer
 ---@return string

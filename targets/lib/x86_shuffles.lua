@@ -187,6 +187,7 @@ static inline {int} {self}(ptrdiff_t n) {
   for n = 1, k.lanes - 1 do
     fixed[n] = ("%sblend_ps($b, $a, 0x%02x)"):format(k.mm, ((1 << n) - 1) * each_way)
   end
+  if k.ways == 1 then k.ops.blend = fill("{mm}blend_ps($a, $b, $n)", k) end
   local any = "{mm}blendv_ps($b, $a, {mm}cast{si}_ps({mask}({n_bytes})))"
   k.ops.first = { n = fixed, any = fill(any, k, { mask = mask }) }
 end

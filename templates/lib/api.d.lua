@@ -202,6 +202,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field lanes integer The least, if it is scalable.
 ---@field is_scalable boolean
 ---@field masks boolean Whether a strip ends in a partial vector.
+---@field saturates boolean Whether a store limits integer lanes to the stored type.
 ---@field ways integer
 ---@field align integer
 ---@field lane_bytes integer
@@ -245,6 +246,9 @@ function Builder:buffer(name, v, lanes) end
 ---@field even Binary
 ---@field odd Binary
 ---@field first Counted
+---@field blend Counted
+---@field add_numbers Unary
+---@field spread Unary
 ---@field slide Counted
 ---@field even_groups Counted
 ---@field odd_groups Counted
@@ -294,6 +298,7 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---A reducer, bound to a pool and a vector.
 ---@class Reduction
 ---@field is_sum boolean Else a tap may be taken twice, and no divisor is used.
+---@field is_serial? boolean Whether taps combine more cheaply one after another than in a tree.
 ---@field vector Vector That of the values from `load` up to `finish`, which gives one to store.
 ---@field narrow? Vector If set, its loads may be summed with `add_groups` instead.
 ---@field subtotals? Reduction Sums up to its `capacity` taps in shorter lanes, for `extend`.
@@ -343,6 +348,7 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field ways? integer
 ---@field align? integer
 ---@field store_align? integer
+---@field saturates? boolean
 ---@field prologue? string
 ---@field epilogue? string
 ---@field nan_flag? NanFlag

@@ -91,6 +91,25 @@ return function(v, reduction, is_padded)
     )
   end
 
+  ---One vector with each of `places` in its own lane, unless two share one.
+  ---@param row Row
+  ---@param places integer[]
+  ---@return Value?
+  local function blended(row, places)
+    local taken, masks, order = 0, {}, {}
+    for _, at in ipairs(places) do
+      local j, bit = at // width, 1 << at % width
+      if taken & bit ~= 0 then return nil end
+      if not masks[j] then order[#order + 1] = j end
+      taken, masks[j] = taken | bit, (masks[j] or 0) | bit
+    end
+    local result = filled(row, order[1])
+    for i = 2, #order do
+      result = v:blend(result, filled(row, order[i]), masks[order[i]], "mixed")
+    end
+    return result
+  end
+
   ---Element i, up to `count`, is element `position(i)` of `row`, or the identity if that is nil.
   ---@param row Row
   ---@param position fun(i: integer): integer?
@@ -102,6 +121,14 @@ return function(v, reduction, is_padded)
       for lane = 0, width - 1 do
         sources[lane + 1] = (position(j * width + lane) or lane) % width
         is_in_place = is_in_place and (lane >= used or sources[lane + 1] == lane)
+      end
+      if v:has "blend" and not is_in_place then
+        local places = {}
+        for lane = 0, used - 1 do
+          places[#places + 1] = position(j * width + lane)
+        end
+        local mixed = #places == used and blended(row, places)
+        if mixed then return v:permute(mixed, sources) end
       end
       local ordered = memo(function(source)
         if source == NOWHERE then return reduction.identity() end
@@ -201,6 +228,13 @@ return function(v, reduction, is_padded)
   ---@param outputs integer
   ---@return Row
   function lanes.pool(row, start, count, step, stride, outputs)
+    if stride % 2 == 1 and count <= stride and stride > 1 and v:has "blend" then
+      local result
+      for k = 0, count - 1 do
+        result = combined(result, lanes.every(row, start + k * step, stride, outputs))
+      end
+      return result
+    end
     if stride % 2 == 1 then return sampled(sliding(row, start, count, step), stride, 1, outputs) end
 
     local phases = { [0] = phase(row, 0), phase(row, 1) }

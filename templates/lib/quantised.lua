@@ -100,14 +100,11 @@ local function through_floats(output, scale)
   end)
 end
 
+---Whether a store from `v` does all the limiting that results need.
 ---@param p Pool
 ---@param v Vector
----@param output Output
----@param value Value
----@return Value
-local function code_of(p, v, output, value)
-  return clamp(v, output.late)(quantised.plus(v, value, p.quant_out.zero_point))
-end
+---@return boolean
+local function store_limits(p, v) return v.saturates and not p.clamp end
 
 ---Returns what finishes a requantised maximum.
 ---@param p Pool
@@ -125,7 +122,7 @@ function quantised.maximum(p, v)
     if p.quant_in.scale ~= p.quant_out.scale then
       value = not output.early and wide:requantise(value) or slowly(wide, value, 1)
     end
-    return code_of(p, wide, output, value)
+    return clamp(wide, output.late)(quantised.plus(wide, value, p.quant_out.zero_point))
   end)
   return function(value) return finish(v, value, 1) end
 end
@@ -144,7 +141,49 @@ function quantised.mean(p, v)
         return clamp(wide, output.early)(wide:fixed_point_mean(sum, divisor))
       end
     )
-  return function(sum, divisor) return code_of(p, v, output, scale(v, sum, divisor)) end
+  local limit = clamp(v, not store_limits(p, v) and output.late or nil)
+  return function(sum, divisor)
+    return limit(quantised.plus(v, scale(v, sum, divisor), p.quant_out.zero_point))
+  end
+end
+
+---An average of all the taps, whose sum is held as `units` times `unit` plus `rest`.
+---@class Carried
+---@field unit integer
+---@field centred fun(sum: Value, count: integer): Value For a sum of so many elements.
+---@field finish fun(units: Value, rest: Value): Value `rest` is at most half a unit.
+
+---For the roundings `tflite` and `scaled`.
+---@param p Pool
+---@param v Vector
+---@return Carried
+function quantised.carried(p, v)
+  local count, is_scaled =
+    p.taps, --[[@as integer]]
+    p.rounding == "scaled"
+  local unit, zero_point = is_scaled and 1 << 16 or count, is_scaled and p.quant_in.zero_point or 0
+
+  -- A tie goes away from zero, so the rest must first get the sign of the whole.
+  local function divided(units, rest)
+    local sign = clamp(v, { low = -1, high = 1 })(units)
+    local last = v:div(quantised.plus_each(v, rest, unit, sign), v:splat(unit, "unit"), "last")
+    return clamp(v, p.clamp)(v:add(quantised.plus_each(v, units, -1, sign), last, "mean"))
+  end
+
+  local function scaled(units, rest)
+    local output = output_of(p, 4)
+    local rounded = through_floats(output, function(floats, real)
+      local high = floats:mul(v:to_float(units, "carried"), floats:splat(unit, "unit"), "high")
+      return floats:scale_mean(floats:add(high, real, "sum"), count)
+    end)(v, rest, count)
+    return clamp(v, output.late)(quantised.plus(v, rounded, p.quant_out.zero_point))
+  end
+
+  return {
+    unit = unit,
+    centred = function(sum, taps) return quantised.plus_each(v, sum, -zero_point, taps) end,
+    finish = is_scaled and scaled or divided,
+  }
 end
 
 ---The roundings `ort` and `qdq`, which sum real values. The template must keep the taps in order.
@@ -158,11 +197,26 @@ function quantised.dequantising(p, v)
   local before = p.rounding == "ort" and zero_point or 0
   local after = zero_point - before
   local output, is_precise = output_of(p, 4), at_most(p.taps, 1 << 20 - 8 * p.element_bytes)
-  local fits = is_precise == true and not (output.early or output.late)
+  local fits = is_precise == true and not (output.early or output.late and not store_limits(p, v))
   local limit =
     clamp(floats, not fits and { low = range.low - after, high = range.high - after } or nil)
   local in_scale = floats:splat(p.quant_in.scale, "in_scale")
-  local out_scale = floats:splat(p.quant_out.scale, "out_scale")
+
+  ---@param sum Value
+  ---@param divisor Divisor
+  ---@return Value
+  local function steps_of(sum, divisor)
+    local count, out_scale = known(divisor --[[@as Index]]), p.quant_out.scale
+    if count and count & count - 1 == 0 then
+      out_scale = out_scale * count -- A power of two divides exactly, so it can wait.
+    else
+      local counts = is_value(divisor) and v:to_float(divisor --[[@as Value]], "counts")
+        or floats:splat(divisor, "counts")
+      sum = floats:div(sum, counts, "mean")
+    end
+    return floats:div(sum, floats:splat(out_scale, "out_scale"), "steps")
+  end
+
   return reduction(v, {
     is_sum = true,
     vector = floats,
@@ -171,9 +225,7 @@ function quantised.dequantising(p, v)
       return floats:mul_unfused(steps, in_scale, "real")
     end,
     finish = function(sum, divisor)
-      local counts = is_value(divisor) and v:to_float(divisor --[[@as Value]], "counts")
-        or floats:splat(divisor, "counts")
-      local steps = floats:div(floats:div(sum, counts, "mean"), out_scale, "steps")
+      local steps = steps_of(sum, divisor)
       -- A division by a power of two is a product to a compiler, but an exact one.
       local rounded = v:round(limit(quantised.plus(floats, steps, before)), "rounded")
       return quantised.plus(v, rounded, after)

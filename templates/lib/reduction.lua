@@ -1,6 +1,7 @@
 ---What a reducer states; the rest of a Reduction follows from it.
 ---@class Steps
 ---@field is_sum boolean
+---@field is_serial? boolean
 ---@field vector? Vector That of prepared taps, if it is another.
 ---@field prepare? fun(tap: Value): Value Applied to each element of the input.
 ---@field identity? fun(of?: Vector): Value This and the next two have defaults for a sum.
@@ -15,6 +16,7 @@ return function(v, steps)
   local prepare, lanes = steps.prepare or function(tap) return tap end, steps.vector or v
   return {
     is_sum = steps.is_sum,
+    is_serial = steps.is_serial,
     vector = lanes,
     narrow = steps.is_sum and not steps.prepare and v.narrow or nil,
     load = function(...) return prepare(v:load(...)) end,

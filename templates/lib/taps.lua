@@ -3,6 +3,7 @@ local taps = {}
 
 -- A long run is read at several places at once, which brings it from the second cache sooner.
 local STREAMS, STREAM_TAPS = 4, 8
+local LONGEST_CHAIN = 12
 
 ---One direction of the block.
 ---@class Walk
@@ -26,7 +27,8 @@ function taps.walk(a, count, step)
 end
 
 ---Combines `first` to `last` as a balanced tree, which keeps dependency chains short; or one after
----another, where an addition can widen its own operand. Taps stay in pairs if those widen together.
+---another, where an addition can widen its own operand or the reduction is serial. Taps stay in
+---pairs if those widen together.
 ---@param v Vector
 ---@param reduction Reduction
 ---@param first integer
@@ -46,6 +48,7 @@ function taps.tree(v, reduction, first, last, tap, total)
     if from == to then return tap(from) end
     local middle = (from + to) // 2
     if in_pairs and to - from > 1 and (middle - from) % 2 == 0 then middle = middle + 1 end
+    if reduction.is_serial and to - from < LONGEST_CHAIN then middle = to - 1 end
     local left = tree(from, middle)
     return reduction.combine(left, tree(middle + 1, to))
   end

@@ -81,6 +81,16 @@ local function folded(v, reduction, count, vector_of)
   return fold(0, v.lanes, stages)
 end
 
+---Returns a vector whose lane 0 is the total of `value`.
+---@param v Vector
+---@param reduction Reduction
+---@param value Value
+---@return Value
+function totals.of_one(v, reduction, value)
+  if v:has "total_max" then return reduction.total(value) end
+  return folded(v, reduction, 1, function() return value end)
+end
+
 ---Finishes `count` vectors, numbered from 0. Results that can be lined up finish together.
 ---@param v Vector
 ---@param reduction Reduction

@@ -43,6 +43,7 @@ function by_nan_rule.skip(p, v)
   end
   return {
     is_sum = false,
+    is_serial = true,
     identity = identity,
     combine = function(a, b)
       if is_number[a] and is_number[b] then return number(v:max(a, b)) end
@@ -58,8 +59,7 @@ return reducer {
   rules = {
     {
       id = "type",
-      need = "narrower_capacity < 0"
-        .. " || (dtype == f16 || dtype == bf16 || ordered) && lane_bytes == 4",
+      need = "narrower_capacity < 0" .. " || (is_float || ordered) && lane_bytes == 4",
       why = "a maximum needs only the narrowest lanes",
     },
   },

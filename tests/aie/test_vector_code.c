@@ -48,6 +48,7 @@ static const char *const pools[] = {
     "--op avg --k 3 --s 1 --pad 1 --dtype i16 --layout nhwc --shape 1x7x7x32",
     ("--op avg --global --dtype i8 --layout nhwc --shape 1x7x7x64 --rounding tflite-mean"
      " --quant-in 0.05,-3 --quant-out 0.02,7"),
+    "--op l2 --k 2 --shape 1x2x4x32",
     "--op l2 --global --layout nhwc --shape 1x12x12x32",
 };
 

@@ -8,20 +8,33 @@
 
 TestSuite(indices, .init = enter_scratch_folder);
 
+static void check_forced(const char *const *pools, size_t count, const char *candidate) {
+  rng source = property_source();
+  batch group = batch_start(&toolchain_avx2);
+  for (size_t i = 0; i < count; i++) {
+    kernel *subject = batch_generate_forced(&group, pool_case_parse(pools[i]), "", candidate);
+    cr_assert_not_null(subject, "%s", pools[i]);
+    kernel_try_variety(subject, &source);
+  }
+  batch_verify(&group);
+}
+
 Test(indices, are_found_in_whole_planes) {
   static const char *const pools[] = {
       "--global --indices plane --nan propagate --shape '?x?x?x?'",
       "--global --indices tensor --nan skip --dtype f16 --shape 2x5x7x7",
       "--k 2x9 --indices plane --dtype i8 --shape 1x3x6x9",
   };
-  rng source = property_source();
-  batch group = batch_start(&toolchain_avx2);
-  for (size_t i = 0; i < COUNT(pools); i++) {
-    kernel *subject = batch_generate_forced(&group, pool_case_parse(pools[i]), "", "planes_search");
-    cr_assert_not_null(subject, "%s", pools[i]);
-    kernel_try_variety(subject, &source);
-  }
-  batch_verify(&group);
+  check_forced(pools, COUNT(pools), "planes_search");
+}
+
+Test(indices, are_found_in_runs) {
+  static const char *const pools[] = {
+      "--global --indices tensor-colmajor --nan propagate --shape '?x?x?x?x?'",
+      "--adaptive 3x2 --indices tensor-colmajor --nan skip --shape 2x2x7x23",
+      "--k 2x17 --dilation 2x1 --s 3 --pad 1 --indices plane --dtype u8 --shape 1x2x6x24",
+  };
+  check_forced(pools, COUNT(pools), "runs_search");
 }
 
 /* Long strides leave most of the 8 GB untouched. All of it is zero, but for the tap below and to

@@ -40,6 +40,10 @@ use_list uses_of(pg_arena *arena, const pg_vector *vector, pg_operation operatio
     PG_EACH(spelling, vector->spellings[operation]) add_strides(arena, &uses, spelling, counts);
     return uses;
   }
+  for (int lane = 0; counts == MASKS && lane < vector->lanes; lane++) {
+    PG_EACH(spelling, vector->spellings[operation])
+      PG_PUSH(arena, uses, ((use){spelling, 1 << lane | 1 << lane / 2, 1, 0}));
+  }
   const int largest = largest_constant(vector, counts);
   PG_EACH(spelling, vector->spellings[operation]) {
     cr_expect_leq(spelling->immediate, largest, "%s spells %s for a count that it cannot have",

@@ -164,6 +164,12 @@ static double to_float(const operands *x, ptrdiff_t i) { return (float)x->a[i]; 
 static double nearest(const operands *x, ptrdiff_t i) { return rint(x->a[i]); }
 static double interleave(const operands *x, ptrdiff_t i) { return (i % 2 ? x->b : x->a)[i / 2]; }
 static double first(const operands *x, ptrdiff_t i) { return i < x->n ? x->a[i] : x->b[i]; }
+static double add_numbers(const operands *x, ptrdiff_t i) { return x->a[i] + (double)i; }
+static double spread(const operands *x, ptrdiff_t i) {
+  (void)i;
+  return x->a[0];
+}
+static double blend(const operands *x, ptrdiff_t i) { return x->n >> i & 1 ? x->b[i] : x->a[i]; }
 static double shift_in(const operands *x, ptrdiff_t i) {
   return i < x->n ? x->b[0] : x->a[i - x->n];
 }
@@ -304,6 +310,9 @@ static const meaning meanings[] = {
     {"total_max", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, 1024, draw_rivals, total_max},
     {"total_add", VECTOR, NOWHERE, VECTOR, UNCOUNTED, FIRST_LANE, 128, draw_terms, total_add},
     {"first", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, 0, NULL, first},
+    {"add_numbers", VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 0, draw_addends, add_numbers},
+    {"spread", VECTOR, NOWHERE, VECTOR, UNCOUNTED, WANTED_LANES, 0, NULL, spread},
+    {"blend", VECTOR, VECTOR, VECTOR, MASKS, ALL_LANES, 0, NULL, blend},
     {"shift_in", VECTOR, VECTOR, VECTOR, PARTS, WANTED_LANES, 0, draw_splat, shift_in},
     {"slide", VECTOR, VECTOR, VECTOR, OFFSETS, ALL_LANES, 0, NULL, slide},
     {"even", VECTOR, VECTOR, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, even},

@@ -33,6 +33,7 @@ typedef enum {
   GATHERS, /* The same, `stride` apart. */
   GROUPS,  /* The same, at `phase` in groups that may all be read. */
   OFFSETS, /* A constant `n` below the lanes. */
+  MASKS,   /* A constant `n` with a bit for each lane. */
   SHIFTS,
   STAGES,
   SAMPLES
