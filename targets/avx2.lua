@@ -3,7 +3,8 @@
 local simd = require "targets.lib.simd"
 local x86 = require "targets.lib.x86"
 
-local WIDE_NEED = simd.wide_need .. " || inner == lanes / 2 && sw == 2"
+-- At a stride of two, it also takes two pixels at a time.
+local WIDE_NEED = simd.wide_need .. " || sw == 2"
 
 local vectors, helpers = x86.vectors({
   x86.register { bits = 256, shuffle = 1.5, has_avx = true, need = WIDE_NEED },

@@ -10,6 +10,7 @@ local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
 
 local MOST_COLUMNS = 24 -- They are unrolled.
+local ENOUGH_COLUMNS = 6
 local CROWDING_BYTES = 1024 -- Pixels of this size may fall into four sets of a cache, or fewer.
 local MOST_TAPS_ABREAST = 5 -- A window keeps about a register for each.
 
@@ -88,11 +89,11 @@ return template {
     local slots = axis.count(step - p.y.stride + p.y.extent, step)
     local variant
     -- Fewer lines are slower to fetch, but leave room for strips that overlap less.
-    for _, lines in ipairs { 2, 4 } do
+    for _, lines in ipairs { 1, 2, 4 } do
       local block = min(math.max(lines * abreast.LINE_BYTES // p.element_bytes, v.lanes), p.inner)
       local cell = axis.count(block, v.lanes) * v.lanes
       local fits = p.stack_bytes // (slots * step * cell * v.lane_bytes)
-      if fits > 0 and (not variant or 2 * fits * p.x.stride >= p.x.extent) then
+      if fits > 0 and (not variant or fits > math.min(p.x.extent, ENOUGH_COLUMNS)) then
         variant = {
           name = "by" .. cell // v.lanes,
           height = height,

@@ -9,9 +9,21 @@ local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
+local taps = require "templates.lib.taps"
 local tiling = require "templates.lib.tiling"
 
 local MOST_LOADS = 256 -- For one tile. Beyond, other templates do as well with less code.
+
+---Whether one load can take a row of a window, and no other window has much use for it.
+---@param p Pool
+---@param v Vector
+---@return boolean
+local function holds_window_row(p, v)
+  local x = p.x
+  if p.ordered or x.is_binned or not known(p.inner) or not v:has "slide" then return false end
+  local span = x.extent * p.inner
+  return x.size > 1 and x.extent <= x.stride + 1 and span <= v.lanes and 2 * span > v.lanes
+end
 
 return template {
   rules = {
@@ -55,6 +67,10 @@ return template {
       if known(p.inner) and p.inner >= 8 * v.lanes and not p.ordered then add(2, 1, 4, true) end
       add(2, 4, 1)
       add(4, 4, 1)
+    end
+    if holds_window_row(p, v) then
+      variants[#variants + 1] =
+        { name = "1x4_slid", height = 1, width = 4, group = 1, slides = true }
     end
     if p.y.size == 1 and v.lanes > 1 and less(3 * p.x.stride, p.x.extent) then add(1, 8, 1) end
     return variants
@@ -121,12 +137,19 @@ return template {
         local function reduced_column(x) return column(x)(r) end
         return share(across.windows, p.x.dilation, reduced_column, combine)
       end)
+      local function slid(r, window)
+        local count, step = (window.last - window.first + 1) * p.inner, p.x.dilation * p.inner
+        local function tap(y) return load(y, window.first, { at = 0, count = count }) end
+        local rows = share(down.windows, p.y.dilation, tap, reduction.combine)(r)
+        local function pixel(k) return k == 0 and rows or v:slide(rows, rows, k * step, "moved") end
+        return { taps.tree(v, reduction, 0, (window.last - window.first) // p.x.dilation, pixel) }
+      end
       for c = 1, #across.windows do
         for r = 1, #down.windows do
           -- A short vector may spill over pixels that are still to be written.
           local is_in_order = #down.windows == 1 and not in_parts.forbid_spilling(p)
           local spare = is_in_order and v.lanes or (#across.windows - c) * (inner or 0)
-          for i, value in ipairs(results(r)(c)) do
+          for i, value in ipairs(variant.slides and slid(r, across.windows[c]) or results(r)(c)) do
             store(r, c, parts[i], value, is_short and spare or 0)
           end
         end
@@ -148,6 +171,9 @@ return template {
         end)
       end)
     end)
-    return "tiles of " .. variant.name .. " output pixels, with the windows and borders unrolled"
+    return ("tiles of %dx%d output pixels, with the windows and borders unrolled"):format(
+      variant.height,
+      variant.width
+    )
   end),
 }

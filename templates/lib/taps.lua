@@ -2,7 +2,8 @@
 local taps = {}
 
 -- A long run is read at several places at once, which brings it from the second cache sooner.
-local STREAMS, STREAM_TAPS = 4, 8
+local STREAMS, STREAM_TAPS = 4, 2
+local TURN_TAPS = STREAMS * STREAM_TAPS
 local LONGEST_CHAIN = 12
 
 ---One direction of the block.
@@ -120,6 +121,43 @@ local function as_one_run(walks)
   return { name = "tap", count = count, step = step }
 end
 
+---Sums a run that is too long for the lanes of `reduction.subtotals`, in pieces that are not.
+---@param b Builder
+---@param v Vector
+---@param reduction Reduction
+---@param from Pointer
+---@param run Walk
+---@param parts Part[]
+---@return Value[]
+local function in_streams(b, v, reduction, from, run, parts)
+  local short, step = assert(reduction.subtotals), run.step
+  local turns, most_turns = run.count // TURN_TAPS, short.capacity // TURN_TAPS
+  local length, totals = turns * STREAM_TAPS, {}
+  for i = 1, #parts do
+    totals[i] = b:accumulator("total", reduction.identity())
+  end
+  local function add(first, walks)
+    local start = b:at("start", from, first * step)
+    local sums = taps.reduce(b, short.vector, short, start, walks, parts, TURN_TAPS * #parts)
+    for i, sum in ipairs(sums) do
+      b:assign(totals[i], reduction.combine(totals[i], v:extend(sum, "subtotal")))
+    end
+  end
+  local function piece(first, count)
+    add(first * STREAM_TAPS, {
+      { name = "turn", count = count, step = STREAM_TAPS * step },
+      { name = "stream", count = STREAMS, step = length * step },
+      { name = "tap", count = STREAM_TAPS, step = step },
+    })
+  end
+  local whole = turns - turns % most_turns
+  b:loop("piece", 0, whole, most_turns, function(first) piece(first, most_turns) end)
+  if whole < turns then piece(whole, turns - whole) end
+  local rest = run.count % TURN_TAPS
+  if rest > 0 then add(STREAMS * length, { { name = "tap", count = rest, step = step } }) end
+  return totals
+end
+
 ---Reduces, for each part, the taps that `walks` reach from `from`.
 ---@param b Builder
 ---@param v Vector
@@ -130,24 +168,10 @@ end
 ---@param most integer How many loads to write out.
 ---@return Value[]
 function taps.reduce(b, v, reduction, from, walks, parts, most)
-  local run = reduction.subtotals and as_one_run(walks)
-  local turns = run and run.count // (STREAMS * STREAM_TAPS) or 0
-  if run and turns > 1 then
-    local step, length = run.step, turns * STREAM_TAPS
-    local streams = {
-      { name = "turn", count = turns, step = STREAM_TAPS * step },
-      { name = "stream", count = STREAMS, step = length * step },
-      { name = "tap", count = STREAM_TAPS, step = step },
-    }
-    local results =
-      taps.reduce(b, v, reduction, from, streams, parts, STREAMS * STREAM_TAPS * #parts)
-    local rest = { name = "tap", count = run.count - STREAMS * length, step = step }
-    if rest.count == 0 then return results end
-    local last = b:at("rest", from, STREAMS * length * step)
-    for i, value in ipairs(taps.reduce(b, v, reduction, last, { rest }, parts, math.maxinteger)) do
-      results[i] = reduction.combine(results[i], value)
-    end
-    return results
+  local short = not reduction.deepen and reduction.subtotals
+  local run = short and as_one_run(walks)
+  if run and run.count > short.capacity then
+    return in_streams(b, v, reduction, from, run, parts)
   end
   local loops, unrolled = taps.unroll(walks, most // #parts, false)
 
@@ -157,7 +181,6 @@ function taps.reduce(b, v, reduction, from, walks, parts, most)
         return of.load(pointer, part.at + unrolled[i].offset, part.count, "x" .. unrolled[i].name)
       end
     end
-    local short = not reduction.deepen and reduction.subtotals
     if not short then return taps.tree(v, reduction, 1, #unrolled, loader(reduction), total) end
     for first = 1, #unrolled, short.capacity do
       local last = math.min(first + short.capacity - 1, #unrolled)

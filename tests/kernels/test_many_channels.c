@@ -17,9 +17,11 @@ static const struct {
     {"_bands_", "--k 2x3x3 --s 1 --pad 1 --shape 1x3x7x3x257"},
     {"_tiles_2x1_", "--k 3 --s 2 --pad 1 --shape 1x13x9x75"},
     {"_separable_by4_", "--k 5 --s 1 --pad 2 --shape 1x23x12x69"},
-    /* Two pixels in a vector. */
+    /* Several pixels in a vector. */
     {"_rows_", "--k 3 --s 2 --pad 1 --dtype i8 --shape 2x5x37x16"},
     {"_rows_", "--op avg --k 4 --s 2 --pad 1 --ceil --shape 1x5x21x4"},
+    {"_slid_", "--k 3x2 --s 2 --pad 1 --dtype u8 --shape 2x5x19x12"},
+    {"_slid_", "--op avg --k 3 --s 2 --pad 1 --dtype i8 --shape 1x5x12x5"},
     /* Vectors of several registers. */
     {"_i8i16x", "--op avg --k 3 --s 1 --pad 1 --dtype i8 --clamp -100,90 --shape 1x7x9x71"},
     {"_i8i16x",
@@ -29,6 +31,7 @@ static const struct {
     {"_sweep_i8i16x", "--op avg --global --dtype i8 --shape 1x7x7x520"},
     /* Subtotals: in streams with a rest, of rows that do not touch, and at their capacity. */
     {"_i8i32x", "--op avg --global --dtype i8 --shape 2x17x19x70"},
+    {"_u8i32x", "--op avg --global --dtype u8 --shape 1x23x21x33"},
     {"_u8i32x", "--op avg --k 12 --dtype u8 --shape 1x12x24x64"},
     {"_i8i32x", "--op avg --k 2x129 --s 1 --dtype i8 --shape 1x2x130x64"},
 };
