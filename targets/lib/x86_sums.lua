@@ -5,6 +5,9 @@ local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
 
 local NEED = "op == avg && rounding == tflite && known(inner) && inner >= lanes"
+-- Where one register at a time cannot compete, as small windows leave registers to spare.
+local OUTCLASSED = "op == avg && rounding == tflite && known(inner) && inner >= 4 * lanes"
+  .. " && known(taps) && taps <= 9 && unroll == auto"
 local PIN = '__asm__("" : "+v"(%s)); /* Else gcc loads it again for each use. */\n  '
 
 -- By the type of an element: the sums of the neighbouring ones in `%s`.
@@ -168,6 +171,14 @@ return function(vectors, helpers, r)
     local members = simd.list(k.registers, function(i) return "r" .. i end)
     k.type =
       simd.helper(k, k.tag, { members = members }) "typedef struct { {int} {members}; } {self};"
+    table.insert(
+      one.rules,
+      {
+        id = "width",
+        need = "!(" .. OUTCLASSED .. ")",
+        why = "several registers at a time suit this pool",
+      }
+    )
     lanewise(k, one)
     storing(k, bytes)
     if words then
