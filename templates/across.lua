@@ -123,7 +123,9 @@ return template {
 
   variants = function(p, v)
     local is_paired = p.op == "avg" and v:has "add_weighted" and v.narrow.lanes == 2 * v.lanes
-    if not is_paired and (p.x.stride > 1 or p.x.size > 3) then return {} end
+    if not is_paired and (p.x.stride > 1 or p.x.size > 3 or not v:slides_dearly()) then
+      return {}
+    end
     local rows, span = known(p.y.output), is_paired and 2 * v.lanes // p.x.stride or v.lanes
     local vectors = axis.count(p.x.output * p.inner, span)
     local width = vectors <= 4 and p.x.output or math.max(1, 2 * span // p.inner)

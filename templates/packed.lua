@@ -63,7 +63,7 @@ return template {
     {
       id = "whole-plane",
       need = "known(whole && dense) && dense && (whole || known(w * kh * kw) && !deep && !binned"
-        .. " && !clipped && kh * sh == 1 && kw == sw && ew == kw && ow * kw == w)",
+        .. " && !masks && !clipped && kh * sh == 1 && kw == sw && ew == kw && ow * kw == w)",
       why = "the windows must be consecutive runs of memory",
     },
     {

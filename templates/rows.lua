@@ -87,7 +87,12 @@ return template {
     local is_ragged = x.input % width ~= 0 or x.output % width ~= 0
 
     -- Loading from where a long window starts saves sliding it there.
-    local starts_early = x.stride == 1 and less(3, x.size) and v.align == 1 and not x.is_binned
+    local starts_early = x.stride == 1
+      and less(3, x.size)
+      and v.align == 1
+      and not x.is_binned
+      and v:slides_dearly()
+
     local loaded = starts_early and changed(x, { pad_before = 0 }) or x
 
     ---Returns, for each output row of the tile, its input rows reduced to one.

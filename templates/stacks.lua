@@ -84,7 +84,11 @@ return template {
         end
       end
       local is_useful = slots == x.output or rows > 1 and v:has "permute"
-      if rows_are_separate(p.y) and (is_useful or rows == 1) and rows <= MOST_ROWS then
+      if
+        rows_are_separate(p.y)
+        and (is_useful or rows == 1 and v.ways > 1)
+        and rows <= MOST_ROWS
+      then
         variants[#variants + 1] = { name = rows .. "x" .. pitch, rows = rows, pitch = pitch }
       elseif is_useful and p.y.output <= MOST_ROWS and p.y.output > 1 then
         variants[#variants + 1] = { name = "plane" .. pitch, pitch = pitch }

@@ -159,6 +159,12 @@ static int has(lua_State *lua) {
   return 1;
 }
 
+static int slides_dearly(lua_State *lua) {
+  const pg_spelling *slide = pg_find_spelling(pg_check_vector(lua, 1), PG_SLIDE, 1);
+  lua_pushboolean(lua, slide && slide->cost >= 2);
+  return 1;
+}
+
 static int need(lua_State *lua) {
   has(lua);
   if (!lua_toboolean(lua, -1))
@@ -213,6 +219,7 @@ void pg_open_vectors(lua_State *lua) {
                                      {"permute", permute},
                                      {"add_groups", add_groups},
                                      {"need", need},
+                                     {"slides_dearly", slides_dearly},
                                      {"scale_mean", scale_mean},
                                      {"fixed_point_mean", fixed_point_mean},
                                      {"requantise", requantise},

@@ -207,6 +207,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field align integer
 ---@field lane_bytes integer
 ---@field has fun(v: Vector, operation: string): boolean
+---@field slides_dearly fun(v: Vector): boolean Whether a slide takes several operations.
 ---@field total_max fun(v: Vector, a: Value, name?: string): Value
 ---@field total_add fun(v: Vector, a: Value, name?: string): Value
 ---@field shift_in Counted
