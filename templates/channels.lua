@@ -5,33 +5,26 @@ local axis = require "templates.lib.axis"
 local each_plane = require "templates.lib.each_plane"
 local in_order = require "templates.lib.in_order"
 local in_parts = require "templates.lib.parts"
+local open_tile = require "templates.lib.open_tile"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
-local MOST_PATCH_EXTENT = 16
 local ORDERED_TAP_SIZE = 3 -- Times the code of a plain one.
-
----Whether `patches` takes the pool. Estimates miss what clipped windows cost here.
----@param p Pool
----@param v Vector
----@return boolean
-local function has_slow_borders(p, v)
-  local y, x = p.y, p.x
-  local is_plain = not (p.ordered or p.is_deep or p.adaptive) and v.lanes > 1 and v.align == 1
-  local is_small = at_most(max(y.extent, x.extent), MOST_PATCH_EXTENT) == true
-  return is_plain and is_small and not known(y.input * x.input) and (y.clips_after or x.clips_after)
-end
 
 return template {
   rules = { rules.across_channels, rules.aligned_channels },
 
   variants = function(p, v)
+    -- Estimates miss what clipped windows cost here.
+    if open_tile.suits(p, v) and (p.y.clips_after or p.x.clips_after) then
+      return { { name = "short", group = 1, is_short = true } }
+    end
     local variants = { { name = "by1", group = 1 } }
     for _, group in ipairs(v.is_scalable and { 2, 4 } or { 4, 8, 12 }) do
       local smaller = variants[#variants].group
       local is_useful = less(smaller * v.lanes, p.inner) and (group <= 4 or known(p.inner))
-      if is_useful and p.unroll ~= "window" and not has_slow_borders(p, v) then
+      if is_useful and p.unroll ~= "window" then
         variants[#variants + 1] = { name = "by" .. group, group = group, whole_only = v.lanes > 1 }
       end
     end
@@ -106,13 +99,16 @@ return template {
         end
       end
 
-      b:strip("channel", v, channels, variant, function(parts)
+      local function pool(parts)
         -- A load of an open count takes several times the code of a whole one.
         local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
         if v.is_scalable then most = math.min(most, MOST_SCALABLE_LOADS) end
         if order then return in_turn(parts, most // ORDERED_TAP_SIZE) end
         in_any_order(parts, most)
-      end)
+      end
+      if not variant.is_short then return b:strip("channel", v, channels, variant, pool) end
+      b:assume("channels", less(channels, v.lanes), "it is for less than a vector of channels")
+      pool { { at = 0, count = channels } }
     end
 
     local function each_window(a, body)

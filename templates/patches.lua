@@ -9,6 +9,7 @@ local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
 local MOST_LOADS = 256 -- For one tile.
+local SHORT_VECTOR_BYTES = 16 -- A longer one is worth running on only if it is half full.
 local FEW_VECTORS = 2 -- Of channels. So few do not repay finding a tile's taps.
 
 ---@param p Pool
@@ -28,11 +29,11 @@ local function variants_of(p, v)
   end
   local overlaps, slides = p.y.stride < p.y.extent, p.y.stride == 1 and p.y.size > 1
   add(1, 1)
-  if overlaps then add(2, 2) end
+  add(overlaps and 2 or 1, overlaps and 2 or 4)
   if slides then add(4, 4) end
   if not v.is_scalable then
-    add(1, 2, "few")
-    if not v.masks then add(1, 2, "short") end
+    add(1, overlaps and 2 or 4, "few")
+    if not v.masks then add(1, overlaps and 2 or 4, "short") end
   end
   return variants
 end
@@ -107,70 +108,70 @@ return template {
       b:strip("channel", v, p.inner, { whole_only = true }, function(parts) body(parts[1]) end)
     end
 
-    local walks = {}
+    local function each_row(body) axis.steps(b, p, "y", "oy", y.output, height, body) end
 
-    function walks.many(oy, input, output)
-      local function at(ox) tile_at(oy, ox, input, output, each_part) end
+    local function each_tile(oy, input, output, parts)
+      local function at(ox) tile_at(oy, ox, input, output, parts) end
       axis.steps(b, p, "x", "ox", x.output, width, at)
     end
 
-    function walks.few(oy, input, output)
-      b:assume(
-        "channels",
-        at_most(p.inner, FEW_VECTORS * v.lanes),
-        "it pays only for a few channels"
-      )
-      each_part(function(part)
-        local source, result = b:at("source", input, part.at), b:at("result", output, part.at)
-        local function at(ox) tile_at(oy, ox, source, result, only(part.count)) end
-        axis.steps(b, p, "x", "ox", x.output, width, at)
+    ---@type table<string, fun(input: Pointer, output: Pointer)>
+    local walks = {}
+
+    function walks.many(input, output)
+      each_row(function(oy) each_tile(oy, input, output, each_part) end)
+    end
+
+    function walks.few(input, output)
+      b:assume("channels", at_most(p.inner, FEW_VECTORS * v.lanes), "it is for a few channels")
+      each_row(function(oy)
+        each_part(function(part)
+          local source, result = b:at("source", input, part.at), b:at("result", output, part.at)
+          each_tile(oy, source, result, only(part.count))
+        end)
       end)
+    end
+
+    local function careful_pixel(oy, ox, input, output)
+      local down, across = axis.window(b, p, y, oy).clipped(), axis.window(b, p, x, ox).clipped()
+      local from = b:at("from", input, down.first * p.in_row + across.first * p.inner)
+      local steps = { taps.walk(y, down.count, p.in_row), taps.walk(x, across.count, p.inner) }
+      local totals = taps.reduce(b, v, reduction, from, steps, { { at = 0, count = p.inner } }, 1)
+      local result = reduction.finish(totals[1], axis.divisor(p, down.weight, across.weight))
+      v:store(output, oy * p.out_row + ox * p.inner, result, p.inner)
     end
 
     ---Whole vectors run on into the next pixels, but at the end of an image.
-    function walks.short(oy, input, output)
+    function walks.short(input, output)
       b:assume("parts", not in_parts.forbid_spilling(p), "it stores past each pixel")
+      local least = v.lanes * p.element_bytes > SHORT_VECTOR_BYTES and v.lanes // 2 or 0
+      local why = ("it is for %d to %d channels"):format(least + 1, v.lanes - 1)
+      b:assume("channels", both(less(least, p.inner), less(p.inner, v.lanes)), why)
       local fills = at_most(v.lanes, min(x.input, x.output) * p.inner)
-      b:assume(
-        "channels",
-        both(less(p.inner, v.lanes), fills),
-        "a vector must hold a pixel, but no row"
-      )
-      local is_low = at_most(y.output - axis.sharing_last(p, y), oy) or 0
-      local unsafe = (v.lanes - 1) // p.inner * axis.sharing_last(p, x)
-      local safe = b:let("safe", x.output - unsafe * is_low)
+      b:assume("width", fills, "a row must fill a vector")
+
+      local low = b:let("low", max(y.output - axis.sharing_last(p, y), 0))
+      local safe = b:let("safe", x.output - (v.lanes - 1) // p.inner * axis.sharing_last(p, x))
       local tiled = b:let("tiled", safe * (at_most(width, safe) or 0))
-      b:loop(
-        "next",
-        0,
-        tiled,
-        width,
-        function(next_column)
-          tile_at(oy, b:let("ox", min(next_column, tiled - width)), input, output, only(v.lanes))
-        end
-      )
-      b:loop("ox", tiled, x.output, 1, function(ox)
-        local down, across = axis.window(b, p, y, oy).clipped(), axis.window(b, p, x, ox).clipped()
-        local from = b:at("from", input, down.first * p.in_row + across.first * p.inner)
-        local steps = { taps.walk(y, down.count, p.in_row), taps.walk(x, across.count, p.inner) }
-        local total =
-          taps.reduce(b, v, reduction, from, steps, { { at = 0, count = p.inner } }, 1)[1]
-        local result = reduction.finish(total, axis.divisor(p, down.weight, across.weight))
-        v:store(output, oy * p.out_row + ox * p.inner, result, p.inner)
+      b:assume("tile", at_most(width, x.output), ("it takes %d columns at a time"):format(width))
+      each_row(function(oy)
+        local limit = b:let("limit", tiled + (x.output - tiled) * (less(oy, low) or 0))
+        b:loop(
+          "next",
+          0,
+          limit,
+          width,
+          function(next_column)
+            tile_at(oy, b:let("ox", min(next_column, limit - width)), input, output, only(v.lanes))
+          end
+        )
+      end)
+      b:loop("oy", low, y.output, 1, function(oy)
+        b:loop("ox", tiled, x.output, 1, function(ox) careful_pixel(oy, ox, input, output) end)
       end)
     end
 
-    each_plane(b, p, v, function(input, output)
-      axis.steps(
-        b,
-        p,
-        "y",
-        "oy",
-        y.output,
-        height,
-        function(oy) walks[variant.walk or "many"](oy, input, output) end
-      )
-    end)
+    each_plane(b, p, v, walks[variant.walk or "many"])
     return ("tiles of %dx%d output pixels, with the windows unrolled"):format(height, width)
   end,
 }

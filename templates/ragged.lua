@@ -1,7 +1,6 @@
 -- Lanes along rows of an open length, in whole vectors. A load may run on into the next row, and a
 -- store into outputs that are written later, so only the tensor's last rows need partial accesses.
 local axis = require "templates.lib.axis"
-local changed = require "templates.lib.changed"
 local edge_divisors = require "templates.lib.edge_divisors"
 local lanes_of = require "templates.lib.lanes"
 local memo = require "templates.lib.memo"
@@ -18,7 +17,6 @@ local MOST_LOADS = 128 -- For one tile.
 ---@field input Index Where those start.
 ---@field outputs integer
 ---@field inputs integer Elements, like `outputs`.
----@field real integer How many of them are sure to lie inside the row.
 
 ---@param p Pool
 ---@param v Vector
@@ -101,7 +99,7 @@ return template {
       local function from(pad)
         local inputs = longest or inputs_for(outputs) - pad
         local span = { output = 0, input = 0, outputs = outputs, inputs = inputs, pad = pad }
-        span.real, span.is_inside = is_inside and inputs or shortest, is_inside
+        span.real = is_inside and inputs or shortest
         local function case() body(span) end
         if pad == most_pad then return b:section(nil, case) end
         b:when(equal(x.pad_before, pad), case, function() from(pad + 1) end)
@@ -116,7 +114,8 @@ return template {
     local function later_span(ox, outputs, past)
       local inputs, left = inputs_for(outputs), b:let("left", ox * x.stride - x.pad_before)
       local span = { output = ox, input = left, outputs = outputs, inputs = inputs, pad = 0 }
-      return changed(span, { real = math.max(inputs - past, 1), is_inside = past == 0 })
+      span.real = math.max(inputs - past, 1)
+      return span
     end
 
     ---Takes one vector at a time, of which the last may be partial.
@@ -177,11 +176,15 @@ return template {
     local function across(span, row, down, finish, store)
       local size = x.size --[[@as integer]]
       local pooled = lanes.pool(row, -span.pad, size, x.dilation, x.stride, span.outputs)
-      for at = 0, span.outputs - 1, width do
-        local count = math.min(width, span.outputs - at)
-        local value = pooled.vector(at // width) or reduction.identity()
-        finish(at // width, value, down, function(result) store(at, result, count) end)
+      local values = {}
+      for j = 1, axis.count(span.outputs, width) do
+        values[j] = pooled.vector(j - 1) or reduction.identity()
       end
+      finish(
+        values,
+        down,
+        function(j, result) store(j * width, result, math.min(width, span.outputs - j * width)) end
+      )
     end
 
     ---@param oy Index
@@ -252,7 +255,7 @@ return template {
           if not x.clips_after or reals[j] == width then return totals[j] end
           return v:first(totals[j], reduction.identity(), reals[j], "inside")
         end)
-        local finish = edge_divisors(b, p, v, reduction, span)
+        local finish = edge_divisors(b, p, v, reduction, span, true)
         across(span, row, rows.weight, finish, function(at, result, count)
           local first = b:let("first", min(span.output + at, x.output))
           v:store(to, first, result, b:let("count", min(x.output - first, count)))

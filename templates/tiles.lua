@@ -6,6 +6,7 @@ local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
 local in_order = require "templates.lib.in_order"
 local memo = require "templates.lib.memo"
+local open_tile = require "templates.lib.open_tile"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
@@ -54,7 +55,8 @@ return template {
         group = group,
       }
     end
-    if p.unroll == "window" then
+    -- Estimates miss what it costs to find the taps of a larger tile, if no distance is known.
+    if p.unroll == "window" or not known(p.inner) and open_tile.suits(p, v) then
       add(1, 1, 1)
       return variants
     end

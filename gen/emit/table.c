@@ -125,6 +125,11 @@ const pg_expr *pg_work_of(pg_arena *arena, const pg_geometry *geometry) {
   return pg_is_known(taps) ? outputs : pg_binary(arena, PG_MULTIPLY, outputs, taps);
 }
 
+void pg_keep_behind(pg_row *row, const pg_row *better) {
+  const double at_this_sample = ceil(better->stated_cycles * (row->work / better->work));
+  row->stated_cycles = fmax(row->stated_cycles, at_this_sample);
+}
+
 const char *pg_kernel_function(pg_arena *arena, const pg_pool *pool, const pg_kernel *kernel) {
   return pg_format(arena, "%s_%s", pool->name, kernel->name);
 }

@@ -24,6 +24,10 @@ typedef struct {
   pg_strings left_out; /* For each target of a list that has no row: "NAME: WHY". */
 } pg_table;
 
+/* Raises what `row` states until the runtime, which takes the first of the lowest, prefers
+ * `better`. */
+void pg_keep_behind(pg_row *row, const pg_row *better);
+
 const char *pg_kernel_function(pg_arena *arena, const pg_pool *pool, const pg_kernel *kernel);
 
 /* Returns the name of the function that says whether the CPU runs `target`. */

@@ -19,8 +19,9 @@ static const struct {
 
 enum { SAMPLES = PG_COUNT(samples), LARGE_WINDOW = 64 };
 
-/* A row must save this much in the weighted sum of the logarithms of the samples' cycles. */
-static const double WORTH_A_ROW = 0.35;
+/* What a row must save in the weighted sum of the logarithms of the samples' cycles: this, and
+ * more in proportion to its share of the code that a kernel may have. */
+static const double ROW_PRICE = 0.1, CODE_PRICE = 0.5;
 
 /* Rows for speed alone stop when the table is as large as so many kernels may be. */
 static const double MOST_KERNELS_OF_CODE = 2.5;
@@ -67,15 +68,19 @@ static void ensure_row(const pg_chooser *c, kernel_test *qualifies) {
   PG_EACH(row, c->plan->table.rows) {
     if (qualifies(row->kernel)) return;
   }
-  const pg_row row = best_row(c, qualifies);
-  if (row.kernel) PG_PUSH(c->arena, c->plan->table.rows, row);
+  pg_row row = best_row(c, qualifies);
+  if (!row.kernel) return;
+  PG_EACH(earlier, c->plan->table.rows) {
+    if (!c->target->machine.lower_bound) pg_keep_behind(&row, earlier);
+  }
+  PG_PUSH(c->arena, c->plan->table.rows, row);
 }
 
 /* A kernel's estimate for each sample; without a kernel where it refuses that. */
 typedef struct {
   const pg_kernel *kernel;
   pg_row at[SAMPLES];
-  double bytes;
+  double bytes, price;
 } profile;
 
 typedef PG_LIST(const profile *) ranking;
@@ -92,6 +97,7 @@ static ranking profiles_of(const pg_chooser *c) {
       p->at[s] = pg_row_for(c, p->kernel);
       p->bytes = p->at[s].cost.code_bytes;
     }
+    p->price = ROW_PRICE + CODE_PRICE * p->bytes / (double)c->target->limits.code_bytes;
     PG_PUSH(c->arena, all, p);
   }
   return all;
@@ -113,7 +119,8 @@ static double loss_of(ranking rows) {
     loss += i == rows.count ? FOR_NO_ROW
                             : samples[s].weight * log(1 + rows.items[i]->at[s].cost.cycles);
   }
-  return loss + WORTH_A_ROW * (double)rows.count;
+  PG_EACH(row, rows) loss += (*row)->price;
+  return loss;
 }
 
 /* Returns the rows with `added` put before the row `at`, and without those that it leaves idle. A
@@ -176,16 +183,35 @@ static ranking covering(const pg_chooser *c, ranking all) {
   return rows;
 }
 
-static void add_rows_for_samples(const pg_chooser *c) {
+/* Returns the first sample that the row takes, or their number. */
+static size_t sample_of(ranking rows, size_t row) {
+  size_t s = 0;
+  while (s < SAMPLES && taker_of(rows, s) != row) s++;
+  return s;
+}
+
+/* A table's estimates grow in proportion to the work. The runtime takes the first of the lowest, so
+ * none may be below that of an earlier row whose shapes it would take. */
+static void add_rows(const pg_chooser *c, ranking rows) {
   pg_table *table = &c->plan->table;
-  const ranking all = profiles_of(c);
-  ranking rows = covering(c, all);
-  if (table->geometry->pool->unroll != PG_UNROLL_WINDOW) rows = improved(c, all, rows);
+  PG_LIST(size_t) chosen_for = {0};
   for (size_t i = 0; i < rows.count; i++) {
-    size_t s = 0;
-    while (s < SAMPLES && taker_of(rows, s) != i) s++;
-    if (s < SAMPLES) PG_PUSH(c->arena, table->rows, rows.items[i]->at[s]);
+    const size_t s = sample_of(rows, i);
+    if (s == SAMPLES) continue;
+    pg_row row = rows.items[i]->at[s];
+    for (size_t j = 0; j < chosen_for.count && !c->target->machine.lower_bound; j++) {
+      if (rows.items[i]->at[chosen_for.items[j]].kernel)
+        pg_keep_behind(&row, &table->rows.items[j]);
+    }
+    PG_PUSH(c->arena, chosen_for, s);
+    PG_PUSH(c->arena, table->rows, row);
   }
+}
+
+static void add_rows_for_samples(const pg_chooser *c) {
+  const ranking all = profiles_of(c), rows = covering(c, all);
+  const bool wants_speed = c->plan->table.geometry->pool->unroll != PG_UNROLL_WINDOW;
+  add_rows(c, wants_speed ? improved(c, all, rows) : rows);
 }
 
 /* Between the narrow sums of small windows and the scalar ones of any, there may be vectors. */

@@ -1,7 +1,5 @@
 #include "plan/dispatch.h"
 
-#include <math.h>
-
 #include "plan/why_scalar.h"
 
 static bool choose_one(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
@@ -18,11 +16,7 @@ static void append_rows(pg_arena *arena, pg_table *table, const pg_table *more, 
   const size_t earlier = table->rows.count;
   PG_EACH(item, more->rows) {
     pg_row row = *item;
-    for (size_t i = 0; i < earlier; i++) {
-      const pg_row *better = &table->rows.items[i];
-      const double at_this_sample = ceil(better->stated_cycles * (row.work / better->work));
-      row.stated_cycles = fmax(row.stated_cycles, at_this_sample);
-    }
+    for (size_t i = 0; i < earlier; i++) pg_keep_behind(&row, &table->rows.items[i]);
     row.tests_cpu = tests_cpu;
     if (tests_cpu) row.target_conditions = more->target_conditions;
     PG_PUSH(arena, table->rows, row);

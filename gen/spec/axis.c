@@ -194,7 +194,10 @@ const pg_expr *pg_gapless(pg_arena *arena, const pg_axis *axis) {
 
 void pg_sample_axis(const pg_axis *axis, int64_t length) {
   if (!axis->input->symbol) return;
-  if (pg_is_known(axis->extent) && length < axis->extent->value) length = axis->extent->value;
+  if (pg_is_known(axis->extent)) {
+    const int64_t least = axis->extent->value - axis->pad_before->low - axis->pad_after->low;
+    if (length < least) length = least;
+  }
   axis->input->symbol->sample = length;
   /* Only an output size that the caller gives has a sample of its own. */
   if (axis->output->symbol && !axis->output->symbol->definition && axis->output != axis->input) {

@@ -38,7 +38,7 @@ pg_axis pg_lay_out_axis(pg_arena *arena, const pg_pool *pool, int index, const p
 /* Returns the condition that no dilated window steps right over the input. */
 const pg_expr *pg_gapless(pg_arena *arena, const pg_axis *axis);
 
-/* Sets the input length that estimates assume, if it is open. It is raised to hold a window. */
+/* Sets the input length that estimates assume, if it is open. It is raised to give an output. */
 void pg_sample_axis(const pg_axis *axis, int64_t length);
 
 #endif

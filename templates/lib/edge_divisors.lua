@@ -1,4 +1,4 @@
--- Finishing a vector of a row's outputs, when the row's end is not known in advance.
+-- Finishing vectors of a row's outputs, when the row's end is not known in advance.
 local axis = require "templates.lib.axis"
 
 local MOST_TRIED_CUTS = 2 -- Beyond, one division costs less than a product for each.
@@ -7,21 +7,30 @@ local MOST_TRIED_CUTS = 2 -- Beyond, one division costs less than a product for 
 ---@class Stretch
 ---@field output Index The first.
 ---@field pad integer How far the window of the first starts before the row.
----@field is_inside boolean Whether all their windows are sure to end inside the row.
+---@field real integer How many elements from that start on, or from the row's, surely lie in it.
 
----Returns what finishes vector `j` of the stretch, in a row whose windows have the weight `down`.
+---Returns what finishes the stretch's vectors, in a row whose windows have the weight `down`.
 ---@param b Builder
 ---@param p Pool
 ---@param v Vector
 ---@param reduction Reduction
 ---@param stretch Stretch
----@return fun(j: integer, value: Value, down: Index, store: fun(result: Value))
-return function(b, p, v, reduction, stretch)
+---@param is_rare? boolean If so, the code is to be small rather than fast.
+---@return fun(values: Value[], down: Index, store: fun(j: integer, result: Value))
+return function(b, p, v, reduction, stretch, is_rare)
   local x = p.x
+  local function each(finish, values, down, store)
+    for j = 0, #values - 1 do
+      store(j, finish(j, values[j + 1], down))
+    end
+  end
+
   local is_counted = reduction.is_sum and (p.divisor == "valid" or p.divisor == "padded")
   if not is_counted then
     local divisor = axis.divisor(p, p.y.size, x.size)
-    return function(_, value, _, store) store(reduction.finish(value, divisor)) end
+    return function(...)
+      each(function(_, value) return reduction.finish(value, divisor) end, ...)
+    end
   end
 
   -- The divisor leaves out up to `cuts` of a window's last taps, which lie from `limit` on.
@@ -29,7 +38,11 @@ return function(b, p, v, reduction, stretch)
   if p.divisor == "padded" then
     limit, past = limit + x.pad_after, math.min(past, p.ceil and x.stride - 1 or 0)
   end
-  local cuts = stretch.is_inside and 0 or axis.count(past, x.dilation)
+  local cuts = axis.count(past, x.dilation)
+  local function cuts_of(j)
+    local reach = ((j + 1) * v.lanes - 1) * x.stride - stretch.pad + x.extent
+    return reach <= stretch.real and 0 or cuts
+  end
 
   local uncut = {}
   for cut = 0, cuts - 1 do
@@ -50,8 +63,8 @@ return function(b, p, v, reduction, stretch)
 
   ---Takes each lane from the value for its own cut.
   local function by_cut(j, value_of)
-    local value = value_of(cuts)
-    for cut = cuts - 1, 0, -1 do
+    local value = value_of(cuts_of(j))
+    for cut = cuts_of(j) - 1, 0, -1 do
       local count = b:let("lanes", min(max(uncut[cut] - j * v.lanes, 0), v.lanes))
       value = v:first(value_of(cut), value, count, "merged")
     end
@@ -69,19 +82,21 @@ return function(b, p, v, reduction, stretch)
   end
 
   local function by_division(j, value, down)
-    if cuts == 0 and weights(j, 0)[1] == x.size then
+    if cuts_of(j) == 0 and weights(j, 0)[1] == x.size then
       return reduction.finish(value, axis.divisor(p, down, x.size))
     end
     local across = by_cut(j, function(cut) return v:splat(weights(j, cut), "across") end)
     return reduction.finish(value, v:mul(across, v:splat(down, "down"), "divisor"))
   end
 
-  return function(j, value, down, store)
+  return function(values, down, store)
     local usual = known(down) or p.y.size
     b:when(
-      cuts <= MOST_TRIED_CUTS and equal(down, usual),
-      function() store(by_constants(j, value, usual)) end,
-      function() store(by_division(j, value, down)) end
+      cuts_of(#values - 1) <= MOST_TRIED_CUTS
+        and (known(down) or not is_rare)
+        and equal(down, usual),
+      function() each(by_constants, values, usual, store) end,
+      function() each(by_division, values, down, store) end
     )
   end
 end

@@ -6,6 +6,20 @@ local share = require "templates.lib.share"
 
 local open_tile = {}
 
+local MOST_EXTENT = 16
+
+---Whether `patches` is sure to take the pool's whole vectors of channels.
+---@param p Pool
+---@param v Vector
+---@return boolean
+function open_tile.suits(p, v)
+  local y, x = p.y, p.x
+  local is_plain = not (p.ordered or p.is_deep or p.adaptive or p.unroll == "window")
+  local can_mask = v.lanes > 1 and v.align == 1 and not v.masks and v:has "first"
+  local is_small = at_most(max(max(y.extent, x.extent), x.stride), MOST_EXTENT) == true
+  return is_plain and can_mask and is_small and not known(y.output * x.output)
+end
+
 ---Its taps are numbered by their distance from where the first window starts.
 ---@class OpenTile
 ---@field windows Window[] Their weights may be unknown.

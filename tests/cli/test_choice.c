@@ -76,3 +76,13 @@ Test(choice, a_lower_bound_holds_for_a_tiny_padded_shape) {
   const long bound = strtol(cycles, NULL, 10);
   cr_expect(bound > 0 && bound <= 12, "%s", cycles);
 }
+
+Test(choice, estimates_favour_the_kernel_that_the_entry_function_runs) {
+  const char *found =
+      ask(&toolchain_avx2, "--k 2 --dtype i8",
+          "static poolgen_problem p;\n  p.n = 1, p.c = 512, p.h = p.w = 14;\n"
+          "  const poolgen_kernel *own = case0_kernels + case0_choose(1, 512, 14, 14);\n"
+          "  const poolgen_kernel *last = case0_kernels + case0_table.count - 1;\n"
+          "  printf(\"%d %d\", own != last, own->estimate(&p) <= last->estimate(&p))");
+  cr_expect_str_eq(found, "1 1");
+}

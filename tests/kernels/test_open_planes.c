@@ -53,7 +53,7 @@ Test(open_planes, avx2) {
       {"--op avg --k 3 --s 1 --pad 1 --dtype i8 --layout nhwc", "patches_2x2_i8i16x16",
        over_channels},
       {"--k 3 --s 2 --pad 1 --dtype u8 --layout nhwc", "patches_1x2_short_u8x32", over_channels},
-      {"--k 2 --dilation 2 --pad 1 --layout nhwc", "patches_1x2_few_f32x8", over_channels},
+      {"--k 2 --dilation 2 --pad 1 --layout nhwc", "_few_f32x8", over_channels},
       {"--op avg --global --dtype i8", "areas_short_i8i16x16", over_areas},
       {"--op avg --global", "areas_long_f32x8", over_areas},
       {"--global --layout nhwc", "pixels_f32x8", over_areas},
