@@ -101,23 +101,23 @@ static int assume(lua_State *lua) {
 
 static int at(lua_State *lua) {
   pg_push_handle(lua,
-                 pg_pointer_at(pg_builder_of(lua), pg_check_handle(lua, 3, "Pointer"),
+                 pg_pointer_at(pg_builder_of(lua), pg_check_handle(lua, 3, PG_POINTER_HANDLE),
                                pg_check_hint(lua, 2, NULL), pg_check_index(lua, 4)),
-                 "Pointer");
+                 PG_POINTER_HANDLE);
   return 1;
 }
 
 static int slice(lua_State *lua) {
   pg_push_handle(lua,
-                 pg_slice(pg_builder_of(lua), pg_check_handle(lua, 3, "Pointer"),
+                 pg_slice(pg_builder_of(lua), pg_check_handle(lua, 3, PG_POINTER_HANDLE),
                           pg_check_hint(lua, 2, NULL), pg_check_index(lua, 4),
                           pg_check_index(lua, 5), luaL_optinteger(lua, 6, 0)),
-                 "Pointer");
+                 PG_POINTER_HANDLE);
   return 1;
 }
 
 static int reaches_back(lua_State *lua) {
-  const pg_pointer *pointer = pg_check_handle(lua, 2, "Pointer");
+  const pg_pointer *pointer = pg_check_handle(lua, 2, PG_POINTER_HANDLE);
   const pg_expr *position =
       pg_add(pg_builder_of(lua)->arena, pointer->offset, pg_check_index(lua, 3));
   lua_pushboolean(lua, position->low >= 0);
@@ -127,8 +127,8 @@ static int reaches_back(lua_State *lua) {
 static int beyond(lua_State *lua) {
   pg_push_handle(
       lua,
-      pg_beyond(pg_builder_of(lua), pg_check_handle(lua, 2, "Pointer"), pg_check_index(lua, 3)),
-      "Pointer");
+      pg_beyond(pg_builder_of(lua), pg_check_handle(lua, 2, PG_POINTER_HANDLE), pg_check_index(lua, 3)),
+      PG_POINTER_HANDLE);
   return 1;
 }
 
@@ -136,22 +136,22 @@ static int buffer(lua_State *lua) {
   pg_push_handle(lua,
                  pg_buffer(pg_builder_of(lua), pg_check_vector(lua, 3), pg_check_hint(lua, 2, NULL),
                            check_positive(lua, 4)),
-                 "Pointer");
+                 PG_POINTER_HANDLE);
   return 1;
 }
 
 static int accumulator(lua_State *lua) {
   pg_push_handle(lua,
                  pg_accumulator(pg_builder_of(lua), pg_check_hint(lua, 2, NULL),
-                                pg_check_handle(lua, 3, "Value")),
-                 "Value");
+                                pg_check_handle(lua, 3, PG_VALUE_HANDLE)),
+                 PG_VALUE_HANDLE);
   return 1;
 }
 
 static int assign(lua_State *lua) {
-  pg_value *target = pg_check_handle(lua, 2, "Value");
+  pg_value *target = pg_check_handle(lua, 2, PG_VALUE_HANDLE);
   luaL_argcheck(lua, target->is_accumulator, 2, "not an accumulator");
-  pg_assign(pg_builder_of(lua), target, pg_check_handle(lua, 3, "Value"));
+  pg_assign(pg_builder_of(lua), target, pg_check_handle(lua, 3, PG_VALUE_HANDLE));
   return 0;
 }
 
@@ -177,11 +177,11 @@ void pg_push_builder(lua_State *lua) {
   const pg_kernel *kernel = pg_builder_of(lua)->kernel;
   lua_newtable(lua);
   luaL_setmetatable(lua, "Builder");
-  pg_push_handle(lua, kernel->input, "Pointer");
+  pg_push_handle(lua, kernel->input, PG_POINTER_HANDLE);
   lua_setfield(lua, -2, "input");
-  pg_push_handle(lua, kernel->output, "Pointer");
+  pg_push_handle(lua, kernel->output, PG_POINTER_HANDLE);
   lua_setfield(lua, -2, "output");
   if (!kernel->indices) return;
-  pg_push_handle(lua, kernel->indices, "Pointer");
+  pg_push_handle(lua, kernel->indices, PG_POINTER_HANDLE);
   lua_setfield(lua, -2, "indices");
 }

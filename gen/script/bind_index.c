@@ -5,12 +5,12 @@ void pg_push_index(lua_State *lua, const pg_expr *index) {
   if (pg_is_known(index)) {
     lua_pushinteger(lua, index->value);
   } else {
-    pg_push_handle(lua, index, "Index");
+    pg_push_handle(lua, index, PG_INDEX_HANDLE);
   }
 }
 
 const pg_expr *pg_check_index(lua_State *lua, int at) {
-  if (lua_isuserdata(lua, at)) return pg_check_handle(lua, at, "Index");
+  if (lua_isuserdata(lua, at)) return pg_check_handle(lua, at, PG_INDEX_HANDLE);
   const int64_t value =
       lua_isboolean(lua, at) ? lua_toboolean(lua, at) : luaL_checkinteger(lua, at);
   return pg_constant(pg_bound_of(lua)->arena, value);
@@ -66,7 +66,9 @@ void pg_open_indices(lua_State *lua) {
                   {"max", PG_MAXIMUM},     {"less", PG_LESS},
                   {"at_most", PG_AT_MOST}, {"equal", PG_EQUAL},
                   {"both", PG_AND},        {"wide_quotient", PG_WIDE_DIVIDE}};
-  pg_define_methods(lua, "Index", methods);
+  lua_pushlightuserdata(lua, NULL);
+  lua_newtable(lua);
+  luaL_setfuncs(lua, methods, 0);
   for (size_t i = 0; i < PG_COUNT(binaries); i++) {
     lua_pushinteger(lua, binaries[i].kind);
     lua_pushcclosure(lua, binary, 1);
@@ -76,5 +78,6 @@ void pg_open_indices(lua_State *lua) {
       lua_setglobal(lua, binaries[i].name);
     }
   }
+  lua_setmetatable(lua, -2); /* Of every handle, but only indices pass its checks. */
   lua_register(lua, "known", known);
 }

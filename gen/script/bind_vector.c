@@ -10,19 +10,19 @@
 const pg_vector *pg_check_vector(lua_State *lua, int at) {
   luaL_checktype(lua, at, LUA_TTABLE);
   lua_getfield(lua, at, "handle");
-  const pg_vector *vector = pg_check_handle(lua, -1, "VectorKind");
+  const pg_vector *vector = pg_check_handle(lua, -1, PG_VECTOR_HANDLE);
   lua_pop(lua, 1);
   return vector;
 }
 
 static pg_value *check_value(lua_State *lua, int at, const pg_vector *vector) {
-  pg_value *value = pg_check_handle(lua, at, "Value");
+  pg_value *value = pg_check_handle(lua, at, PG_VALUE_HANDLE);
   luaL_argcheck(lua, value->vector == vector, at, "belongs to another kind of vector");
   return value;
 }
 
 static int push_value(lua_State *lua, const pg_value *value) {
-  pg_push_handle(lua, value, "Value");
+  pg_push_handle(lua, value, PG_VALUE_HANDLE);
   return 1;
 }
 
@@ -42,7 +42,7 @@ static pg_place check_place(lua_State *lua, const pg_vector *vector, int count_a
   const pg_expr *count = lua_isnoneornil(lua, count_at)
                              ? pg_constant(pg_bound_of(lua)->arena, vector->lanes)
                              : pg_check_index(lua, count_at);
-  return (pg_place){pg_check_handle(lua, 2, "Pointer"), pg_check_index(lua, 3), count};
+  return (pg_place){pg_check_handle(lua, 2, PG_POINTER_HANDLE), pg_check_index(lua, 3), count};
 }
 
 static int load(lua_State *lua) {
@@ -104,7 +104,7 @@ static int divide_with(lua_State *lua, division *method) {
   const pg_vector *vector = pg_check_vector(lua, 1);
   int64_t lanes[PG_MAX_LANES];
   pg_divisors divisors = {0};
-  if (luaL_testudata(lua, 3, "Value")) {
+  if (pg_is_handle(lua, 3, PG_VALUE_HANDLE)) {
     divisors.value = check_value(lua, 3, vector);
   } else if (lua_istable(lua, 3)) {
     check_lanes(lua, 3, vector, 1, INT64_MAX, lanes);
@@ -129,7 +129,7 @@ static int requantise(lua_State *lua) {
 }
 
 static int is_value(lua_State *lua) {
-  lua_pushboolean(lua, luaL_testudata(lua, 1, "Value") != NULL);
+  lua_pushboolean(lua, pg_is_handle(lua, 1, PG_VALUE_HANDLE));
   return 1;
 }
 
@@ -191,7 +191,7 @@ static int operate(lua_State *lua) {
 static int choose(lua_State *lua) {
   const pg_operation operation = (pg_operation)lua_tointeger(lua, lua_upvalueindex(1));
   const pg_vector *vector = pg_check_vector(lua, 1);
-  const pg_value *taken = pg_check_handle(lua, 4, "Value");
+  const pg_value *taken = pg_check_handle(lua, 4, PG_VALUE_HANDLE);
   const pg_vector *chosen = taken->vector == vector->offsets ? vector->offsets : vector;
   const pg_call call = {operation,
                         vector,
@@ -251,7 +251,7 @@ static void set_relative(lua_State *lua, const char *key, const pg_vector *relat
 static void push_upwards(lua_State *lua, const pg_vector *vector) {
   lua_newtable(lua);
   luaL_setmetatable(lua, "Vector");
-  pg_push_handle(lua, vector, "VectorKind");
+  pg_push_handle(lua, vector, PG_VECTOR_HANDLE);
   lua_setfield(lua, -2, "handle");
   pg_set_integer(lua, "lanes", vector->lanes);
   pg_set_integer(lua, "ways", vector->ways);

@@ -1,5 +1,6 @@
 #include "script/bindings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -10,14 +11,28 @@ pg_builder *pg_builder_of(lua_State *lua) {
   return builder;
 }
 
-void pg_push_handle(lua_State *lua, const void *pointer, const char *type) {
-  *(const void **)lua_newuserdatauv(lua, sizeof pointer, 0) = pointer;
-  luaL_newmetatable(lua, type);
-  lua_setmetatable(lua, -2);
+/* A handle is light userdata, with its type in the bits that alignment leaves free. */
+_Static_assert(_Alignof(void *) % PG_HANDLE_TYPES == 0, "every type of handle holds a pointer");
+
+void pg_push_handle(lua_State *lua, const void *pointer, pg_handle_type type) {
+  lua_pushlightuserdata(lua, (char *)pointer + type);
 }
 
-void *pg_check_handle(lua_State *lua, int at, const char *type) {
-  return *(void **)luaL_checkudata(lua, at, type);
+static bool has_type(const char *handle, pg_handle_type type) {
+  return handle && (uintptr_t)handle % PG_HANDLE_TYPES == type;
+}
+
+bool pg_is_handle(lua_State *lua, int at, pg_handle_type type) {
+  return has_type(lua_touserdata(lua, at), type);
+}
+
+void *pg_check_handle(lua_State *lua, int at, pg_handle_type type) {
+  static const char *const names[PG_HANDLE_TYPES] = {"Index", "Pointer", "Value", "Vector"};
+  char *handle = lua_touserdata(lua, at);
+  if (has_type(handle, type)) return handle - type;
+  const char *found = handle ? names[(uintptr_t)handle % PG_HANDLE_TYPES] : luaL_typename(lua, at);
+  luaL_argerror(lua, at, lua_pushfstring(lua, "%s expected, got %s", names[type], found));
+  abort();
 }
 
 const char *pg_check_hint(lua_State *lua, int at, const char *absent) {

@@ -18,9 +18,17 @@ static inline pg_bound *pg_bound_of(lua_State *lua) { return pg_sandbox_of(lua)-
  */
 pg_builder *pg_builder_of(lua_State *lua);
 
-/* Handles: C pointers as Lua values of a named type. */
-void pg_push_handle(lua_State *lua, const void *pointer, const char *type);
-void *pg_check_handle(lua_State *lua, int at, const char *type);
+/* Handles: C pointers as Lua values of one of these types. They need no memory of their own. */
+typedef enum {
+  PG_INDEX_HANDLE,
+  PG_POINTER_HANDLE,
+  PG_VALUE_HANDLE,
+  PG_VECTOR_HANDLE,
+  PG_HANDLE_TYPES
+} pg_handle_type;
+void pg_push_handle(lua_State *lua, const void *pointer, pg_handle_type type);
+bool pg_is_handle(lua_State *lua, int at, pg_handle_type type);
+void *pg_check_handle(lua_State *lua, int at, pg_handle_type type);
 
 /* A known index is a Lua integer, and any other a handle with arithmetic. */
 void pg_open_indices(lua_State *lua);
