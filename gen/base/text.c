@@ -83,7 +83,7 @@ void pg_append_code(pg_text *text, int depth, const char *format, ...) {
     const size_t room = indent < COLUMNS ? COLUMNS - indent : 0;
     const size_t length = strlen(line);
     const char *end = length > room ? find_break(line, room) : NULL;
-    for (size_t i = 0; i < indent; i++) pg_append(text, " ");
+    for (size_t i = 0; i < indent; i++) pg_append_bytes(text, " ", 1);
     pg_append_bytes(text, line, end ? (size_t)(end - line) : length);
     pg_append(text, "\n");
     if (!end) return;
@@ -163,10 +163,12 @@ const char *pg_underscored(pg_arena *arena, const char *string) {
   return copy;
 }
 
+static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+
 size_t pg_identifier_length(const char *string) {
-  if (isdigit((unsigned char)*string)) return 0;
-  size_t length = 0;
-  while (isalnum((unsigned char)string[length]) || string[length] == '_') length++;
+  if (!is_letter(*string)) return 0;
+  size_t length = 1;
+  while (is_letter(string[length]) || isdigit((unsigned char)string[length])) length++;
   return length;
 }
 

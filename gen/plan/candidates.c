@@ -21,17 +21,48 @@ static bool add_variants(pg_arena *arena, const pg_library *library, pg_candidat
   return true;
 }
 
+/* What rules come to for one pool and vector. Those of the vector and the reducer recur for every
+ * template. */
+typedef struct {
+  const char *need; /* Its address stands for the rule. */
+  pg_verdict verdict;
+} folded_rule;
+
+typedef struct {
+  pg_arena *arena;
+  const pg_scope *scope;
+  PG_LIST(folded_rule) folded;
+} folder;
+
+static pg_verdict verdict_of(folder *f, pg_rule *rule) {
+  PG_EACH(earlier, f->folded) {
+    if (earlier->need == rule->need) return earlier->verdict;
+  }
+  folded_rule made = {.need = rule->need};
+  pg_apply_rules(f->arena, (pg_rules){rule, 1}, f->scope, &made.verdict);
+  PG_PUSH(f->arena, f->folded, made);
+  return made.verdict;
+}
+
+/* Only the first broken rule is ever told, and whether it is the only one. */
+static void apply_rules(folder *f, pg_rules rules, pg_verdict *verdict) {
+  for (size_t i = 0; i < rules.count && verdict->broken.count < 2; i++) {
+    const pg_verdict own = verdict_of(f, &rules.items[i]);
+    PG_EACH(refusal, own.broken) PG_PUSH(f->arena, verdict->broken, *refusal);
+    PG_EACH(condition, own.conditions) pg_require(f->arena, *condition, verdict);
+  }
+}
+
 bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                         const pg_target *target, pg_candidates *candidates, pg_error *error) {
   PG_EACH(vector, target->vectors) {
     if (vector->storage != geometry->pool->dtype) continue;
-    const pg_scope *scope = pg_vector_scope(arena, geometry->view, target, vector);
+    folder f = {arena, pg_vector_scope(arena, geometry->view, target, vector), {0}};
     PG_EACH(template, library->templates) {
       pg_candidate candidate = {.recipe = {template, geometry, target, vector}};
-      pg_apply_rules(arena, template->rules, scope, &candidate.verdict);
-      pg_apply_rules(arena, vector->rules, scope, &candidate.verdict);
-      pg_apply_rules(arena, pg_reducer_for(library, geometry->pool->op)->rules, scope,
-                     &candidate.verdict);
+      apply_rules(&f, template->rules, &candidate.verdict);
+      apply_rules(&f, vector->rules, &candidate.verdict);
+      apply_rules(&f, pg_reducer_for(library, geometry->pool->op)->rules, &candidate.verdict);
       if (!add_variants(arena, library, candidate, candidates, error)) return false;
     }
   }

@@ -1,6 +1,9 @@
 /* The pool, and the target's budgets, as a table for templates. */
 #include "script/bindings.h"
 
+/* Room for the fields of these tables, so that they need not grow. */
+enum { AXIS_FIELDS = 16, POOL_FIELDS = 64 };
+
 static void set_index(lua_State *lua, const char *key, const pg_expr *value) {
   pg_push_index(lua, value);
   lua_setfield(lua, -2, key);
@@ -42,7 +45,7 @@ static void set_open_clamp(lua_State *lua, const pg_geometry *geometry) {
 }
 
 static void set_axis(lua_State *lua, const char *name, const pg_axis *axis) {
-  lua_newtable(lua);
+  lua_createtable(lua, 0, AXIS_FIELDS);
   set_string(lua, "name", name);
   set_index(lua, "input", axis->input);
   set_index(lua, "output", axis->output);
@@ -67,7 +70,7 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
       "nan",           "rounding", "indices"};
   const pg_pool *pool = geometry->pool;
   pg_arena *arena = pg_bound_of(lua)->arena;
-  lua_newtable(lua);
+  lua_createtable(lua, 0, POOL_FIELDS);
   for (size_t i = 0; i < PG_COUNT(fields); i++) {
     const pg_field *field = pg_scope_find(&geometry->scope, fields[i]);
     if (field->shown) {

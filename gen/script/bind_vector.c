@@ -7,9 +7,12 @@
 #include "emit/rescale.h"
 #include "script/bindings.h"
 
+/* Where a vector's table keeps its handle, and about how many fields it has. */
+enum { HANDLE = 1, FIELDS = 8 };
+
 const pg_vector *pg_check_vector(lua_State *lua, int at) {
   luaL_checktype(lua, at, LUA_TTABLE);
-  lua_getfield(lua, at, "handle");
+  lua_rawgeti(lua, at, HANDLE);
   const pg_vector *vector = pg_check_handle(lua, -1, PG_VECTOR_HANDLE);
   lua_pop(lua, 1);
   return vector;
@@ -153,8 +156,10 @@ static int has(lua_State *lua) {
   const pg_vector *vector = pg_check_vector(lua, 1);
   const char *name = luaL_checkstring(lua, 2);
   bool found = false;
-  for (int i = 0; i < PG_OPERATION_COUNT; i++)
-    found |= vector->spellings[i].count && strcmp(pg_operations[i].name, name) == 0;
+  for (int i = 0; i < PG_OPERATION_COUNT && !found; i++) {
+    const char *own = pg_operations[i].name;
+    found = *own == *name && vector->spellings[i].count && strcmp(own, name) == 0;
+  }
   lua_pushboolean(lua, found);
   return 1;
 }
@@ -249,10 +254,10 @@ static void set_relative(lua_State *lua, const char *key, const pg_vector *relat
 }
 
 static void push_upwards(lua_State *lua, const pg_vector *vector) {
-  lua_newtable(lua);
+  lua_createtable(lua, HANDLE, FIELDS);
   luaL_setmetatable(lua, "Vector");
   pg_push_handle(lua, vector, PG_VECTOR_HANDLE);
-  lua_setfield(lua, -2, "handle");
+  lua_rawseti(lua, -2, HANDLE);
   pg_set_integer(lua, "lanes", vector->lanes);
   pg_set_integer(lua, "ways", vector->ways);
   pg_set_integer(lua, "align", vector->align);
