@@ -27,7 +27,8 @@ void *pg_alloc(pg_arena *arena, size_t size) {
   struct pg_chunk *chunk = arena->chunk;
   if (!chunk || chunk->size - chunk->used < span) {
     const size_t capacity = span > CHUNK_BYTES ? span : CHUNK_BYTES;
-    chunk = malloc(sizeof *chunk + capacity);
+    /* Pages of a large block take no memory until they are used. */
+    chunk = span > CHUNK_BYTES ? calloc(1, sizeof *chunk + span) : malloc(sizeof *chunk + capacity);
     if (!chunk) {
       (void)fputs("poolgen: out of memory\n", stderr);
       exit(2);
@@ -39,7 +40,7 @@ void *pg_alloc(pg_arena *arena, size_t size) {
   char *memory = chunk->bytes + chunk->used;
   chunk->used += span;
   ASAN_UNPOISON_MEMORY_REGION(memory, size);
-  return memset(memory, 0, size);
+  return span > CHUNK_BYTES ? memory : memset(memory, 0, size);
 }
 
 char *pg_copy(pg_arena *arena, const char *text, size_t length) {
@@ -54,7 +55,37 @@ char *pg_format(pg_arena *arena, const char *format, ...) {
   return text;
 }
 
+/* Most formats only join a few strings, at which printf is slow. Returns NULL for any other. */
+static char *join_strings(pg_arena *arena, const char *format, va_list arguments) {
+  enum { MOST_PIECES = 16 };
+  struct {
+    const char *start;
+    size_t length;
+  } pieces[MOST_PIECES];
+  size_t count = 0, total = 0;
+  for (; *format; total += pieces[count++].length) {
+    if (count == MOST_PIECES || (*format == '%' && format[1] != 's')) return NULL;
+    const bool is_string = *format == '%';
+    const char *start = is_string ? va_arg(arguments, const char *) : format;
+    size_t length = is_string ? strlen(start) : 1;
+    while (!is_string && start[length] && start[length] != '%') length++;
+    pieces[count].start = start;
+    pieces[count].length = length;
+    format += is_string ? 2 : length;
+  }
+  char *text = pg_alloc(arena, total + 1);
+  for (size_t i = 0, at = 0; i < count; at += pieces[i++].length)
+    memcpy(text + at, pieces[i].start, pieces[i].length);
+  return text;
+}
+
 char *pg_vformat(pg_arena *arena, const char *format, va_list arguments) {
+  va_list tried;
+  va_copy(tried, arguments);
+  char *joined = join_strings(arena, format, tried);
+  va_end(tried);
+  if (joined) return joined;
+
   va_list again;
   va_copy(again, arguments);
   char probe[128];
