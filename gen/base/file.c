@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,10 +58,26 @@ bool pg_same_file(pg_arena *arena, const char *a, const char *b) {
   return !is_stream(a) && !is_stream(b) && strcmp(resolve(arena, a), resolve(arena, b)) == 0;
 }
 
-static bool write_and_close(FILE *file, const char *text) {
-  if (!file) return false;
-  const bool written = fputs(text, file) >= 0;
-  return (file == stdout ? fflush(file) : fclose(file)) == 0 && written;
+static bool write_all(int file, const char *text) {
+  for (size_t left = strlen(text); left;) {
+    const ssize_t written = write(file, text, left);
+    if (written < 0) return false;
+    text += written;
+    left -= (size_t)written;
+  }
+  return true;
+}
+
+static bool write_and_close(int file, const char *text) {
+  if (file < 0) return false;
+  const bool written = write_all(file, text);
+  return close(file) == 0 && written;
+}
+
+/* If the shell has sent standard output to a file, cuts that back to how it was `before`. */
+static void take_back_output(const struct stat *before) {
+  if (S_ISREG(before->st_mode) && ftruncate(STDOUT_FILENO, before->st_size) == 0)
+    (void)lseek(STDOUT_FILENO, 0, SEEK_END);
 }
 
 static mode_t permissions_for(const char *path) {
@@ -78,13 +95,14 @@ static bool write_draft(pg_arena *arena, const char *path, const char *text, con
   const int descriptor = mkstemp(name);
   if (descriptor < 0) return false;
   *draft = name;
-  return write_and_close(fdopen(descriptor, "w"), text) && chmod(name, permissions_for(path)) == 0;
+  return write_and_close(descriptor, text) && chmod(name, permissions_for(path)) == 0;
 }
 
 bool pg_write_outputs(pg_arena *arena, const pg_output *outputs, size_t count, pg_error *error) {
   /* Steps that can be undone come first. */
   enum { DRAFTS, STREAMS, STANDARD_OUTPUT, RENAMES, STEPS };
   const char **drafts = pg_alloc(arena, count * sizeof *drafts);
+  struct stat before = {0}; /* Of standard output, once that is written to. */
   for (int step = 0; step < STEPS; step++) {
     for (size_t i = 0; i < count; i++) {
       const char *path = outputs[i].path;
@@ -92,13 +110,16 @@ bool pg_write_outputs(pg_arena *arena, const pg_output *outputs, size_t count, p
       if (step == DRAFTS && !is_stream(path)) {
         done = write_draft(arena, resolve(arena, path), outputs[i].text, &drafts[i]);
       } else if (step == (path ? STREAMS : STANDARD_OUTPUT) && !drafts[i]) {
-        done = write_and_close(path ? fopen(path, "w") : stdout, outputs[i].text);
+        if (!path && !before.st_mode) (void)fstat(STDOUT_FILENO, &before);
+        done = path ? write_and_close(open(path, O_WRONLY), outputs[i].text)
+                    : write_all(STDOUT_FILENO, outputs[i].text);
       } else if (step == RENAMES && drafts[i]) {
         done = rename(drafts[i], resolve(arena, path)) == 0;
       }
       if (done) continue;
       pg_bad_input(error, "cannot write %s: %s",
                    path ? pg_format(arena, "'%s'", path) : "to standard output", strerror(errno));
+      take_back_output(&before);
       for (size_t j = 0; j < count; j++) {
         if (drafts[j]) (void)remove(drafts[j]);
       }
