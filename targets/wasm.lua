@@ -330,7 +330,13 @@ return target {
   buffer_attribute = "__attribute__((aligned(16)))",
   cpu = { architecture = "wasm32" },
   -- A module's whole stack is 64 KB, unless it is linked with more.
-  limits = { code_bytes = 16384, stack_bytes = 16384, cache_bytes = 32768, registers = 14 },
+  limits = {
+    code_bytes = 16384,
+    stack_bytes = 16384,
+    cache_bytes = 32768,
+    registers = 14,
+    pointer_bits = 32,
+  },
   machine = { loads = 2, stores = 1, operations = 3, instructions = 4, instruction_bytes = 8 },
   vectors = simd.vectors({ { bytes = 16, compares_halves = true } }, helpers, describe),
   helpers = helpers,

@@ -77,7 +77,10 @@ list_pitfalls("${CMAKE_CURRENT_BINARY_DIR}/pitfalls.def")
 target_include_directories(kernels_tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
-add_test_program(cli ${cli_sources})
+add_test_program(cli ${cli_sources} onnx/wire.c)
+if(POOLGEN_SANITIZE)
+  target_compile_definitions(cli_tests PRIVATE POOLGEN_SANITIZE)
+endif()
 
 file(GLOB plan_sources CONFIGURE_DEPENDS plans/*.c)
 add_test_program(plans ${plan_sources} cli/checks.c)

@@ -1,5 +1,5 @@
 /* Limits on input. They keep index arithmetic inside 32 bits per axis, and bound time and memory.
- */
+ * docs/limits.md states each of them, and a test compares the two. */
 #ifndef PG_LIMITS_H
 #define PG_LIMITS_H
 
@@ -11,8 +11,12 @@ enum {
   PG_MAX_SCALE_BITS = 64, /* With these two, no f32 step of requantising overflows. */
   PG_MAX_RESCALE_BITS = 24,
   PG_MAX_CODE_BYTES = 1 << 20,
+  PG_MAX_STATEMENTS = 1 << 18, /* Of one kernel. */
+  PG_MAX_SHARDS = 256,
   PG_MAX_NAME_LENGTH = 200,
   PG_MAX_TEXT_BYTES = 16 << 20, /* A pool list or a Lua file. */
+  PG_MAX_LISTED_POOLS = 100000,
+  PG_MAX_LINE_BYTES = 1 << 14, /* Of a pool in a list. */
   PG_MAX_MODEL_MEGABYTES = 1 << 16,
   PG_MAX_SOURCE_NAME = 1000,      /* A longer name in a model is cut off in what is printed. */
   PG_MAX_GRAPH_BYTES = 256 << 20, /* This and the next: an ONNX file without its weights. */

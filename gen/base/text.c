@@ -163,7 +163,9 @@ const char *pg_underscored(pg_arena *arena, const char *string) {
   return copy;
 }
 
-static bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+static bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
 
 size_t pg_identifier_length(const char *string) {
   if (!is_letter(*string)) return 0;

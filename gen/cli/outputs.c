@@ -5,8 +5,7 @@
 
 #include "base/depfile.h"
 #include "base/file.h"
-
-enum { MOST_SHARDS = 256 };
+#include "base/limits.h"
 
 typedef struct {
   pg_flag flag;
@@ -28,8 +27,8 @@ static bool list_sources(pg_arena *arena, const pg_flags *flags, pg_strings *sou
   if (!path) return pg_bad_input(error, "--shards needs -o FILE");
   char *end;
   const long count = strtol(shards, &end, 10);
-  if (*end || count < 1 || count > MOST_SHARDS) {
-    return pg_bad_input(error, "--shards %s: give a number from 1 to %d", shards, MOST_SHARDS);
+  if (*end || count < 1 || count > PG_MAX_SHARDS) {
+    return pg_bad_input(error, "--shards %s: give a number from 1 to %d", shards, PG_MAX_SHARDS);
   }
   const char *extension = strrchr(pg_file_name(path), '.');
   const int stem = (int)(extension ? (size_t)(extension - path) : strlen(path));

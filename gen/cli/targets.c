@@ -180,6 +180,7 @@ static void describe_in_json(cJSON *object, pg_arena *arena, const pg_target *ta
   cJSON_AddNumberToObject(limits, "stack_bytes", (double)target->limits.stack_bytes);
   cJSON_AddNumberToObject(limits, "data_bytes", (double)target->limits.data_bytes);
   cJSON_AddNumberToObject(limits, "alignment", (double)target->limits.alignment);
+  cJSON_AddNumberToObject(limits, "pointer_bits", (double)target->limits.pointer_bits);
   add_strings(object, "wrappers", target->wrappers);
   cJSON *vectors = cJSON_AddArrayToObject(object, "vectors");
   PG_EACH(vector, target->vectors) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "emit/fuse.h"
 #include "emit/nan_flag.h"
 
@@ -71,6 +72,10 @@ static pg_statement *append(pg_builder *b, pg_statement statement) {
   pg_statement *copy = PG_NEW(b->arena, pg_statement);
   *copy = statement;
   PG_PUSH(b->arena, *b->block, copy);
+  if (b->statements++ == PG_MAX_STATEMENTS) {
+    pg_refuse(b, "statements",
+              pg_format(b->arena, "the kernel has more than %d statements", PG_MAX_STATEMENTS));
+  }
   return copy;
 }
 

@@ -25,6 +25,7 @@ typedef struct {
   bool flatten; /* Write loops of a known length out in full. */
   double bytes_left;
   PG_LIST(pg_multiplier) multipliers; /* Kept, as each takes long to prove. */
+  int64_t statements;                 /* So far. */
 } pg_builder;
 
 /* Code beyond about `code_bytes` is refused. */

@@ -11,6 +11,7 @@
 #include "emit/predicates.h"
 #include "emit/printer.h"
 #include "emit/stages_entry.h"
+#include "spec/addressing.h"
 
 static const char linkage_start[] = "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
 static const char linkage_end[] = "\n#ifdef __cplusplus\n}\n#endif\n";
@@ -171,6 +172,14 @@ static bool add_wrapper(pg_unit *unit, pg_arena *scratch, const pg_wrapped *pool
   return add_wrapping(unit, &wrapping, error);
 }
 
+/* Most targets are compiled for pointers of either width. */
+static void require_wide_pointers(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry) {
+  const pg_refusal *refusal = pg_outgrows_32_bits(scratch, geometry);
+  if (!refusal) return;
+  pg_appendf(&unit->code, "\n#if PTRDIFF_MAX <= INT32_MAX\n#error \"%s: %s\"\n#endif\n",
+             geometry->pool->name, refusal->why);
+}
+
 bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_addition *addition, pg_error *error) {
   const pg_pool *pool = addition->geometry->pool;
   const pg_rewrite *rewrite = addition->rewrite;
@@ -178,6 +187,7 @@ bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_addition *addition, 
       pg_pool_flags(scratch, addition->snapped_from ? addition->snapped_from : pool);
   pg_appendf(&unit->commands, unit->is_list ? " *   %s\n" : "%s\n",
              pg_comment_safe(scratch, flags));
+  require_wide_pointers(unit, scratch, addition->geometry);
   pg_text remarks = pg_text_new(scratch);
   if (addition->snapped_from) pg_describe_snapping(&remarks, pool);
   if (rewrite) pg_describe_rewrite(&remarks, rewrite);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "import/pool_flags.h"
@@ -100,22 +101,44 @@ static bool describes_a_pool(const pg_flags *command) {
   return false;
 }
 
+typedef struct {
+  const char *start;
+  size_t length, number;
+} pool_line;
+typedef PG_LIST(pool_line) pool_lines;
+
+/* Finds the lines that hold a pool. A list past a limit is refused before any is parsed. */
+static bool find_lines(pg_arena *arena, const char *path, const char *text, pool_lines *lines,
+                       pg_error *error) {
+  for (size_t number = 1; *text; number++) {
+    text += strspn(text, " \t\v\f");
+    const pool_line line = {text, strcspn(text, "\r\n"), number};
+    text += line.length;
+    text += *text == '\r';
+    text += *text == '\n';
+    if (!line.length || *line.start == '#') continue;
+    if (line.length > PG_MAX_LINE_BYTES) {
+      return pg_bad_input(error, "%s:%zu: the line is longer than %d bytes", path, number,
+                          PG_MAX_LINE_BYTES);
+    }
+    if (lines->count == PG_MAX_LISTED_POOLS)
+      return pg_bad_input(error, "'%s' lists more than %d pools", path, PG_MAX_LISTED_POOLS);
+    PG_PUSH(arena, *lines, line);
+  }
+  return true;
+}
+
 bool pg_parse_pool_list(pg_arena *arena, const pg_flags *command, const char *path,
                         const char *text, pg_pools *pools, pg_error *error) {
   pg_map names = {arena, NULL};
-  for (size_t number = 1; *text; number++) {
-    const size_t length = strcspn(text, "\r\n");
-    const char *origin = pg_format(arena, "%s:%zu", path, number);
+  pool_lines lines = {0};
+  if (!find_lines(arena, path, text, &lines, error)) return false;
+  PG_EACH(line, lines) {
+    const char *origin = pg_format(arena, "%s:%zu", path, line->number);
     pg_strings words = {0};
-    if (!split_words(arena, pg_copy(arena, text, length), &words, error)) {
-      return pg_error_at(error, origin);
-    }
-    text += length;
-    text += *text == '\r';
-    text += *text == '\n';
-    if (words.count == 1) continue;
     pg_pool pool = {.name = ""};
-    if (!read_pool(arena, command, words, pools->count + 1, &pool, error)) {
+    if (!split_words(arena, pg_copy(arena, line->start, line->length), &words, error) ||
+        !read_pool(arena, command, words, pools->count + 1, &pool, error)) {
       return pg_error_at(error, origin);
     }
     if ((*pg_map_at(&names, pool.name))++) {

@@ -1,6 +1,7 @@
 #include "plan/chooser.h"
 
 #include "base/words.h"
+#include "spec/addressing.h"
 
 /* Lists the candidates that there would be without --kernel. */
 static bool refuse_filter(const pg_chooser *c) {
@@ -37,6 +38,13 @@ static bool refuse_all(const pg_chooser *c) {
 bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                const pg_target *target, pg_plan *plan, pg_error *error) {
   *plan = (pg_plan){.table.geometry = geometry};
+  /* No rewrite helps, as the caller could not hold the tensor. */
+  const pg_refusal *too_large =
+      target->limits.pointer_bits == 32 ? pg_outgrows_32_bits(arena, geometry) : NULL;
+  if (too_large) {
+    PG_PUSH(arena, plan->broken, *too_large);
+    return true;
+  }
   pg_verdict verdict = {0};
   pg_apply_rules(arena, target->rules, &geometry->scope, &verdict);
   plan->table.target_conditions = verdict.conditions;

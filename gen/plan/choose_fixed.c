@@ -1,5 +1,6 @@
 /* A fixed shape gets its one cheapest kernel, or the one that --prefer names. */
 #include <math.h>
+#include <string.h>
 
 #include "base/words.h"
 #include "plan/chooser.h"
@@ -29,6 +30,10 @@ static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
   }
   pg_discard_kernel(&flat);
   if (!built || unroll != PG_UNROLL_FULL) return built;
+  if (flat.verdict.broken.count && strcmp(flat.verdict.broken.items->id, "statements") == 0) {
+    c->plan->broken = flat.verdict.broken;
+    return true;
+  }
   const double bytes = fmax(row->cost.flat_code_bytes, budget + 1);
   const pg_refusal refusal = {"program-memory", pg_format(c->arena, "code_bytes <= %.0f", budget),
                               pg_format(c->arena,

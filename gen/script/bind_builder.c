@@ -125,10 +125,10 @@ static int reaches_back(lua_State *lua) {
 }
 
 static int beyond(lua_State *lua) {
-  pg_push_handle(
-      lua,
-      pg_beyond(pg_builder_of(lua), pg_check_handle(lua, 2, PG_POINTER_HANDLE), pg_check_index(lua, 3)),
-      PG_POINTER_HANDLE);
+  pg_push_handle(lua,
+                 pg_beyond(pg_builder_of(lua), pg_check_handle(lua, 2, PG_POINTER_HANDLE),
+                           pg_check_index(lua, 3)),
+                 PG_POINTER_HANDLE);
   return 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "emit/helpers.h"
@@ -24,16 +25,20 @@ typedef struct {
 } request;
 
 static void read_limits(const pg_schema *s, void *context) {
-  static const char *const keys[] = {"code_bytes", "program_bytes", "stack_bytes", "cache_bytes",
-                                     "registers",  "alignment",     "data_bytes",  NULL};
+  static const char *const keys[] = {"code_bytes",  "program_bytes", "stack_bytes",
+                                     "cache_bytes", "registers",     "alignment",
+                                     "data_bytes",  "pointer_bits",  NULL};
   pg_limits *limits = context;
   pg_check_keys(s, pg_strings_of(keys));
-  limits->code_bytes = pg_read_integer(s, "code_bytes", 1, MB, limits->code_bytes);
-  limits->program_bytes = pg_read_integer(s, "program_bytes", 1, MB, limits->program_bytes);
+  limits->code_bytes = pg_read_integer(s, "code_bytes", 1, PG_MAX_CODE_BYTES, limits->code_bytes);
+  limits->program_bytes =
+      pg_read_integer(s, "program_bytes", 1, PG_MAX_CODE_BYTES, limits->program_bytes);
   limits->stack_bytes = pg_read_integer(s, "stack_bytes", 0, MB, limits->stack_bytes);
   limits->cache_bytes = pg_read_integer(s, "cache_bytes", 0, MB, 0);
   limits->alignment = pg_read_integer(s, "alignment", 1, KB, 1);
   limits->data_bytes = pg_read_integer(s, "data_bytes", 0, INT32_MAX, 0);
+  limits->pointer_bits = pg_read_integer(s, "pointer_bits", 32, 64, limits->pointer_bits);
+  if (limits->pointer_bits % 32) pg_mistake(s, "pointer_bits", "must be 32 or 64");
   limits->registers = pg_read_integer(s, "registers", 1, KB, limits->registers);
 }
 
@@ -122,10 +127,11 @@ static int read_target(lua_State *lua) {
   const request *r = lua_touserdata(lua, 1);
   pg_target *target = r->target;
   target->limits = (pg_limits){.code_bytes = 4L * KB,
-                               .program_bytes = MB,
+                               .program_bytes = PG_MAX_CODE_BYTES,
                                .stack_bytes = KB,
                                .alignment = 1,
-                               .registers = 16};
+                               .registers = 16,
+                               .pointer_bits = 64};
   target->machine = (pg_machine){1, 1, 1, 2, 4, .port_bytes = 64, .offset_reach = INT32_MAX};
   pg_add_runtime_helpers(r->arena, target);
   /* Read first, so that a clash of names is the description's mistake; then moved to the end. */

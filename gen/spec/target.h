@@ -124,6 +124,7 @@ typedef struct {
   int64_t alignment;   /* Of the tensors, in bytes. */
   int64_t cache_bytes; /* Of the first data cache; 0 if all memory is as fast. */
   int64_t registers;
+  int64_t pointer_bits; /* 64 if it may be either. */
 } pg_limits;
 
 /* What the processor does in one cycle, and the size of an instruction. For estimates. */

@@ -26,7 +26,12 @@ return function(core)
     wrappers = { "cmsis-nn" },
     loop_pragma = rolled_loops.pragma,
     buffer_attribute = core.buffer_attribute,
-    limits = { code_bytes = 1536, stack_bytes = 512, registers = core.registers },
+    limits = {
+      code_bytes = 1536,
+      stack_bytes = 512,
+      registers = core.registers,
+      pointer_bits = 32,
+    },
     machine = {
       loads = 1,
       stores = 1,

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
   span file;
   pg_text copy;
-  size_t fields;
+  size_t fields, nodes;
   pg_error *error;
 } pruner;
 
@@ -91,6 +91,8 @@ static bool copy_message(pruner *p, const ProtobufCMessageDescriptor *kind, cons
     return pg_bad_input(p->error, "the model is nested too deeply; the limit is %d messages",
                         PG_MAX_MODEL_NESTING);
   }
+  if (kind == &onnx__node__descriptor && ++p->nodes > PG_MAX_MODEL_NODES)
+    return pg_bad_input(p->error, "the file holds more than %d nodes", PG_MAX_MODEL_NODES);
   copy_bytes(p, message->start, message->after_key);
   pg_append_bytes(&p->copy, (const char[LENGTH_BYTES]){0}, LENGTH_BYTES);
   const size_t start = p->copy.length;
@@ -176,7 +178,7 @@ static void leave_to_arena(void *arena, void *memory) {
 const Onnx__Model *pg_onnx_decode(pg_arena *arena, const uint8_t *bytes, size_t size,
                                   pg_error *error) {
   pg_arena scratch = {0};
-  pruner p = {{bytes, bytes + size}, pg_text_new(&scratch), 0, error};
+  pruner p = {{bytes, bytes + size}, pg_text_new(&scratch), .error = error};
   const Onnx__Model *model = NULL;
   if (prune(&p, &onnx__model__descriptor, p.file, 0)) {
     ProtobufCAllocator allocator = {allocate, leave_to_arena, arena};
