@@ -3,7 +3,7 @@ max_line_length = 100
 
 -- What the generator supplies; templates/lib/api.d.lua declares their types.
 read_globals = {
-  "target", "template", "reducer", "fill",
+  "target", "template", "reducer", "fill", "needs_vectors",
   "is_value", "known", "min", "max", "less", "at_most", "equal", "both", "wide_quotient",
 }
 

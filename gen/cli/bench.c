@@ -111,7 +111,7 @@ static bool measure_all(pg_arena *arena, benchmark *b, pg_error *error) {
 
 bool pg_bench_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   benchmark b = {.split = flags->value[PG_FLAG_SPLIT]};
-  if (!pg_begin_report(arena, flags, false, &b.m.report, error)) return false;
+  if (!pg_begin_report(arena, flags, PG_OF_KERNELS, &b.m.report, error)) return false;
   const bool measured = pg_begin_measuring(arena, &b.m, error) && measure_all(arena, &b, error);
   pg_end_measuring(&b.m);
   const pg_output output = {NULL, pg_end_report(&b.m.report)};

@@ -27,9 +27,8 @@ static bool add_verdict(void *context, pg_arena *scratch, const pg_outcome *outc
 
 bool pg_check_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   checkup c = {0};
-  if (!pg_begin_report(arena, flags, false, &c.report, error)) return false;
-  pg_request *request = &c.report.request;
-  request->wants_only_verdicts = true;
+  if (!pg_begin_report(arena, flags, PG_OF_VERDICTS, &c.report, error)) return false;
+  const pg_request *request = &c.report.request;
   c.page = pg_verdict_page_new(arena, pg_last_target(request->targets));
   const bool judged = pg_judge_each(arena, request, add_verdict, &c, error);
   pg_print_verdicts(&c.report.text, &c.page);

@@ -64,7 +64,7 @@ static bool refuse_wrapper(pg_arena *arena, const pg_wrapper *wrapper, const pg_
   pg_strings suitable = {0}, files = {0};
   PG_EACH(name, built_in) {
     pg_targets found = {0};
-    if (!pg_find_targets(arena, *name, &found, &files, error)) return false;
+    if (!pg_find_targets(arena, *name, PG_FOR_RULES, &found, &files, error)) return false;
     if (suits(wrapper, found.items[0])) PG_PUSH(arena, suitable, *name);
   }
   return pg_unsupported(error, "--wrapper %s does not suit target %s; it suits %s", wrapper->name,
@@ -141,7 +141,7 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   pg_paths paths;
   pg_unit_options options;
   if (!pg_refuse_flags(flags, "emitting C", for_reports, error) ||
-      !pg_read_request(arena, flags, &request, error) ||
+      !pg_read_request(arena, flags, false, &request, error) ||
       !pg_find_paths(arena, flags, request.target_files, &paths, error) ||
       (paths.sources.count > 1 && !pg_refuse_flags(flags, "--shards", for_one_file, error)) ||
       !read_options(arena, flags, request.targets, &options, error)) {

@@ -188,7 +188,7 @@ static bool explain(void *context, pg_arena *scratch, const pg_outcome *outcome,
 
 bool pg_explain_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   explanation all = {0};
-  if (!pg_begin_report(arena, flags, false, &all.report, error)) return false;
+  if (!pg_begin_report(arena, flags, PG_OF_KERNELS, &all.report, error)) return false;
   const pg_request *request = &all.report.request;
   const bool judged = pg_judge_each(arena, request, explain, &all, error);
   const pg_output output = {NULL, pg_end_report(&all.report)};

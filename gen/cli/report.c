@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-bool pg_begin_report(pg_arena *arena, const pg_flags *flags, bool writes_file, pg_report *report,
+bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind, pg_report *report,
                      pg_error *error) {
   static const pg_flag for_emitting[] = {PG_FLAG_HEADER,      PG_FLAG_DEPFILE, PG_FLAG_SHARDS,
                                          PG_FLAG_GENERAL_FOR, PG_FLAG_GENERAL, PG_FLAG_WRAPPER,
@@ -13,8 +13,8 @@ bool pg_begin_report(pg_arena *arena, const pg_flags *flags, bool writes_file, p
   if (flags->operands.count > 1)
     return pg_bad_input(error, "unexpected '%s'", flags->operands.items[1]);
   if (!pg_refuse_flags(flags, command, for_emitting, error) ||
-      (!writes_file && !pg_refuse_flags(flags, command, for_files, error)) ||
-      !pg_read_request(arena, flags, &report->request, error)) {
+      (kind != PG_OF_KERNELS_WITH_FILE && !pg_refuse_flags(flags, command, for_files, error)) ||
+      !pg_read_request(arena, flags, kind == PG_OF_VERDICTS, &report->request, error)) {
     return false;
   }
   report->document = pg_json_document();

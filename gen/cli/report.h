@@ -12,8 +12,11 @@ typedef struct {
   cJSON *document, *pools; /* Only one of the two forms is printed. */
 } pg_report;
 
-/* Reads the request, and refuses the flags that only serve emitting. `writes_file` allows -o. */
-bool pg_begin_report(pg_arena *arena, const pg_flags *flags, bool writes_file, pg_report *report,
+/* Only the last allows -o. */
+typedef enum { PG_OF_VERDICTS, PG_OF_KERNELS, PG_OF_KERNELS_WITH_FILE } pg_report_kind;
+
+/* Reads the request, and refuses the flags that only serve emitting. */
+bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind, pg_report *report,
                      pg_error *error);
 
 /* Adds an object with the pool's name and flags to `list`. */

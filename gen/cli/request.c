@@ -6,17 +6,35 @@
 #include "cli/tuned.h"
 #include "plan/find_target.h"
 
-bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error) {
-  const char *argument = flags->value[PG_FLAG_TARGET] ? flags->value[PG_FLAG_TARGET] : "native";
-  *request = (pg_request){.snaps = flags->value[PG_FLAG_SNAP] != NULL};
-  return pg_find_targets(arena, argument, &request->targets, &request->target_files, error) &&
-         (flags->value[PG_FLAG_MODEL] ? pg_read_model_pools
-                                      : pg_read_pools)(arena, flags, &request->pools, error) &&
-         pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error);
-}
-
 static bool needs_kernels(const pg_request *request, const pg_pool *pool) {
   return !request->wants_only_verdicts || pg_limits_kernels(pool);
+}
+
+static bool any_needs_kernels(const pg_request *request) {
+  PG_EACH(pool, request->pools) {
+    if (needs_kernels(request, pool)) return true;
+  }
+  return false;
+}
+
+static bool read_targets(pg_arena *arena, const pg_flags *flags, pg_target_use use,
+                         pg_request *request, pg_error *error) {
+  const char *argument = flags->value[PG_FLAG_TARGET] ? flags->value[PG_FLAG_TARGET] : "native";
+  request->target_files = (pg_strings){0};
+  return pg_find_targets(arena, argument, use, &request->targets, &request->target_files, error);
+}
+
+bool pg_read_request(pg_arena *arena, const pg_flags *flags, bool wants_only_verdicts,
+                     pg_request *request, pg_error *error) {
+  *request = (pg_request){.snaps = flags->value[PG_FLAG_SNAP] != NULL,
+                          .wants_only_verdicts = wants_only_verdicts};
+  const pg_target_use use = wants_only_verdicts ? PG_FOR_RULES : PG_FOR_KERNELS;
+  return read_targets(arena, flags, use, request, error) &&
+         (flags->value[PG_FLAG_MODEL] ? pg_read_model_pools
+                                      : pg_read_pools)(arena, flags, &request->pools, error) &&
+         pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error) &&
+         (use == PG_FOR_KERNELS || !any_needs_kernels(request) ||
+          read_targets(arena, flags, PG_FOR_KERNELS, request, error));
 }
 
 static bool judge(pg_arena *arena, const pg_request *request, const pg_library *library,
@@ -36,8 +54,7 @@ static bool judge(pg_arena *arena, const pg_request *request, const pg_library *
 bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
                    void *context, pg_error *error) {
   pg_library library;
-  bool has_library = false;
-  PG_EACH(pool, request->pools) has_library |= needs_kernels(request, pool);
+  const bool has_library = any_needs_kernels(request);
   bool going = !has_library || pg_open_library(arena, &library, error);
   for (size_t i = 0; going && i < request->pools.count; i++) {
     const pg_pool *pool = &request->pools.items[i];

@@ -13,7 +13,8 @@ typedef struct {
   bool wants_only_verdicts; /* Kernels are built only where the verdict depends on them. */
 } pg_request;
 
-bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_request *request, pg_error *error);
+bool pg_read_request(pg_arena *arena, const pg_flags *flags, bool wants_only_verdicts,
+                     pg_request *request, pg_error *error);
 
 /* What it is given, `scratch` included, lasts only for the call. */
 typedef bool pg_outcome_handler(void *context, pg_arena *scratch, const pg_outcome *outcome,

@@ -220,7 +220,8 @@ bool pg_targets_command(pg_arena *arena, const pg_flags *flags, pg_error *error)
   pg_targets targets = {0};
   PG_EACH(name, names) {
     pg_targets named;
-    if (!pg_find_targets(arena, *name, &named, &(pg_strings){0}, error)) return false;
+    if (!pg_find_targets(arena, *name, PG_FOR_KERNELS, &named, &(pg_strings){0}, error))
+      return false;
     PG_EACH(target, named) PG_PUSH(arena, targets, *target);
   }
   const char *native = pg_native_target(arena, pg_find_host(arena), error);

@@ -217,7 +217,7 @@ bool pg_tune_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   static const pg_flag for_others[] = {PG_FLAG_TUNING, PG_FLAG_SNAP, PG_FLAG_COUNT};
   tuner t = {.arena = arena, .timed = {arena, NULL}};
   if (!pg_refuse_flags(flags, "'poolgen tune'", for_others, error) ||
-      !pg_begin_report(arena, flags, true, &t.m.report, error)) {
+      !pg_begin_report(arena, flags, PG_OF_KERNELS_WITH_FILE, &t.m.report, error)) {
     return false;
   }
   const bool tuned = check_output(arena, flags, &t.m.report.request, error) &&

@@ -6,7 +6,6 @@
 #include "base/embedded.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "script/target_file.h"
 
 static const char portable_target[] = "scalar";
 
@@ -37,26 +36,26 @@ static size_t item_length(pg_arena *arena, const char *list) {
   }
 }
 
-static const pg_target *find_one(pg_arena *arena, const char *item, pg_strings *files,
-                                 pg_error *error) {
+static const pg_target *find_one(pg_arena *arena, const char *item, pg_target_use use,
+                                 pg_strings *files, pg_error *error) {
   if (names_file(item)) return pg_load_target_file(arena, item, files, error);
   pg_strings names = pg_built_in_targets(arena);
-  if (pg_find(names, item) >= 0) return pg_load_built_in_target(arena, item, error);
+  if (pg_find(names, item) >= 0) return pg_load_built_in_target(arena, item, use, error);
 
   PG_PUSH(arena, names, "native");
   pg_bad_input(error, "unknown target '%s'; %s", item, pg_suggest(arena, item, names));
   return NULL;
 }
 
-static bool add_target(pg_arena *arena, const char *item, pg_targets *targets, pg_strings *files,
-                       pg_error *error) {
-  const pg_target *target = find_one(arena, item, files, error);
+static bool add_target(pg_arena *arena, const char *item, pg_target_use use, pg_targets *targets,
+                       pg_strings *files, pg_error *error) {
+  const pg_target *target = find_one(arena, item, use, files, error);
   if (target) PG_PUSH(arena, *targets, target);
   return target != NULL;
 }
 
-static bool add_list(pg_arena *arena, const char *list, pg_targets *targets, pg_strings *files,
-                     pg_error *error) {
+static bool add_list(pg_arena *arena, const char *list, pg_target_use use, pg_targets *targets,
+                     pg_strings *files, pg_error *error) {
   do {
     const size_t length = item_length(arena, list);
     const char *item = pg_copy(arena, list, length);
@@ -64,25 +63,25 @@ static bool add_list(pg_arena *arena, const char *list, pg_targets *targets, pg_
     if (strcmp(item, "native") == 0) {
       return pg_bad_input(error, "a list serves many machines, so it cannot hold native");
     }
-    if (!add_target(arena, item, targets, files, error)) return false;
+    if (!add_target(arena, item, use, targets, files, error)) return false;
     list += length;
   } while (*list++);
   if (!pg_check_targets(*targets, error)) return false;
   return !pg_last_target(*targets)->cpu.test ||
-         (add_target(arena, portable_target, targets, files, error) &&
+         (add_target(arena, portable_target, use, targets, files, error) &&
           pg_check_targets(*targets, error));
 }
 
-bool pg_find_targets(pg_arena *arena, const char *argument, pg_targets *targets, pg_strings *files,
-                     pg_error *error) {
+bool pg_find_targets(pg_arena *arena, const char *argument, pg_target_use use, pg_targets *targets,
+                     pg_strings *files, pg_error *error) {
   *targets = (pg_targets){0};
   if (strcmp(argument, "native") == 0) {
     argument = pg_native_target(arena, pg_find_host(arena), error);
     if (!argument) return false;
   }
   if (!argument[item_length(arena, argument)]) {
-    return add_target(arena, argument, targets, files, error);
+    return add_target(arena, argument, use, targets, files, error);
   }
-  return add_list(arena, argument, targets, files, error) ||
+  return add_list(arena, argument, use, targets, files, error) ||
          pg_error_at(error, pg_format(arena, "--target %s", argument));
 }

@@ -22,6 +22,7 @@ typedef struct {
   const char *path, *text;
   pg_target *target;
   pg_strings *files; /* Gets the user's modules that it requires. */
+  pg_target_use use;
 } request;
 
 static void read_limits(const pg_schema *s, void *context) {
@@ -126,6 +127,8 @@ static void read_description(const pg_schema *s, pg_target *target) {
 static int read_target(lua_State *lua) {
   const request *r = lua_touserdata(lua, 1);
   pg_target *target = r->target;
+  lua_pushboolean(lua, r->use == PG_FOR_KERNELS);
+  lua_setglobal(lua, "needs_vectors");
   target->limits = (pg_limits){.code_bytes = 4L * KB,
                                .program_bytes = PG_MAX_CODE_BYTES,
                                .stack_bytes = KB,
@@ -162,10 +165,11 @@ static const pg_target *load(request r, const char *folder, const char *argument
   return NULL;
 }
 
-const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_error *error) {
+const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_target_use use,
+                                         pg_error *error) {
   const char *path = pg_format(arena, "targets/%s.lua", name);
-  return load((request){arena, path, pg_embedded_text(path), NULL, &(pg_strings){0}}, NULL, name,
-              error);
+  return load((request){arena, path, pg_embedded_text(path), NULL, &(pg_strings){0}, use}, NULL,
+              name, error);
 }
 
 const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_strings *files,
@@ -176,7 +180,7 @@ const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_strin
   const char *name = pg_file_name(path);
   /* Banners hold no absolute path. */
   const char *argument = *path == '/' ? pg_format(arena, "./%s", name) : path;
-  return load((request){arena, path, text, NULL, files},
+  return load((request){arena, path, text, NULL, files, PG_FOR_KERNELS},
               pg_copy(arena, path, (size_t)(name - path)), argument, error);
 }
 

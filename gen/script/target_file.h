@@ -4,8 +4,12 @@
 
 #include "spec/target.h"
 
+/* For rules alone, a target that has none may leave out its vectors, which are slow to spell. */
+typedef enum { PG_FOR_KERNELS, PG_FOR_RULES } pg_target_use;
+
 /* `name` must be that of a file in targets/. */
-const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_error *error);
+const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_target_use use,
+                                         pg_error *error);
 
 /* Adds `path`, and the paths of the user's modules that it requires, to `files`. */
 const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_strings *files,

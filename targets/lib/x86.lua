@@ -99,6 +99,7 @@ end
 ---@return VectorKind[]
 ---@return table<string, string> helpers
 function x86.vectors(registers, describe)
+  if not needs_vectors then return {}, {} end
   local helpers = {}
   for _, fixed in ipairs { bytes_helpers, nan_flag.helpers } do
     for name, text in pairs(fixed) do

@@ -407,6 +407,11 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field vectors? VectorKind[]
 ---@field helpers? table<string, string>
 
+---False while a built-in target is loaded only for its rules. One without rules may then save the
+---time of spelling its vectors.
+---@type boolean
+needs_vectors = true
+
 ---Replaces each `{name}` in `text` by its value in `more`, or else in `names`.
 ---@param text string
 ---@param names table

@@ -16,7 +16,8 @@ static const pg_target *load(const char *argument) {
   pg_targets targets = {0};
   pg_strings files = {0};
   pg_error error = {0};
-  cr_assert(pg_find_targets(&arena, argument, &targets, &files, &error), "%s", error.message);
+  cr_assert(pg_find_targets(&arena, argument, PG_FOR_KERNELS, &targets, &files, &error), "%s",
+            error.message);
   return targets.items[0];
 }
 
