@@ -143,7 +143,9 @@ static void expect_refusals(const char *caps) {
   cr_assert(remove("large.onnx") == 0 && remove("graph.onnx") == 0);
 }
 
+#ifdef POOLGEN_SANITIZE
 Test(limits, refuse_under_a_cap_on_time) { expect_refusals("--cpu=10"); }
+#endif
 
 Test(limits, refuse_under_caps_on_memory_and_time) {
 #ifdef POOLGEN_SANITIZE

@@ -11,6 +11,7 @@ set(repeats
     "contraction/fast_(avx512|sve|.*_clang)"
     "forced_templates/(sse4|neon|wasm|aie.*)"
     "(freestanding|operations)/.*_clang"
+    "large_tensors/(whole_by_each_template|parts_(neon|sve|rvv))"
     "random_combinations/(scalar|sse4|avx512|neon|rvv)"
     "random_general/(sse4|avx512|neon|sve|rvv|wasm)"
     "random_mixed/avx512_clang"

@@ -31,8 +31,8 @@ static const struct {
     {"--global --layout nhwc --shape 2x56x56x64", "hw"},
     {"--op avg --adaptive 2x3 --shape 2x2x8x100", ""},
     {"--k 5 --s 1 --layout nhwc --shape 2x8x8x256", ""},
-    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 1x24x12x64", ""},
-    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 1x24x56x64", "hw"},
+    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 1x16x8x1024", ""},
+    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 1x24x56x64", "chw"},
     {"--k 2 --indices tensor --shape 2x2x8x64", ""},
     {"--k 2 --indices plane --shape 1x1x32x56", "hw"},
 };
