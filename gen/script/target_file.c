@@ -84,7 +84,7 @@ static void read_name(const pg_schema *s, pg_target *target) {
   target->identifier = identifier;
 }
 
-static void read_description(const pg_schema *s, pg_target *target) {
+static void read_description(const pg_schema *s, pg_target_use use, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
                                      "limits",  "machine",  "rules",     "vectors",
@@ -118,7 +118,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
   }
   target->rules = pg_read_rules(s, false);
   pg_read_accelerator(s, target);
-  pg_read_vectors(s, target);
+  if (use == PG_FOR_KERNELS || target->rules.count) pg_read_vectors(s, target);
   if (lua_getfield(s->lua, -1, "version") == LUA_TNIL) {
     pg_mistake(s, NULL, "the key 'version' is missing: add 'version = %d'", FORMAT_VERSION);
   }
@@ -143,7 +143,7 @@ static int read_target(lua_State *lua) {
   pg_read_vectors(&fallback, target);
   const size_t plain = target->vectors.count;
   const pg_schema description = pg_open_schema(lua, r->arena, r->path, r->text, "target");
-  read_description(&description, target);
+  read_description(&description, r->use, target);
   for (size_t i = 0; i < plain; i++) PG_PUSH(r->arena, target->vectors, target->vectors.items[i]);
   target->vectors.items += plain;
   target->vectors.count -= plain;
