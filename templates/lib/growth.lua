@@ -1,12 +1,25 @@
--- The cheapest way to grow a sliding maximum. Each stage combines the partial result with one or
+-- Ways to grow a sliding maximum. Each stage combines the partial result with one or
 -- two shifted copies of itself, which may overlap it.
 
 local STAGE_COST = 0.01 -- Breaks ties: shifts of one value can share steps, and run side by side.
 
+local growth = {}
+
+---Keeps the fewest values alive, which matters most where a shuffle is one operation.
 ---@param count integer The taps to reach.
----@param takes_shuffle fun(by: integer): boolean
 ---@return integer[][] stages The shifts of each.
-return function(count, takes_shuffle)
+function growth.doubling(count)
+  local stages, reach = {}, 1
+  while reach < count do
+    stages[#stages + 1], reach = { math.min(reach, count - reach) }, 2 * reach
+  end
+  return stages
+end
+
+---@param count integer
+---@param takes_shuffle fun(by: integer): boolean
+---@return integer[][]
+function growth.cheapest(count, takes_shuffle)
   local function cost_of(by) return takes_shuffle(by) and 2 or 1 end
   local best = { { cost = 0 } }
   local function offer(reach, from, shifts, cost)
@@ -28,3 +41,5 @@ return function(count, takes_shuffle)
   end
   return stages
 end
+
+return growth

@@ -181,7 +181,8 @@ return function(v, reduction, is_padded)
 
   local stages_for = memo(function(step)
     local function takes_shuffle(by) return by * step % width ~= 0 end
-    return memo(function(count) return growth(count, takes_shuffle) end)
+    if not v:slides_dearly() then return growth.doubling end
+    return memo(function(count) return growth.cheapest(count, takes_shuffle) end)
   end)
 
   ---Element i reduces `count` elements of `row`, `step` apart, from i + `start`.
