@@ -53,8 +53,21 @@ static void apply_rules(folder *f, pg_rules rules, pg_verdict *verdict) {
   }
 }
 
+/* A template's own rule takes the place of the reducer's with the same id. */
+static pg_rules reducer_rules(pg_arena *arena, const pg_script *reducer,
+                              const pg_script *template) {
+  pg_rules rules = {0};
+  PG_EACH(rule, reducer->rules) {
+    bool is_replaced = false;
+    PG_EACH(own, template->rules) is_replaced |= strcmp(own->id, rule->id) == 0;
+    if (!is_replaced) PG_PUSH(arena, rules, *rule);
+  }
+  return rules;
+}
+
 bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                         const pg_target *target, pg_candidates *candidates, pg_error *error) {
+  const pg_script *reducer = pg_reducer_for(library, geometry->pool->op);
   PG_EACH(vector, target->vectors) {
     if (vector->storage != geometry->pool->dtype) continue;
     folder f = {arena, pg_vector_scope(arena, geometry->view, target, vector), {0}};
@@ -62,7 +75,7 @@ bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geo
       pg_candidate candidate = {.recipe = {template, geometry, target, vector}};
       apply_rules(&f, template->rules, &candidate.verdict);
       apply_rules(&f, vector->rules, &candidate.verdict);
-      apply_rules(&f, pg_reducer_for(library, geometry->pool->op)->rules, &candidate.verdict);
+      apply_rules(&f, reducer_rules(arena, reducer, template), &candidate.verdict);
       if (!add_variants(arena, library, candidate, candidates, error)) return false;
     }
   }

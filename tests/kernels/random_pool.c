@@ -119,6 +119,14 @@ void crowd_at_random(rng *source, pool_case *spec) {
     *spec = crowded;
 }
 
+void average_words(pool_case *spec) {
+  const ref_pool *old = &spec->pool;
+  const ref_pool pool = {
+      .op = REF_AVG, .dtype = REF_I16, .layout = old->layout, .rank = old->rank, .global = true};
+  const pool_case averaged = {.pool = pool, .shape = spec->shape, .open = ""};
+  if (property_wants(&averaged)) *spec = averaged;
+}
+
 void widen_at_random(rng *source, pool_case *spec) {
   pool_case wide = *spec;
   ref_pool *pool = &wide.pool;

@@ -19,6 +19,8 @@ pool_case random_tiny_case(rng *source);
 bool give_random_shape(rng *source, pool_case *spec);
 /* Gives a pool rows of windows that overlap and pixels of a kilobyte, unless that spoils it. */
 void crowd_at_random(rng *source, pool_case *spec);
+/* Makes it a plain global average of i16. */
+void average_words(pool_case *spec);
 /* Where it can, opens the whole shape, over many channels, and makes windows overlap widely. */
 void widen_at_random(rng *source, pool_case *spec);
 /* Gives a valid pool a row pitch that holds its rows. */

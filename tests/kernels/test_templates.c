@@ -63,8 +63,9 @@ static void add_pools(batch *group, progress *templates, size_t count) {
     for (size_t i = 0; i < count; i++) is_wanted |= needs_more(&templates[i], attempts);
     if (!is_wanted) return;
     pool_case spec = random_any_case(&source);
+    if (one_in(&source, 12)) average_words(&spec);
     if (one_in(&source, 4)) crowd_at_random(&source, &spec);
-    if (one_in(&source, 4)) open_at_random(&source, &spec);
+    if (one_in(&source, spec.pool.global ? 2 : 4)) open_at_random(&source, &spec);
     if (*spec.open && (spec.pool.global || one_in(&source, 3))) widen_at_random(&source, &spec);
     const words candidates = candidates_for(group->tools, &spec);
     for (size_t i = 0; i < count; i++) {
