@@ -38,7 +38,7 @@ static const char *const pools[] = {
     "--k 3 --s 2 --indices tensor --shape 1x2x5x71",
     "--k 2 --indices tensor-colmajor --dtype i8 --layout nhwc --shape 1x4x4x35",
     "--adaptive 2x3 --indices plane --nan propagate --shape 1x2x9x101",
-    "--global --indices tensor-colmajor --shape 1x2x5x70",
+    "--global --indices tensor-colmajor --dtype i16 --shape 1x2x5x140",
     "--op avg --k 3 --s 1 --pad 1 --dtype i8 --rounding tflite-mean --shape '1x2x?x?'",
     NHWC_AVERAGE("--global --dtype i8 --rounding tflite-mean --shape 1x7x7x16"),
     "--op avg --k 2 --dtype f16 --layout nhwc --shape 1x4x4x35",
