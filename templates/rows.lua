@@ -167,10 +167,12 @@ return template {
         local is_in_order = r == #down.windows or #across.windows == x.output
         local spare = is_in_order and not in_parts.forbid_spilling(p) and width or 0
         for at = 0, outputs - 1, width do
-          local divisors = {}
+          local divisors, weight = {}, nil
           for lane = 1, reduction.is_sum and width or 0 do
             local columns = across.windows[(math.min(at + lane, outputs) - 1) // channels + 1]
-            divisors[lane] = axis.divisor(p, rows.weight, columns.weight)
+            divisors[lane] = columns.weight == weight and divisors[lane - 1]
+              or axis.divisor(p, rows.weight, columns.weight)
+            weight = columns.weight
           end
           local result = reduction.finish(assert(pooled.vector(at // width)), divisors)
           local index = (down.offset + r - 1) * p.out_row + across.offset * channels + at

@@ -20,6 +20,7 @@ static void *take(pg_recycler *recycler, size_t size, size_t most) {
   void **block = (void **)recycler->unused[units];
   if (block) {
     recycler->unused[units] = *block;
+    __builtin_prefetch(*block); /* Freed blocks lie anywhere. */
     return (void *)block;
   }
   if (recycler->arena_bytes > most) return NULL;

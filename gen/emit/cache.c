@@ -1,7 +1,5 @@
 #include "emit/cache.h"
 
-#include <string.h>
-
 #include "emit/locality.h"
 
 enum { WARMING_ACCESSES = 2048, COUNTED_ACCESSES = 6144 };
@@ -26,12 +24,14 @@ static bool is_done(const cache *c) { return c->accesses >= WARMING_ACCESSES + C
 
 /* Makes `line` the latest of its set, and returns whether it was there. */
 static bool hits(int64_t *set, int64_t line) {
-  size_t way = 0;
-  while (way < PG_CACHE_WAYS - 1 && set[way] != line) way++;
-  const bool found = set[way] == line;
-  memmove(set + 1, set, way * sizeof *set);
-  set[0] = line;
-  return found;
+  int64_t newer = line;
+  for (size_t way = 0; way < PG_CACHE_WAYS; way++) {
+    const int64_t older = set[way];
+    set[way] = newer;
+    if (older == line) return true;
+    newer = older;
+  }
+  return false;
 }
 
 /* Notes a miss, and returns how many of the recent ones were in its set. */

@@ -19,6 +19,12 @@ const pg_expr *pg_check_index(lua_State *lua, int at) {
 /* Its upvalue is the kind of expression. A decided condition is a boolean. */
 static int binary(lua_State *lua) {
   const pg_expr_kind kind = (pg_expr_kind)lua_tointeger(lua, lua_upvalueindex(1));
+  if ((kind == PG_MINIMUM || kind == PG_MAXIMUM) && lua_isinteger(lua, 1) &&
+      lua_isinteger(lua, 2)) {
+    lua_pushvalue(lua,
+                  (lua_tointeger(lua, 1) < lua_tointeger(lua, 2)) == (kind == PG_MINIMUM) ? 1 : 2);
+    return 1;
+  }
   const pg_expr *result =
       pg_binary(pg_bound_of(lua)->arena, kind, pg_check_index(lua, 1), pg_check_index(lua, 2));
   if (kind >= PG_LESS && pg_is_known(result)) {

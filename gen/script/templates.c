@@ -3,11 +3,12 @@
 #include <string.h>
 
 #include "base/embedded.h"
+#include "base/map.h"
 #include "base/words.h"
 #include "script/bindings.h"
 #include "script/schema.h"
 
-enum { GROWTH_BEFORE_COLLECTING_PERCENT = 50 };
+enum { GROWTH_BEFORE_COLLECTING_PERCENT = 20 };
 
 struct pg_interpreter {
   pg_sandbox sandbox;
@@ -20,6 +21,24 @@ typedef struct {
   size_t variant;
   pg_strings names;
 } request;
+
+/* Makes equal rules the same text in memory, by which they are folded only once for a pool. */
+static void merge_rules(pg_arena *arena, pg_scripts scripts) {
+  pg_map places = {arena, NULL};
+  pg_rules distinct = {0};
+  PG_EACH(script, scripts) {
+    PG_EACH(rule, script->rules) {
+      size_t *place =
+          pg_map_at(&places, pg_format(arena, "%s\n%s\n%s\n%s", rule->id,
+                                       rule->when ? rule->when : "", rule->need, rule->why));
+      if (!*place) {
+        PG_PUSH(arena, distinct, *rule);
+        *place = distinct.count;
+      }
+      *rule = distinct.items[*place - 1];
+    }
+  }
+}
 
 static pg_scripts load_scripts(lua_State *lua, const char *folder, const char *kind,
                                const char *main_function, const char *const *keys) {
@@ -35,6 +54,7 @@ static pg_scripts load_scripts(lua_State *lua, const char *folder, const char *k
     const pg_rules rules = pg_read_rules(&s, true);
     PG_PUSH(arena, scripts, ((pg_script){*name, rules, luaL_ref(lua, LUA_REGISTRYINDEX)}));
   }
+  merge_rules(arena, scripts);
   return scripts;
 }
 

@@ -14,12 +14,13 @@ end
 
 ---@generic T, U
 ---@param items T[]
----@param make fun(item: T, i: integer): U
+---@param make fun(item: T, i: integer, more: any): U
+---@param more? any
 ---@return U[]
-function abreast.each(items, make)
-  local made = {}
-  for i, item in ipairs(items) do
-    made[i] = make(item, i)
+function abreast.each(items, make, more)
+  local made = { (make(items[1], 1, more)) } -- Most have just one, and growing a table is slow.
+  for i = 2, #items do
+    made[i] = make(items[i], i, more)
   end
   return made
 end
@@ -27,9 +28,8 @@ end
 ---@param reduction Reduction
 ---@return fun(a: Value[], b: Value[]): Value[]
 function abreast.combine(reduction)
-  return function(a, b)
-    return abreast.each(a, function(value, i) return reduction.combine(value, b[i]) end)
-  end
+  local function pair(value, i, others) return reduction.combine(value, others[i]) end
+  return function(a, b) return abreast.each(a, pair, b) end
 end
 
 return abreast

@@ -1,3 +1,5 @@
+local NOTHING = {} -- Stands for a nil that was made.
+
 ---Returns `make` with a memory, so that asking twice for a value emits its code once.
 ---@generic T
 ---@param make fun(key: integer): T
@@ -5,7 +7,12 @@
 return function(make)
   local made = {}
   return function(key)
-    if not made[key] then made[key] = { make(key) } end
-    return made[key][1]
+    local value = made[key]
+    if value == nil then
+      value = make(key)
+      made[key] = value == nil and NOTHING or value
+    end
+    if value == NOTHING then return nil end
+    return value
   end
 end
