@@ -10,7 +10,7 @@ nan_flag.description = {
   test = "@may_have_met_nan()",
   finish = { "@set_mxcsr(callers);" },
   attribute = "__attribute__((noinline))",
-  cycles = 55,
+  cycles = 90, -- Measured on Zen 3, with the call.
 }
 
 -- Their clobbers keep a kernel's loads and stores, and so its maxima, between them.
