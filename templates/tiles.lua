@@ -14,6 +14,7 @@ local taps = require "templates.lib.taps"
 local tiling = require "templates.lib.tiling"
 
 local MOST_LOADS = 256 -- For one tile. Beyond, other templates do as well with less code.
+local SMALL_PIXEL_BYTES = 8 -- `rows` does better, by storing several at once.
 
 ---Whether one load can take a row of a window, and no other window has much use for it.
 ---@param p Pool
@@ -22,6 +23,7 @@ local MOST_LOADS = 256 -- For one tile. Beyond, other templates do as well with 
 local function holds_window_row(p, v)
   local x = p.x
   if p.ordered or x.is_binned or not known(p.inner) or not v:has "slide" then return false end
+  if p.inner * p.element_bytes <= SMALL_PIXEL_BYTES then return false end
   local span = x.extent * p.inner
   return x.size > 1 and x.extent <= x.stride + 1 and span <= v.lanes and 2 * span > v.lanes
 end

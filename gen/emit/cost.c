@@ -50,7 +50,7 @@ static int64_t bytes_of(const pg_call *call) {
  * keeps their stores from merging. */
 static double misalignment(const pg_call *call, const pg_machine *machine) {
   enum { WORD_BYTES = 4, WIDE_BYTES = 32 };
-  if (!machine->misaligned || !call->index || call->operation == PG_STORE_INDICES) return 0;
+  if (machine->misaligned == 0 || !call->index || call->operation == PG_STORE_INDICES) return 0;
   const int64_t element = pg_types[call->pointer->element].bytes, bytes = bytes_of(call);
   const int64_t ways = call->vector->ways;
   if (call->a && ways > 1 && pg_evaluate(call->pointer->way_step) * element >= PG_LINE_BYTES)

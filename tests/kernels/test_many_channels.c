@@ -21,7 +21,7 @@ static const struct {
     {"_rows_", "--k 3 --s 2 --pad 1 --dtype i8 --shape 2x5x37x16"},
     {"_rows_", "--op avg --k 4 --s 2 --pad 1 --ceil --shape 1x5x21x4"},
     {"_slid_", "--k 3x2 --s 2 --pad 1 --dtype u8 --shape 2x5x19x12"},
-    {"_slid_", "--op avg --k 3 --s 2 --pad 1 --dtype i8 --shape 1x5x12x5"},
+    {"_slid_", "--op avg --k 2 --pad 1 --shape 1x5x12x3"},
     /* Vectors of several registers. */
     {"_i8i16x", "--op avg --k 3 --s 1 --pad 1 --dtype i8 --clamp -100,90 --shape 1x7x9x71"},
     {"_i8i16x",
