@@ -192,8 +192,8 @@ return template {
       end)
     end
 
-    local direction = in_parts.direction(p)
-    if direction == "planes" then direction = nil end
+    -- The ring rolls down a whole plane, so where that would be divided, the channels are instead.
+    local direction = in_parts.direction_in_plane(p)
     if direction then in_parts.require_steps(b, p.inner, block) end
     each_plane(b, p, v, function(input, output)
       axis.steps(

@@ -49,7 +49,7 @@ return template {
   emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
     -- Both passes span the plane, so where that would be divided, the channels are instead.
-    local direction = in_parts.direction(p)
+    local direction = in_parts.direction_in_plane(p)
     local undivided = changed(p, { parts = 1 })
     local y, x = p.y, p.x
     local row, output_row = p.in_row, p.out_row
@@ -107,7 +107,7 @@ return template {
     end
 
     each_plane(b, p, v, function(input, output)
-      if not direction or direction == "planes" then return both_passes(input, output, p.inner) end
+      if not direction then return both_passes(input, output, p.inner) end
       b:assume("parts", p.inner ~= 1, "it has no channels to divide")
       in_parts.require_steps(b, p.inner, cell)
       axis.steps(

@@ -22,6 +22,14 @@ function parts.direction(p)
   return rows ~= 1 and "y" or p.x.output ~= 1 and "x" or "channels"
 end
 
+---The same, unless a part gets whole planes or layers.
+---@param p Pool
+---@return Direction?
+function parts.direction_in_plane(p)
+  local direction = parts.direction(p)
+  return direction ~= "planes" and direction ~= "z" and direction or nil
+end
+
 ---Whether nothing may be stored past the outputs of a tile, though a later tile would mend it.
 ---@param p Pool
 ---@return boolean

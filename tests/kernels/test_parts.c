@@ -76,10 +76,16 @@ Test(random_parts, on_threads_under_thread_sanitizer) {
 
 Test(parts, of_a_large_window_are_runs_of_channels, .init = enter_scratch_folder) {
   batch group = batch_start(&toolchain_avx2);
-  const pool_case spec = pool_case_parse("--k 9 --s 1 --pad 4 --layout nhwc --shape 1x11x12x67");
-  kernel *subject = batch_generate(&group, spec, "--parts --kernel separable");
-  cr_assert_not_null(subject);
-  call_in_parts(subject, "run_backwards", "i");
+  /* The second is divided by its layers, and so must not be by its channels too. */
+  const char *const pools[] = {"--k 9 --pad 4 --shape 1x11x12x259",
+                               "--k 2x3x3 --pad 0x1x1 --shape 1x6x3x3x259"};
+  const char *const kernels[] = {"separable_by2", "bands"};
+  for (size_t i = 0; i < COUNT(pools) * COUNT(kernels); i++) {
+    const pool_case spec = pool_case_parse(format("--s 1 --layout nhwc %s", pools[i / 2]));
+    kernel *subject = batch_generate(&group, spec, format("--parts --kernel %s", kernels[i % 2]));
+    cr_assert_not_null(subject);
+    call_in_parts(subject, "run_backwards", "i");
+  }
   batch_verify(&group);
 }
 
