@@ -36,7 +36,7 @@ local function tile_cases(b, p, a, size, index, body)
   local tiles = axis.count(a.output, size)
   local first_inner = axis.count(a.pad_before, a.stride * size)
   local unclipped = (a.input + a.pad_before - a.extent) // a.stride + 1
-  local past_inner = math.min(unclipped, a.output) // size
+  local past_inner = min(unclipped, a.output) // size --[[@as integer]]
   local has_inner = past_inner - first_inner > 1
   local function from(number)
     if has_inner and number == first_inner then number = past_inner end
@@ -93,7 +93,7 @@ return template {
       local block = min(math.max(lines * abreast.LINE_BYTES // p.element_bytes, v.lanes), p.inner)
       local cell = axis.count(block, v.lanes) * v.lanes
       local fits = p.stack_bytes // (slots * step * cell * v.lane_bytes)
-      if fits > 0 and (not variant or fits > math.min(p.x.extent, ENOUGH_COLUMNS)) then
+      if fits > 0 and (not variant or fits > min(p.x.extent, ENOUGH_COLUMNS)) then
         variant = {
           name = "by" .. cell // v.lanes,
           height = height,

@@ -116,7 +116,7 @@ local function as_one_run(walks)
   for i = #walks, 1, -1 do
     local walk = walks[i]
     if not known(walk.count) or walk.count > 1 and walk.step ~= count * step then return nil end
-    count = count * walk.count
+    count = count * walk.count --[[@as integer]]
   end
   return { name = "tap", count = count, step = step }
 end
@@ -170,7 +170,7 @@ end
 function taps.reduce(b, v, reduction, from, walks, parts, most)
   local short = not reduction.deepen and reduction.subtotals
   local run = short and as_one_run(walks)
-  if run and run.count > short.capacity then
+  if short and run and run.count > short.capacity then
     return in_streams(b, v, reduction, from, run, parts)
   end
   local loops, unrolled = taps.unroll(walks, most // #parts, false)
