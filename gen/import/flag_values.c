@@ -46,7 +46,15 @@ static const char *inside_brackets(pg_arena *arena, const char *text) {
   return inner && text[inner - 1] == ',' ? pg_copy(arena, text, inner - 1) : text;
 }
 
+/* Printed flags quote an open shape, and a shell leaves the quotes in `poolgen $flags`. */
+static const char *unquoted(pg_arena *arena, const char *text) {
+  const size_t length = strlen(text);
+  const bool is_quoted = length > 2 && *text == '\'' && text[length - 1] == '\'';
+  return is_quoted ? pg_copy(arena, text + 1, length - 2) : text;
+}
+
 pg_strings pg_split_list(pg_arena *arena, const char *text) {
+  text = unquoted(arena, text);
   const char *inside = inside_brackets(arena, text);
   if (inside) text = inside;
   pg_strings items = {0};
