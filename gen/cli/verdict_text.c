@@ -62,10 +62,7 @@ static void print_slices(pg_verdict_page *page, pg_arena *scratch, const pg_slic
 static void print_plan(pg_verdict_page *page, pg_arena *scratch, const pg_outcome *outcome) {
   pg_text *out = &page->details;
   const pg_rewrite *rewrite = outcome->rewrite;
-  const char *emitting = pg_is_direct(rewrite) ? ""
-                         : pg_pool_is_fixed(rewrite->whole)
-                             ? "; --split emits it"
-                             : "; --split emits it for a fixed shape";
+  const char *emitting = pg_is_direct(rewrite) ? "" : "; --split emits it";
   pg_appendf(out, "  plan: %s, %s, by %s%s\n", pg_pieces_text(scratch, rewrite),
              pg_exactness(rewrite), pg_join(scratch, rewrite->passes, ", "), emitting);
   const pg_plan *piece = outcome->pieces.items;
@@ -105,8 +102,11 @@ static void print_details(pg_verdict_page *page, pg_arena *scratch, const pg_out
 static const char *remark_on(pg_arena *arena, const pg_outcome *outcome) {
   const pg_rewrite *rewrite = outcome->rewrite;
   if (rewrite) {
-    return pg_format(arena, "%s (%s, %s)", pg_join(arena, rewrite->passes, ", "),
-                     pg_pieces_text(arena, rewrite), pg_exactness(rewrite));
+    bool is_limited = false;
+    PG_EACH(piece, outcome->pieces) is_limited |= piece->table.target_conditions.count > 0;
+    return pg_format(arena, "%s (%s, %s)%s", pg_join(arena, rewrite->passes, ", "),
+                     pg_pieces_text(arena, rewrite), pg_exactness(rewrite),
+                     is_limited ? " for some shapes" : "");
   }
   pg_strings rules = {0};
   PG_EACH(refusal, outcome->whole.broken) {

@@ -1,7 +1,6 @@
 #include "emit/entry.h"
 
 #include "base/words.h"
-#include "emit/printer.h"
 #include "spec/expr_print.h"
 
 static const char *without_comma(const char *list) { return *list ? list + 2 : "void"; }
@@ -38,13 +37,33 @@ static const pg_expr *with_conditions(pg_sizes *sizes, const pg_expr *all, pg_co
   return all;
 }
 
-static void print_refusals(pg_sizes *sizes, pg_conditions conditions) {
+static void print_refusals(pg_sizes *sizes, pg_conditions conditions, int refusal) {
   pg_arena *arena = sizes->out->arena;
   PG_EACH(condition, conditions) {
     pg_each_symbol(condition->need, pg_declare_size, sizes);
-    pg_append_code(sizes->out, 1, "if (%s) return -1;",
-                   pg_expr_text(arena, pg_not(arena, condition->need)));
+    pg_append_code(sizes->out, 1, "if (%s) return %d;",
+                   pg_expr_text(arena, pg_not(arena, condition->need)), refusal);
   }
+}
+
+void pg_print_dimensions(pg_text *out, const pg_pool *pool) {
+  for (int i = 0; i < PG_DIMENSIONS; i++) {
+    const char *name = pg_dimension_names[i];
+    if (pool->shape[i] == PG_OPEN)
+      pg_appendf(out, "  const ptrdiff_t %s = poolgen_dimension(size_%s);\n", name, name);
+  }
+}
+
+void pg_print_shape_checks(pg_sizes *sizes, int refusal) {
+  const pg_pool *pool = sizes->geometry->pool;
+  pg_print_dimensions(sizes->out, pool);
+  pg_text empty = pg_text_new(sizes->out->arena);
+  for (int i = 0; i < PG_DIMENSIONS; i++) {
+    if (pool->shape[i] == PG_OPEN)
+      pg_append_item(&empty, " || ", pg_format(empty.arena, "%s < 1", pg_dimension_names[i]));
+  }
+  pg_append_code(sizes->out, 1, "if (%s) return %d;", empty.data, refusal);
+  print_refusals(sizes, sizes->geometry->validity, refusal);
 }
 
 /* Only the shape can vary, so this asks far less than the table's predicates. */
@@ -54,17 +73,9 @@ static void print_chooser(pg_text *out, const pg_table *table) {
   pg_append(out, "\n/* Returns the number of the first kernel that supports a shape, or -1. */\n");
   pg_append_code(out, 0, "static int %s_choose(%s) {", pool->name,
                  without_comma(pg_open_dimensions(arena, pool, "size_t size_")));
-  pg_text empty = pg_text_new(arena);
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    if (pool->shape[i] != PG_OPEN) continue;
-    const char *name = pg_dimension_names[i];
-    pg_appendf(out, "  const ptrdiff_t %s = poolgen_dimension(size_%s);\n", name, name);
-    pg_append_item(&empty, " || ", pg_format(arena, "%s < 1", name));
-  }
-  pg_append_code(out, 1, "if (%s) return -1;", empty.data);
   pg_sizes sizes = {out, table->geometry, NULL, {0}};
-  print_refusals(&sizes, table->geometry->validity);
-  print_refusals(&sizes, table->target_conditions);
+  pg_print_shape_checks(&sizes, -1);
+  print_refusals(&sizes, table->target_conditions, -1);
   for (size_t i = 0; i < table->rows.count; i++) {
     const pg_row *row = &table->rows.items[i];
     const pg_expr *need = pg_constant(arena, 1);

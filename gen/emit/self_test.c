@@ -107,6 +107,7 @@ bool pg_self_test_add(pg_self_test *test, pg_arena *scratch, const pg_table *tab
 
 bool pg_self_test_add_entry(pg_self_test *test, pg_arena *scratch, const pg_geometry *geometry,
                             int64_t scratch_bytes, pg_strings *names, pg_error *error) {
+  if (!pg_pool_is_fixed(geometry->pool)) return true; /* Its memory is static. */
   const checked_pool checked = {geometry->pool,
                                 {&geometry, 1},
                                 entry_call(scratch, geometry->pool, ", poolgen_t->scratch", false),

@@ -7,21 +7,15 @@
 
 static const char *const tensor_names[PG_TENSORS] = {"in", "out"};
 
-int64_t pg_aligned_elements(const pg_pool *pool, int64_t count, int64_t alignment) {
-  const int64_t element = pg_types[pool->dtype].bytes;
-  const int64_t unit = (alignment + element - 1) / element;
-  return (count + unit - 1) / unit * unit;
-}
-
 /* The most that a staged slice takes of a tensor, in elements. */
-static int64_t staging_size(const pg_split *split, int tensor, int64_t alignment) {
+static int64_t staging_size(pg_arena *arena, const pg_split *split, int tensor, int64_t alignment) {
   int64_t most = 0;
   PG_EACH(slices, split->groups) {
     int64_t size = 1;
     for (int d = 0; d < PG_DIMENSIONS; d++) size *= slices->boxes[tensor].size[d];
     if (size > most) most = size;
   }
-  return pg_aligned_elements(split->whole, most, alignment);
+  return pg_aligned_elements(arena, split->whole, pg_constant(arena, most), alignment)->value;
 }
 
 static void print_copier(pg_text *out, const pg_pool *pool) {
@@ -106,10 +100,10 @@ static void print_group(pg_text *out, const pg_split *split, const pg_slices *sl
 
 pg_scratch_entry pg_split_entry(pg_arena *arena, const pg_split *split, int64_t alignment) {
   const pg_type_facts *type = &pg_types[split->whole->dtype];
-  pg_scratch_entry entry = {split->whole, 0, pg_text_new(arena), pg_text_new(arena), {0}};
+  pg_scratch_entry entry = pg_scratch_entry_new(arena, split->whole);
   if (split->staged) {
-    const int64_t input = staging_size(split, PG_INPUT, alignment);
-    entry.scratch_bytes = (input + staging_size(split, PG_OUTPUT, alignment)) * type->bytes;
+    const int64_t input = staging_size(arena, split, PG_INPUT, alignment);
+    entry.scratch_bytes = (input + staging_size(arena, split, PG_OUTPUT, alignment)) * type->bytes;
     print_copier(&entry.helpers, split->whole);
     PG_PUSH(arena, entry.names, pg_format(arena, "%s_copy", split->whole->name));
     pg_appendf(&entry.body,
@@ -118,43 +112,4 @@ pg_scratch_entry pg_split_entry(pg_arena *arena, const pg_split *split, int64_t 
   }
   PG_EACH(slices, split->groups) print_group(&entry.body, split, slices);
   return entry;
-}
-
-static const char *scratch_macro(pg_arena *arena, const pg_pool *pool) {
-  return pg_format(arena, "%s_SCRATCH_BYTES", pg_upper_case(arena, pool->name));
-}
-
-static void print_signature(pg_text *out, const pg_pool *pool, const char *end) {
-  const char *element = pg_types[pool->dtype].c_name;
-  pg_append_code(out, 0, "void %s(const %s *in, %s *out%s, void *scratch)%s", pool->name, element,
-                 element, pg_indices_text(out->arena, pool, "int64_t *"), end);
-}
-
-int64_t pg_stated_scratch(const pg_scratch_entry *entry) {
-  return entry->scratch_bytes ? entry->scratch_bytes : 1;
-}
-
-void pg_print_scratch_exports(pg_text *out, const pg_scratch_entry *entry) {
-  pg_appendf(out, "#define %s %" PRId64 " /* %s */\n", scratch_macro(out->arena, entry->pool),
-             pg_stated_scratch(entry),
-             entry->scratch_bytes ? "Aligned like the tensors."
-                                  : "Unused, as every slice is contiguous.");
-  print_signature(out, entry->pool, ";");
-  pg_appendf(out, "int %s_is_supported(void);\n", entry->pool->name);
-}
-
-void pg_print_scratch_entry(pg_text *out, const pg_scratch_entry *entry) {
-  pg_appendf(out, "%s\nint %s_is_supported(void) { return 1; }\n\n", entry->helpers.data,
-             entry->pool->name);
-  print_signature(out, entry->pool, " {");
-  pg_appendf(out, "%s%s}\n", entry->scratch_bytes ? "" : "  (void)scratch;\n", entry->body.data);
-}
-
-pg_strings pg_scratch_entry_names(pg_arena *arena, const pg_scratch_entry *entry) {
-  pg_strings names = {0};
-  PG_EACH(name, entry->names) PG_PUSH(arena, names, *name);
-  PG_PUSH(arena, names, entry->pool->name);
-  PG_PUSH(arena, names, pg_format(arena, "%s_is_supported", entry->pool->name));
-  PG_PUSH(arena, names, scratch_macro(arena, entry->pool));
-  return names;
 }

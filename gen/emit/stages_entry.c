@@ -1,102 +1,145 @@
 #include "emit/stages_entry.h"
 
-#include <inttypes.h>
+#include <string.h>
 
+#include "base/limits.h"
+#include "emit/entry.h"
+#include "emit/pad_stage.h"
 #include "spec/expr_print.h"
 
 /* Stages write to two areas in turn. A third is the scratch of those that run in slices. */
 enum { SLICES = 2, AREAS };
 static const char *const area_names[AREAS] = {"ping", "pong", "slices"};
 
-static int64_t inner_size(const pg_pool *pool) {
-  return pool->layout == PG_NHWC ? pool->shape[PG_C] : 1;
-}
+/* The sizes of a rewrite's tensors, in terms of the whole's open dimensions. */
+typedef struct {
+  const pg_rewrite *rewrite;
+  const pg_expr *input[PG_MAX_STAGES][PG_DIMENSIONS]; /* Of each stage. */
+  const pg_expr *area[AREAS];                         /* In elements, rounded up to stay aligned. */
+} tensors;
 
-static int64_t element_count(const pg_pool *pool) {
-  int64_t count = 1;
-  for (int d = 0; d < PG_DIMENSIONS; d++) count *= pool->shape[d];
-  return count;
-}
-
-static void print_pad_stage(pg_text *out, const pg_stage *stage) {
-  enum { LEVELS = 4 };
-  pg_arena *arena = out->arena;
-  const pg_pool *pool = stage->pool, result = pg_stage_result(stage);
-  const int64_t inner = inner_size(pool);
-  const int64_t row = pool->shape[PG_W] * inner;
-  const struct {
-    const char *name;
-    int64_t count, in_length, out_length, before;
-  } levels[LEVELS] = {{"plane", pool->shape[PG_N] * pool->shape[PG_C] / inner, 0, 0, 0},
-                      {"z", pool->shape[PG_D], pool->shape[PG_D], result.shape[PG_D],
-                       pool->window[PG_Z].pad_before},
-                      {"y", pool->shape[PG_H], pool->shape[PG_H], result.shape[PG_H],
-                       pool->window[PG_Y].pad_before},
-                      {"i", row, pool->row_pitch[0] ? pool->row_pitch[0] : row,
-                       result.shape[PG_W] * inner, pool->window[PG_X].pad_before * inner}};
-  const char *element = pg_types[pool->dtype].c_name;
-  pg_appendf(out, "\n/* Pads %s to %s with real zeros. */\n", pg_shape_text(arena, pool),
-             pg_shape_text(arena, &result));
-  pg_append_code(out, 0, "static void %s(const %s *in, %s *out) {", pool->name, element, element);
-  pg_append_code(out, 1, "for (ptrdiff_t i = 0; i < %" PRId64 "; i++) out[i] = %" PRId64 ";",
-                 element_count(&result), pg_pad_value(stage));
-  const pg_expr *from = pg_constant(arena, 0), *to = from;
-  int depth = 1;
-  for (int i = 0; i < LEVELS; i++) {
-    const char *name = levels[i].name;
-    from = pg_affine(arena, from, levels[i].in_length, 0);
-    to = pg_affine(arena, to, levels[i].out_length, levels[i].before);
-    if (levels[i].count == 1) continue;
-    pg_append_code(out, depth++, "for (ptrdiff_t %s = 0; %s < %" PRId64 "; %s++) {", name, name,
-                   levels[i].count, name);
-    const pg_expr *index = pg_unknown(arena, name, 0, levels[i].count - 1);
-    from = pg_add(arena, from, index);
-    to = pg_add(arena, to, index);
+/* The height that the second stage takes is h2. */
+static void follow_stage(pg_arena *arena, size_t index, tensors *t) {
+  const pg_pool *pool = t->rewrite->stages.items[index].pool;
+  const pg_expr **result = t->input[index + 1];
+  memcpy(result, t->input[index], sizeof t->input[index]);
+  for (int i = 0; i < PG_AXES; i++) {
+    const pg_axis axis =
+        pg_lay_out_axis(arena, pool, i, result[PG_H + i], pg_constant(arena, pool->ceil), NULL);
+    if (axis.output->symbol && axis.output->symbol != axis.input->symbol)
+      axis.output->symbol->hint =
+          pg_format(arena, "%s%zu", pg_dimension_names[PG_H + i], index + 2);
+    result[PG_H + i] = axis.output;
   }
-  pg_append_code(out, depth, "out[%s] = in[%s];", pg_expr_text(arena, to),
-                 pg_expr_text(arena, from));
-  while (depth--) pg_append_code(out, depth, "}");
 }
 
-/* Sets their sizes in elements, rounded up to stay aligned. */
-static void size_areas(pg_arena *arena, const pg_rewrite *rewrite, int64_t alignment,
-                       int64_t *sizes) {
-  const int64_t element = pg_types[rewrite->whole->dtype].bytes;
+static void make_room(pg_arena *arena, const pg_expr **area, const pg_expr *elements) {
+  *area = *area ? pg_binary(arena, PG_MAXIMUM, *area, elements) : elements;
+}
+
+static tensors tensors_of(pg_arena *arena, const pg_rewrite *rewrite, int64_t alignment) {
+  const pg_pool *whole = rewrite->whole->pool;
+  tensors t = {.rewrite = rewrite};
+  memcpy(t.input[0], rewrite->whole->dimension, sizeof t.input[0]);
+  for (size_t i = 0; i < rewrite->stages.count; i++) {
+    const pg_split *split = rewrite->stages.items[i].split;
+    if (split && split->staged) {
+      const int64_t bytes = pg_split_entry(arena, split, alignment).scratch_bytes;
+      make_room(arena, &t.area[SLICES], pg_constant(arena, bytes / pg_types[whole->dtype].bytes));
+    }
+    if (i + 1 == rewrite->stages.count) break;
+    follow_stage(arena, i, &t);
+    const pg_expr *elements = pg_constant(arena, 1);
+    for (int d = 0; d < PG_DIMENSIONS; d++)
+      elements = pg_binary(arena, PG_MULTIPLY, elements, t.input[i + 1][d]);
+    make_room(arena, &t.area[i % SLICES], elements);
+  }
+  for (int area = 0; area < AREAS; area++) {
+    if (!t.area[area]) continue;
+    t.area[area] = pg_define(arena, pg_format(arena, "%s_size", area_names[area]),
+                             pg_aligned_elements(arena, whole, t.area[area], alignment));
+  }
+  return t;
+}
+
+static const char *declared_text(pg_sizes *sizes, const pg_expr *size) {
+  pg_each_symbol(size, pg_declare_size, sizes);
+  return pg_expr_text(sizes->out->arena, size);
+}
+
+/* Returns ", n, h2" for the dimensions that a stage leaves open, and declares them. */
+static const char *open_arguments(pg_sizes *sizes, const tensors *t, size_t index) {
+  const pg_stage *stage = &t->rewrite->stages.items[index];
+  pg_text list = pg_text_new(sizes->out->arena);
+  for (int position = 0; position < pg_dimension_count(stage->pool); position++) {
+    const pg_dimension d = pg_dimension_at(stage->pool, position);
+    if (stage->pool->shape[d] != PG_OPEN) continue;
+    pg_appendf(&list, ", %s%s", stage->is_pad ? "" : "(size_t)",
+               declared_text(sizes, t->input[index][d]));
+  }
+  return list.data;
+}
+
+/* No size overflows: a stage accepts no tensor beyond half of what a pointer can span. */
+static void print_sizing(pg_text *out, const tensors *t) {
+  const pg_rewrite *rewrite = t->rewrite;
+  pg_sizes sizes = {out, rewrite->whole, NULL, {0}};
+  pg_print_shape_checks(&sizes, 0);
   for (size_t i = 0; i < rewrite->stages.count; i++) {
     const pg_stage *stage = &rewrite->stages.items[i];
-    const pg_pool result = pg_stage_result(stage);
-    int64_t needs[AREAS] = {0};
-    if (i + 1 < rewrite->stages.count) needs[i % SLICES] = element_count(&result);
-    if (stage->split && stage->split->staged)
-      needs[SLICES] = pg_split_entry(arena, stage->split, alignment).scratch_bytes / element;
-    for (int area = 0; area < AREAS; area++) {
-      const int64_t size = pg_aligned_elements(rewrite->whole, needs[area], alignment);
-      if (size > sizes[area]) sizes[area] = size;
-    }
+    if (stage->is_pad) continue;
+    pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", stage->pool->name,
+                   open_arguments(&sizes, t, i) + 2);
   }
+  pg_text sum = pg_text_new(out->arena);
+  for (int area = 0; area < AREAS; area++) {
+    if (!t->area[area]) continue;
+    pg_append_item(&sum, " + ",
+                   pg_format(out->arena, "(size_t)%s * sizeof(%s)",
+                             declared_text(&sizes, t->area[area]),
+                             pg_types[rewrite->whole->pool->dtype].c_name));
+  }
+  pg_append_code(out, 1, "return %s;", sum.data);
+}
+
+/* Returns where the last area ends. */
+static const pg_expr *print_areas(pg_sizes *sizes, const tensors *t) {
+  pg_arena *arena = sizes->out->arena;
+  const char *element = pg_types[sizes->geometry->pool->dtype].c_name;
+  const pg_expr *offset = pg_constant(arena, 0);
+  for (int area = 0; area < AREAS; area++) {
+    if (!t->area[area]) continue;
+    pg_each_symbol(offset, pg_declare_size, sizes);
+    pg_append_code(sizes->out, 1, "%s *%s = %s;", element, area_names[area],
+                   pg_offset_text(arena, pg_format(arena, "(%s *)scratch", element), offset));
+    offset = pg_add(arena, offset, t->area[area]);
+  }
+  return offset;
 }
 
 pg_scratch_entry pg_stages_entry(pg_arena *arena, const pg_rewrite *rewrite, int64_t alignment) {
-  const pg_type_facts *type = &pg_types[rewrite->whole->dtype];
-  pg_scratch_entry entry = {rewrite->whole, 0, pg_text_new(arena), pg_text_new(arena), {0}};
-  int64_t sizes[AREAS] = {0};
-  size_areas(arena, rewrite, alignment, sizes);
-  for (int area = 0; area < AREAS; area++) {
-    if (!sizes[area]) continue;
-    const pg_expr *offset = pg_constant(arena, entry.scratch_bytes / type->bytes);
-    pg_append_code(&entry.body, 1, "%s *%s = %s;", type->c_name, area_names[area],
-                   pg_offset_text(arena, pg_format(arena, "(%s *)scratch", type->c_name), offset));
-    entry.scratch_bytes += sizes[area] * type->bytes;
+  const pg_pool *whole = rewrite->whole->pool;
+  const tensors t = tensors_of(arena, rewrite, alignment);
+  pg_scratch_entry entry = pg_scratch_entry_new(arena, whole);
+  pg_sizes sizes = {&entry.body, rewrite->whole, NULL, {0}};
+  pg_print_dimensions(&entry.body, whole);
+  const pg_expr *end = print_areas(&sizes, &t);
+  if (pg_pool_is_fixed(whole)) {
+    entry.scratch_bytes = end->value * pg_types[whole->dtype].bytes;
+  } else {
+    print_sizing(&entry.sizing, &t);
   }
   const char *from = "in";
   for (size_t i = 0; i < rewrite->stages.count; i++) {
     const pg_stage *stage = &rewrite->stages.items[i];
     const char *to = i + 1 < rewrite->stages.count ? area_names[i % SLICES] : "out";
-    const char *more = !stage->split ? "" : stage->split->staged ? ", slices" : ", NULL";
+    const char *more = !stage->split          ? open_arguments(&sizes, &t, i)
+                       : stage->split->staged ? ", slices"
+                                              : ", NULL";
     pg_append_code(&entry.body, 1, "%s(%s, %s%s);", stage->pool->name, from, to, more);
     from = to;
     if (!stage->is_pad) continue;
-    print_pad_stage(&entry.helpers, stage);
+    pg_print_pad_stage(&entry.helpers, stage);
     PG_PUSH(arena, entry.names, stage->pool->name);
   }
   return entry;

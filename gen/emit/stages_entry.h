@@ -1,4 +1,4 @@
-/* The entry function of a rewrite of several stages, and its pad stages. The shape is fixed. */
+/* The entry function of a rewrite of several stages. */
 #ifndef PG_STAGES_ENTRY_H
 #define PG_STAGES_ENTRY_H
 

@@ -7,11 +7,8 @@ static bool refuse(const pg_target *target, pg_arena *scratch, const pg_outcome 
     pg_appendf(&text, "\n  %s", pg_refusal_text(scratch, refusal));
   PG_EACH(why, outcome->why_no_rewrite) pg_appendf(&text, "\n  %s", *why);
   if (outcome->rewrite) {
-    pg_appendf(&text, "\nIt runs in %s: --split emits them%s, and 'poolgen check' shows the plan.",
-               pg_pieces_text(scratch, outcome->rewrite),
-               pg_pool_is_fixed(outcome->rewrite->whole)
-                   ? ""
-                   : " for a fixed --shape, which sizes the scratch between them");
+    pg_appendf(&text, "\nIt runs in %s: --split emits them, and 'poolgen check' shows the plan.",
+               pg_pieces_text(scratch, outcome->rewrite));
   }
   if (outcome->nearest) {
     pg_appendf(&text, "\n--snap emits the nearest pool that it runs, but %s:\n  %s",
@@ -23,11 +20,10 @@ static bool refuse(const pg_target *target, pg_arena *scratch, const pg_outcome 
 bool pg_add_outcome(pg_unit *unit, pg_arena *scratch, const pg_outcome *outcome, pg_error *error) {
   const pg_rewrite *rewrite = outcome->rewrite;
   const bool needs_split = rewrite && !pg_is_direct(rewrite);
-  if (!pg_runs(outcome) ||
-      (needs_split && !(unit->options.split && pg_pool_is_fixed(rewrite->whole)))) {
+  if (!pg_runs(outcome) || (needs_split && !unit->options.split)) {
     return refuse(pg_last_target(unit->targets), scratch, outcome, error);
   }
-  if (needs_split && rewrite->whole->in_parts) {
+  if (needs_split && rewrite->whole->pool->in_parts) {
     return pg_bad_input(error, "--parts does not go with a pool that --split emits as %s",
                         pg_pieces_text(scratch, rewrite));
   }

@@ -29,6 +29,7 @@ bool pg_peel_pads(const pg_form *form, pg_peeling *peeling) {
   if (!pg_has_explicit_pads(pool) || pool->divisor == PG_BY_VALID) return false;
   *peeling = (pg_peeling){*pool, *pool};
   pg_pool *pad = &peeling->first, *rest = &peeling->rest;
+  pad->ceil = false;
   bool has_pads = false;
   for (int i = 0; i < PG_AXES; i++) {
     const pg_axis *axis = &form->axis[i];

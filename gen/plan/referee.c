@@ -63,10 +63,9 @@ bool pg_has_precedent(const pg_referee *referee, const pg_pool *pool, unsigned k
   return false;
 }
 
-bool pg_blames_window(const pg_referee *referee, const pg_pool *pool) {
+bool pg_blames(const pg_referee *referee, const pg_pool *pool, unsigned ways) {
   PG_EACH(precedent, referee->precedents) {
-    if (precedent->depends_on & (PG_IN_WINDOW | PG_IN_STRIDE) &&
-        !pg_differences(precedent->pool, pool)) {
+    if (precedent->depends_on & ways && !pg_differences(precedent->pool, pool)) {
       return true;
     }
   }

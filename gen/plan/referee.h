@@ -33,7 +33,7 @@ pg_ruling pg_rule_on(pg_referee *referee, const pg_pool *pool, pg_stage *stage);
 /* Whether a precedent refuses the pool whatever is changed in it, apart from `kept`. */
 bool pg_has_precedent(const pg_referee *referee, const pg_pool *pool, unsigned kept);
 
-/* Whether a rule that the pool breaks looks at its window or stride. */
-bool pg_blames_window(const pg_referee *referee, const pg_pool *pool);
+/* Whether a rule that the pool breaks looks at it in one of these ways. */
+bool pg_blames(const pg_referee *referee, const pg_pool *pool, unsigned ways);
 
 #endif

@@ -172,19 +172,32 @@ static void finish(search *s, const pg_pool *pool, const route *so_far) {
   }
 }
 
+static void explain_failure(const search *s, const pg_pool *pool, pg_strings *why_not) {
+  if (s->why_unsliced) PG_PUSH(s->arena, *why_not, s->why_unsliced);
+  const char *why_no_chain = pg_why_no_chain(pool);
+  if (why_no_chain && pg_blames(&s->referee, pool, PG_IN_WINDOW | PG_IN_STRIDE))
+    PG_PUSH(s->arena, *why_not, why_no_chain);
+  bool has_open_length = false;
+  for (int i = 0; i < PG_AXES; i++) has_open_length |= pool->shape[PG_H + i] == PG_OPEN;
+  const unsigned follow_from_lengths = (pg_slides(pool) ? 0U : PG_IN_KIND) |
+                                       (pool->padding == PG_PAD_EXPLICIT ? 0U : PG_IN_PADS) |
+                                       (pool->ceil ? PG_IN_CEIL : 0U);
+  if (has_open_length && pg_blames(&s->referee, pool, follow_from_lengths))
+    PG_PUSH(s->arena, *why_not,
+            "its windows depend on an open length, so a fixed --shape may help");
+}
+
 const pg_rewrite *pg_find_rewrite(pg_arena *arena, const pg_geometry *whole,
                                   const pg_target *target, pg_strings *why_not) {
   const pg_pool *pool = whole->pool;
   search s = {.arena = arena, .referee = pg_referee_for(arena, target, whole)};
   finish(&s, pool, &(route){.scale = 1});
   if (!s.best.count) {
-    const char *why_no_chain = pg_why_no_chain(pool);
-    if (s.why_unsliced) PG_PUSH(arena, *why_not, s.why_unsliced);
-    if (why_no_chain && pg_blames_window(&s.referee, pool)) PG_PUSH(arena, *why_not, why_no_chain);
+    explain_failure(&s, pool, why_not);
     return NULL;
   }
   pg_rewrite *rewrite = PG_NEW(arena, pg_rewrite);
-  *rewrite = (pg_rewrite){pool, {0}, s.best.passes, s.best.reassociates};
+  *rewrite = (pg_rewrite){whole, {0}, s.best.passes, s.best.reassociates};
   for (size_t i = 0; i < s.best.count; i++) {
     pg_stage *stage = &s.best.stages[i];
     if (s.best.count > 1) stage->pool->name = pg_format(arena, "%s_stage%zu", pool->name, i + 1);

@@ -17,7 +17,7 @@ typedef struct {
 } pg_stage;
 
 typedef struct {
-  const pg_pool *whole;
+  const pg_geometry *whole;
   PG_LIST(pg_stage) stages;
   pg_strings passes;
   bool reassociates; /* It regroups a float sum. Otherwise it is bit-exact. */
