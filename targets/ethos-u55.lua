@@ -56,7 +56,8 @@ return target {
     },
     {
       id = "max-stride",
-      when = "op == max && !" .. is_whole,
+      -- An open shape is better served by a chain than by the one size that is the window.
+      when = "op == max && !(known(h * w) && " .. is_whole .. ")",
       need = "sh <= 3 && sw <= 3",
       why = "a maximum steps by 3 at most",
       source = listed,
@@ -118,6 +119,7 @@ return target {
       set = { sh = "min(sh, 3)", sw = "min(sw, 3)" },
       why = "the stride shrinks to 3",
     },
+    limit.snap_divisor,
     limit.snap_rounding,
   },
 }

@@ -98,6 +98,6 @@ return target {
     limit.indices(header),
     limit.dense(header),
   },
-  snaps = { limit.snap_dilation, limit.snap_l2, limit.snap_rounding },
+  snaps = { limit.snap_dilation, limit.snap_l2, limit.snap_divisor, limit.snap_rounding },
   calls = calls,
 }

@@ -124,6 +124,7 @@ return target {
     },
     limit.snap_dilation,
     limit.snap_l2,
+    { when = "divisor == number", set = limit.snap_divisor.set, why = limit.snap_divisor.why },
     {
       when = "op == avg && !(" .. rounds_alike .. ")",
       set = { rounding = "scaled" },

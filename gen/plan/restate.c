@@ -76,6 +76,12 @@ static bool divide_by_kernel(const pg_form *form, pg_pool *pool) {
 
 /* --- Padding --- */
 
+/* Whether SAME gives the same windows as pads of `extent - 1` in all, at every length. It does if
+ * it needs them all, or if the only one is at the end, where it may lie idle. */
+static bool has_steady_pads(const pg_axis *axis, pg_padding padding) {
+  return axis->stride->value == 1 || axis->extent->value <= (padding == PG_PAD_SAME ? 2 : 1);
+}
+
 static bool spell_out_pads(const pg_form *form, pg_pool *pool) {
   if (!pg_slides(pool) || pool->padding == PG_PAD_EXPLICIT) return false;
   pool->padding = PG_PAD_EXPLICIT;
@@ -83,8 +89,7 @@ static bool spell_out_pads(const pg_form *form, pg_pool *pool) {
     const pg_axis *axis = &form->axis[i];
     const int64_t total = axis->extent->value - 1;
     const bool is_known = pg_is_known(axis->input);
-    /* At an open length, only a stride of 1 always needs the same pads. */
-    if (!is_known && axis->stride->value > 1 && total) return false;
+    if (!is_known && !has_steady_pads(axis, form->pool.padding)) return false;
     const int64_t before = (total + (form->pool.padding == PG_PAD_SAME_LOWER)) / 2;
     pool->window[i].pad_before = is_known ? axis->pad_before->value : before;
     pool->window[i].pad_after = is_known ? axis->pad_after->value : total - before;
@@ -102,7 +107,8 @@ static bool name_pads(const pg_form *form, pg_pool *pool) {
     const bool is_known = pg_is_known(axis->input);
     const int64_t total = window->pad_before + (is_known ? pg_reach(axis) : window->pad_after);
     if (window->pad_before != total / 2) return false;
-    if (!is_known && (window->stride > 1 || total != axis->extent->value - 1)) return false;
+    if (!is_known && (!has_steady_pads(axis, PG_PAD_SAME) || total != axis->extent->value - 1))
+      return false;
     window->pad_before = window->pad_after = 0;
   }
   return true;
@@ -208,7 +214,14 @@ static bool window_to_adaptive(const pg_form *form, pg_pool *pool) {
   return window_to_bins(form, pool) && pool->adaptive;
 }
 
-/* --- Strides that are never taken --- */
+/* --- Steps that are never taken --- */
+
+static bool drop_idle_dilation(const pg_form *form, pg_pool *pool) {
+  for (int i = 0; i < PG_AXES; i++) {
+    if (pg_is(form->axis[i].size, 1)) pool->window[i].dilation = 1;
+  }
+  return true;
+}
 
 typedef int64_t stride_choice(const pg_form *form, int index);
 
@@ -266,6 +279,7 @@ static const struct {
     {"same-to-pads", spell_out_pads},
     {"ceil-to-pads", ceil_to_pads},
     {"drop-idle-pads", drop_idle_pads},
+    {"idle-dilation", drop_idle_dilation},
     {"global-to-window", global_to_window},
     {"adaptive-to-window", adaptive_to_window},
     {"window-to-global", window_to_global},

@@ -3,13 +3,15 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "base/words.h"
 
 typedef struct {
   const pg_geometry *geometry;
   const pg_target *target;
   int64_t outputs[PG_DIMENSIONS];
   int64_t *trials;
-  bool is_hasty; /* It judges a split by its largest slice alone. */
+  pg_strings broken; /* The rules that the whole breaks. */
+  bool is_hasty;     /* It judges a split by its largest slice alone. */
 } slicer;
 
 /* Consecutive pieces of one dimension that are alike. */
@@ -90,15 +92,21 @@ static void set_strides(pg_split *split, int tensor, const int64_t *shape, int64
   }
 }
 
-/* Returns NULL if there would be too many slices. */
+/* Whether a slice has gaps in the tensors. One that is cut in any other way has one image. */
+static bool needs_staging(const slicer *s, const int64_t *size) {
+  const pg_pool *pool = s->geometry->pool;
+  const bool cuts_rows = size[PG_H] < s->outputs[PG_H];
+  if (size[PG_W] < s->outputs[PG_W] || (cuts_rows && pool->shape[PG_D] > 1)) return true;
+  if (pool->layout == PG_NHWC) return size[PG_C] < s->outputs[PG_C];
+  return size[PG_C] > 1 && (cuts_rows || size[PG_D] < s->outputs[PG_D]);
+}
+
+/* Returns NULL if the slices would have too many shapes. */
 static pg_split *split_into(pg_arena *arena, const slicer *s, const int64_t *size) {
   const pg_pool *pool = s->geometry->pool;
   runs along[PG_DIMENSIONS];
-  int64_t slices = 1;
   size_t groups = 1;
   for (pg_dimension d = 0; d < PG_DIMENSIONS; d++) {
-    slices *= rounded_up(s->outputs[d], size[d]);
-    if (slices > PG_MAX_SLICES) return NULL;
     along[d] = cut(arena, s, d, size[d]);
     groups *= along[d].count;
   }
@@ -106,9 +114,7 @@ static pg_split *split_into(pg_arena *arena, const slicer *s, const int64_t *siz
 
   pg_split *split = PG_NEW(arena, pg_split);
   split->whole = pool;
-  split->staged = size[PG_W] < s->outputs[PG_W] ||
-                  (pool->layout == PG_NHWC && size[PG_C] < s->outputs[PG_C]) ||
-                  (size[PG_H] < s->outputs[PG_H] && pool->shape[PG_D] > 1);
+  split->staged = needs_staging(s, size);
   set_strides(split, PG_INPUT, pool->shape, pg_field_of(s->geometry, "in_row")->value);
   set_strides(split, PG_OUTPUT, s->outputs, pg_field_of(s->geometry, "out_row")->value);
   for (size_t group = 0; group < groups; group++) {
@@ -141,17 +147,24 @@ static bool asks_about_order(const pg_target *target) {
   return false;
 }
 
-static bool is_accepted(const slicer *s, const pg_slices *slices) {
-  pg_arena scratch = {0};
+/* Sets `verdict`, or returns false if the slice is no valid pool. */
+static bool judge_slice(pg_arena *arena, const slicer *s, const pg_slices *slices,
+                        pg_verdict *verdict) {
   pg_error error;
-  pg_verdict verdict = {0};
   ++*s->trials;
   pg_pool pool = slices->pool;
   pool.is_only_judged = !asks_about_order(s->target);
-  const pg_geometry *slice = pg_geometry_of(&scratch, &pool, &error);
-  if (slice) pg_apply_rules(&scratch, s->target->rules, &slice->scope, &verdict);
+  const pg_geometry *slice = pg_geometry_of(arena, &pool, &error);
+  if (slice) pg_apply_rules(arena, s->target->rules, &slice->scope, verdict);
+  return slice != NULL;
+}
+
+static bool is_accepted(const slicer *s, const pg_slices *slices) {
+  pg_arena scratch = {0};
+  pg_verdict verdict = {0};
+  const bool is_valid = judge_slice(&scratch, s, slices, &verdict);
   pg_arena_free(&scratch);
-  return slice && !verdict.broken.count;
+  return is_valid && !verdict.broken.count;
 }
 
 static bool accepts_split(const slicer *s, const pg_split *split) {
@@ -203,8 +216,32 @@ static bool shrink_surely(const slicer *hasty, pg_dimension d, int64_t unit, int
          (try_size(&careful, size) == FITS || shrink(&careful, d, unit, size));
 }
 
+/* Whether the first slice breaks a rule that the whole does not. */
+static bool does_harm(const slicer *s, const int64_t *size) {
+  pg_arena scratch = {0};
+  pg_verdict verdict = {0};
+  const pg_split *split = split_into(&scratch, s, size);
+  bool harms = split && !judge_slice(&scratch, s, split->groups.items, &verdict);
+  PG_EACH(refusal, verdict.broken) harms |= pg_find(s->broken, refusal->id) < 0;
+  pg_arena_free(&scratch);
+  return harms;
+}
+
 /* Dimensions are cut in this order, as far as a slice is still a pool of the same kind. */
 static const pg_dimension cutting_order[PG_DIMENSIONS] = {PG_N, PG_C, PG_D, PG_H, PG_W};
+
+/* The cuts before the one that made the slices fit may have been of no help, or too deep. Images
+ * stay apart. */
+static void regrow(const slicer *s, int last_cut, const int64_t *units, int64_t *size) {
+  for (int i = last_cut - 1; i > 0; i--) {
+    const pg_dimension d = cutting_order[i];
+    int64_t larger[PG_DIMENSIONS];
+    memcpy(larger, size, sizeof larger);
+    larger[d] = lesser(2 * size[d], s->outputs[d]);
+    if (larger[d] > size[d] && try_size(s, larger) == FITS && shrink_surely(s, d, units[d], larger))
+      size[d] = larger[d];
+  }
+}
 
 /* Returns how many of them may be cut. If not all, sets `why`. */
 static int cuttable_dimensions(const pg_pool *pool, const char **why) {
@@ -235,17 +272,30 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
                geometry->axis[PG_X].output->value, geometry->axis[PG_Z].output->value},
               .is_hasty = true};
   s.trials = trials;
+  pg_verdict verdict = {0};
+  pg_apply_rules(arena, target->rules, &geometry->scope, &verdict);
+  PG_EACH(refusal, verdict.broken) PG_PUSH(arena, s.broken, refusal->id);
   const int cuttable = cuttable_dimensions(pool, why_not);
   /* Pieces that are whole vectors along the lanes come first, as they get vector kernels. */
   const pg_dimension along_lanes = pool->layout == PG_NHWC ? PG_C : PG_W;
   for (int64_t lanes = pg_widest_vector(target, pool->dtype); lanes >= 1; lanes /= 2) {
     int64_t size[PG_DIMENSIONS];
     memcpy(size, s.outputs, sizeof size);
+    int64_t units[PG_DIMENSIONS] = {1, 1, 1, 1, 1};
+    units[along_lanes] = lanes;
     for (int i = 0; i < cuttable; i++) {
       const pg_dimension d = cutting_order[i];
-      if (!shrink_surely(&s, d, d == along_lanes ? lanes : 1, size)) continue;
+      if (!shrink_surely(&s, d, units[d], size)) {
+        /* A rule may ask for a multiple, as of 8 channels. Images must be apart for a later cut. */
+        while (d != PG_N && size[d] < s.outputs[d] && does_harm(&s, size))
+          units[d] = size[d] = lesser(2 * size[d], s.outputs[d]);
+        continue;
+      }
+      regrow(&s, i, units, size);
+      const pg_split *split = split_into(arena, &s, size);
+      if (pg_total_slices(split) > PG_MAX_SLICES) break;
       *why_not = NULL;
-      return split_into(arena, &s, size);
+      return split;
     }
   }
   if (cuttable < PG_DIMENSIONS) return NULL;

@@ -33,6 +33,12 @@ limit.snap_dilation = {
 }
 
 ---@type Snap
+limit.snap_divisor = {
+  set = { divisor = "valid" },
+  why = "a mean counts only the taps inside the input",
+}
+
+---@type Snap
 limit.snap_rounding = {
   when = "op == avg && !requantises",
   set = { rounding = "tflite" },

@@ -114,7 +114,7 @@ static const unit timvx_unit = {"timvx", PLANAR, timvx, COUNT(timvx),
                                       BYTE_AVERAGE "--global",
                                       AVERAGE "--k 3 --s 2 --ceil --divisor padded")};
 static const unit ethos_unit = {"ethos-u55", "--dtype i8 --layout nhwc --shape 1x9x11x2", ethos,
-                                COUNT(ethos), POOLS(AVERAGE "--k 2x3 --s 4x6", "--k 4x5")};
+                                COUNT(ethos), POOLS(AVERAGE "--k 2x3 --s 4x6", AVERAGE "--k 4x5")};
 
 /* Returns the first report for a list with these lines. */
 static const cJSON *check_all(const unit *u, const char *lines) {
@@ -219,6 +219,18 @@ Test(accelerators, lattice) { check_unit(&lattice_unit); }
 Test(accelerators, nnapi) { check_unit(&nnapi_unit); }
 Test(accelerators, timvx) { check_unit(&timvx_unit); }
 Test(accelerators, ethos_u55) { check_unit(&ethos_unit); }
+
+Test(accelerators, general_models_pass_their_self_test) {
+  static const char *const targets[] = {"lattice", "nnapi", "timvx", "ethos-u55"};
+  for (size_t i = 0; i < COUNT(targets); i++) {
+    poolgen_output(
+        format("--target %s --general --general-for u8,nhwc --self-test -o general.c", targets[i]));
+    const outcome built = run("cc -std=c99 -Wall -Wextra -Werror general.c -o general -lm");
+    cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+    const outcome ran = run("./general");
+    cr_expect_eq(ran.status, EXIT_DONE, "%s: %s", targets[i], ran.out);
+  }
+}
 
 Test(accelerators, the_banner_says_that_it_is_a_model) {
   const char *source = poolgen_output("--target nnapi --k 2 " PLANAR);

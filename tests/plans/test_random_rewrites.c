@@ -109,7 +109,7 @@ Test(random_rewrites, on_random_limits) {
   static const char passes[] =
       "1d-to-2d divisor-to-valid divisor-to-padded divisor-to-kernel same-to-pads pads-to-same "
       "ceil-to-pads pads-to-ceil drop-idle-pads global-to-window window-to-global "
-      "adaptive-to-window window-to-adaptive idle-stride pad-stage chain slice";
+      "adaptive-to-window window-to-adaptive idle-stride idle-dilation pad-stage chain slice";
   rng source = property_source();
   tally seen = {.passes = ""};
   const size_t targets = property_count(TARGETS);

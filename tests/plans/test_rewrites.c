@@ -81,6 +81,10 @@ Test(rewrites, ceil_mode_and_same_become_pads) {
   expect_plan("nnapi", "--k 3 --s 2 --ceil", "ceil-to-pads", "--pad 0,0,1,1 --dtype");
   expect_plan("nnapi", "--k 2 --s 1 --pad same-lower", "same-to-pads", "--pad 1,1,0,0");
   expect_plan("lattice", "--k 2 --pad same --shape 1x1x7x7", "same-to-pads pads-to-ceil", "--ceil");
+  expect_plan("lattice", "--k 2 --pad same", "same-to-pads pads-to-ceil", "--ceil");
+  expect_no_plan("lattice", "--k 2 --pad same-lower");
+  expect_plan(target_that_needs("padding == same"), "--k 2 --ceil", "ceil-to-pads pads-to-same",
+              "--pad same");
   /* At some lengths, ceil mode drops a last window that pads would keep. */
   expect_no_plan("nnapi", "--k 2 --pad 1 --ceil");
 }
@@ -136,6 +140,33 @@ Test(rewrites, only_an_f32_average_is_split) {
   expect_no_plan(target, "--op avg --k 4 --s 2 --pad 1 --shape 1x1x8x8");
 }
 
+Test(rewrites, flags_may_keep_their_quotes) {
+  expect_text(json_text(check_pool("lattice", "--k 2 --shape \"'?x3x?x?'\"").report, "flags"),
+              "--shape '?x3x?x?'");
+}
+
+Test(rewrites, one_tap_has_no_dilation) {
+  expect_plan("nnapi", "--op avg --k 1x3 --dilation 2x1", "idle-dilation", "--s 1x3 --divisor");
+}
+
+Test(rewrites, an_open_shape_gets_a_chain_rather_than_a_single_size) {
+  expect_plan("ethos-u55", "--k 4 --dtype i8 --layout nhwc", "chain", "--s 2x2;--s 2x2");
+}
+
+Test(rewrites, says_where_a_fixed_shape_may_help) {
+  expect_text(joined(expect_no_plan("nnapi", "--op avg --global"), "no_plan"), "fixed --shape");
+  cr_expect_str_empty(joined(expect_no_plan("lattice", "--k 3 --ceil"), "no_plan"));
+}
+
+Test(rewrites, a_divisor_that_has_no_plan_has_a_nearest) {
+  static const char *const targets[] = {"nnapi", "timvx", "ethos-u55"};
+  for (size_t i = 0; i < COUNT(targets); i++) {
+    const cJSON *report =
+        expect_no_plan(targets[i], "--op avg --k 3 --divisor 7 --dtype i8 --layout nhwc");
+    expect_text(json_text(cJSON_GetObjectItem(report, "nearest"), "flags"), "--divisor valid");
+  }
+}
+
 Test(rewrites, one_dimension_becomes_two) {
   expect_plan("nnapi", "--k 3 --layout nhwc --shape 2x9x4", "1d-to-2d", "--shape 2x1x9x4");
 }
@@ -147,10 +178,10 @@ Test(rewrites, one_stage_is_emitted_as_it_is_and_named_in_the_banner) {
   verify_source(source, "pool", pool);
 }
 
-Test(rewrites, several_stages_need_split_and_a_fixed_shape) {
+Test(rewrites, several_stages_need_split) {
   EXPECT_REFUSAL("--target lattice --k 8 --shape 1x1x8x8", EXIT_TARGET_CANNOT, "3 stages",
                  "--split");
-  EXPECT_REFUSAL("--target lattice --k 8 --split", EXIT_TARGET_CANNOT, "fixed --shape");
+  EXPECT_REFUSAL("--target lattice --k 8", EXIT_TARGET_CANNOT, "3 stages", "--split");
   EXPECT_BAD_INPUT("--target lattice --k 8 --shape 1x1x8x8 --split --parts", "--parts");
   EXPECT_BAD_INPUT("--target aie --global --shape 1x1x100x100 --split --wrapper adf-buffer",
                    "in stages");

@@ -10,6 +10,34 @@ TestSuite(split, .init = enter_scratch_folder);
 
 enum { POOLS = 50, PLANS = 24 };
 
+/* Returns "n, h" for the open dimensions, each after `before`. */
+static const char *open_list(const pool_case *spec, const char *before) {
+  const char *list = "";
+  for (const char *letter = dimension_letters(&spec->pool); *letter; letter++) {
+    if (is_open(spec, *letter)) list = format("%s%s%s%c", list, *list ? ", " : "", before, *letter);
+  }
+  return list;
+}
+
+static const char *fixed_adapter(const pool_case *spec, size_t i) {
+  const char *type = element_type(spec->pool.dtype);
+  return format("static int case%zu_is_supported(void) { return WHOLE%zu_is_supported(); }\n"
+                "static void case%zu(const %s *in, %s *out%s) {\n"
+                "  WITH_SCRATCH(WHOLE%zu_SCRATCH_BYTES, WHOLE%zu(in, out%s, scratch));\n}\n",
+                i, i, i, type, type, spec->pool.indices ? ", int64_t *indices" : "", i, i,
+                spec->pool.indices ? ", indices" : "");
+}
+
+static const char *open_adapter(const pool_case *spec, size_t i) {
+  const char *type = element_type(spec->pool.dtype);
+  const char *parameters = open_list(spec, "size_t "), *sizes = open_list(spec, "");
+  return format("static int case%zu_is_supported(%s) { return WHOLE%zu_is_supported(%s); }\n"
+                "static int case%zu(const %s *in, %s *out, %s) {\n"
+                "  RETURN_WITH_SCRATCH(WHOLE%zu_SCRATCH_BYTES(%s),\n"
+                "                      WHOLE%zu(in, out, scratch, %s));\n}\n",
+                i, parameters, i, sizes, i, type, type, parameters, i, sizes, i, sizes);
+}
+
 /* Hides the scratch behind the ordinary signature. Returns false if the target has no plan. */
 static bool add_split(batch *group, const char *target, pool_case spec) {
   const size_t i = group->count;
@@ -18,18 +46,13 @@ static bool add_split(batch *group, const char *target, pool_case spec) {
   cr_assert_neq(made.status, EXIT_BAD_INPUT, "%s", describe(made));
   /* The harness knows the errors of one sum, and not those of an average of averages. */
   if (!contains(made.out, "_SCRATCH_BYTES") || contains(made.out, "reassociating")) return false;
-  const char *type = element_type(spec.pool.dtype);
   const char *name = format("case%zu", i);
   const char *file = format("%s.c", name);
-  write_file(file,
-             format("%s\n#include \"plans/scratch.h\"\n"
-                    "static int %s_is_supported(void) { return WHOLE%zu_is_supported(); }\n"
-                    "static void %s(const %s *in, %s *out%s) {\n"
-                    "  WITH_SCRATCH(WHOLE%zu_SCRATCH_BYTES, WHOLE%zu(in, out%s, scratch));\n}\n",
-                    made.out, name, i, name, type, type,
-                    spec.pool.indices ? ", int64_t *indices" : "", i, i,
-                    spec.pool.indices ? ", indices" : ""));
-  batch_adopt(group, file, name, spec)->origin = made.command;
+  write_file(file, format("%s\n#include \"plans/scratch.h\"\n%s", made.out,
+                          (*spec.open ? open_adapter : fixed_adapter)(&spec, i)));
+  kernel *added = batch_adopt(group, file, name, spec);
+  added->origin = made.command;
+  added->may_refuse = *spec.open && contains(target, ".lua"); /* It may limit the sizes. */
   return true;
 }
 
@@ -53,11 +76,49 @@ Test(split, random_stages) {
     const char *target = random_target(&source);
     pool_case spec = random_awkward_case(&source);
     if (one_in(&source, 4)) pad_rows_at_random(&source, &spec);
+    if (one_in(&source, 2)) open_at_random(&source, &spec);
     const outcome checked = poolgen(format("check --target %s %s", target, pool_case_flags(&spec)));
     if (!contains(checked.out, " stages") || contains(checked.out, "reassociating")) continue;
     cr_assert(add_split(&group, target, spec), "%s", describe(checked));
   }
   batch_verify(&group);
+}
+
+static pool_case opened(const char *flags, const char *open) {
+  pool_case spec = pool_case_parse(flags);
+  spec.open = open;
+  return spec;
+}
+
+Test(split, stages_take_every_open_shape_that_the_pool_has) {
+  batch group = batch_start(&toolchain_native);
+  cr_expect(add_split(&group, "lattice", opened("--k 8 --shape 1x2x17x9", ALL_OPEN)));
+  cr_expect(
+      add_split(&group, "lattice", opened("--k 16 --ceil --dtype u8 --shape 1x2x9x33", "hw")));
+  cr_expect(add_split(&group, "nnapi",
+                      opened("--op avg --k 3 --s 2 --pad 1 --ceil --divisor padded --dtype u8 "
+                             "--quant-in 1,77 --layout nhwc --shape 2x6x7x3",
+                             ALL_OPEN)));
+  batch_verify(&group);
+}
+
+Test(split, slices_are_cut_only_where_that_helps) {
+  static const char wide[] = "--k 2 --dtype i8 --shape 1x600x224x200";
+  write_file("unit.lua", "return target { version = 1, name = 'unit', rules = {\n"
+                         "{ id = 'size', need = 'h <= 6 && w <= 8', why = 'it is so' } } }\n");
+  expect_text(poolgen_output(format("check --target unit.lua %s", wide)), "950 slices");
+  batch group = batch_start(&toolchain_native);
+  cr_expect(add_split(&group, "unit.lua", pool_case_parse("--k 3 --s 2 --shape 2x3x13x7")));
+  cr_expect(add_split(&group, "unit.lua", pool_case_parse("--k 2 --shape 1x2x4x14x20")));
+  cr_expect(add_split(&group, "unit.lua", pool_case_parse("--k 2 --layout nhwc --shape 1x8x20x3")));
+  batch_verify(&group);
+}
+
+Test(split, a_cut_breaks_no_other_rule) {
+  write_file("unit.lua", "return target { version = 1, name = 'unit', rules = {\n"
+                         "{ id = 'lanes', need = 'c % 8 == 0', why = 'it is so' },\n"
+                         "{ id = 'line', need = 'w <= 8', why = 'it is so' } } }\n");
+  expect_text(poolgen_output("check --target unit.lua --k 2 --shape 1x24x10x16"), " 2 slices");
 }
 
 Test(split, stages_have_a_header_and_a_self_test) {
@@ -70,7 +131,8 @@ Test(split, stages_have_a_header_and_a_self_test) {
                      "--name c --op avg --k 3 --pad 1 --divisor kernel --dtype u8 --quant-in 1,77 "
                      "--layout nhwc --shape 1x3x4x4x5 --row-pitch 32,16\n"
                      "--name d --op avg --adaptive 2 --layout nhwc --shape 1x12x12x3\n"
-                     "--name e --op avg --k 2 --divisor padded --shape ?x1x4x4\n");
+                     "--name e --op avg --k 2 --divisor padded --shape ?x1x4x4\n"
+                     "--name f --op avg --k 9 --s 3 --pad 4 --divisor padded --shape 1x1x?x6\n");
   poolgen_output("--target unit.lua --pools list --split --self-test -o all.c --header all.h");
   write_file("both.c", "#include \"all.h\"\n#include \"all.c\"\n"
                        "char scratch[A_SCRATCH_BYTES + B_SCRATCH_BYTES + C_SCRATCH_BYTES];\n");
