@@ -141,8 +141,12 @@ Test(rewrites, only_an_f32_average_is_split) {
 }
 
 Test(rewrites, flags_may_keep_their_quotes) {
-  expect_text(json_text(check_pool("lattice", "--k 2 --shape \"'?x3x?x?'\"").report, "flags"),
-              "--shape '?x3x?x?'");
+  const char *flags = json_text(check_pool("lattice", "--k 2").report, "flags");
+  expect_text(flags, "'?x?x?x?'");
+  write_file("flags", flags);
+  write_file("feed.sh", "\"$1\" check --target lattice $(cat flags)\n");
+  cr_expect_str_eq(run("sh feed.sh '" POOLGEN_PATH "'").out,
+                   poolgen_output("check --target lattice --k 2"));
 }
 
 Test(rewrites, one_tap_has_no_dilation) {
