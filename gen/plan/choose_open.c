@@ -15,7 +15,7 @@ static const struct {
     {{1, 32, 28, 28, 8}, 28, 1},     {{1, 24, 24, 24, 8}, 64, 1},     {{1, 1024, 7, 7, 4}, 7, 2},
     {{1, 16, 8, 8, 4}, 8, 1},        {{1, 32, 1, 500, 1}, 500, 1},    {{1, 256, 3, 3, 2}, 3, 1},
     {{1, 256, 1, 1, 1}, 1, 0.5},     {{1, 16, 1, 1, 1}, 1, 0.1},      {{1, 4, 1, 1, 1}, 1, 0.1},
-    {{1, 3, 30, 30, 4}, 7, 1},       {{1, 1, 200, 200, 8}, 4096, 0.5}};
+    {{1, 3, 30, 30, 4}, 7, 2},       {{1, 1, 200, 200, 8}, 4096, 0.5}};
 
 enum { SAMPLES = PG_COUNT(samples), LARGE_WINDOW = 64 };
 
@@ -52,6 +52,10 @@ static bool accepts_everything(const pg_kernel *kernel) {
   return !kernel->verdict.conditions.count;
 }
 
+static bool is_general_vector_code(const pg_kernel *kernel) {
+  return accepts_everything(kernel) && kernel->vector->lanes > 1;
+}
+
 static bool exists(const pg_kernel *kernel) { return kernel != NULL; }
 
 static pg_row best_row(const pg_chooser *c, kernel_test *qualifies) {
@@ -64,10 +68,15 @@ static pg_row best_row(const pg_chooser *c, kernel_test *qualifies) {
   return best;
 }
 
-static void ensure_row(const pg_chooser *c, kernel_test *qualifies) {
+static bool has_row(const pg_chooser *c, kernel_test *qualifies) {
   PG_EACH(row, c->plan->table.rows) {
-    if (qualifies(row->kernel)) return;
+    if (qualifies(row->kernel)) return true;
   }
+  return false;
+}
+
+static void ensure_row(const pg_chooser *c, kernel_test *qualifies) {
+  if (has_row(c, qualifies)) return;
   pg_row row = best_row(c, qualifies);
   if (!row.kernel) return;
   PG_EACH(earlier, c->plan->table.rows) {
@@ -146,8 +155,21 @@ static double bytes_of(ranking rows) {
   return bytes;
 }
 
-/* Adds the row that saves most, until none saves anything. */
-static ranking improved(const pg_chooser *c, ranking all, ranking rows) {
+static bool slows_a_common_sample(ranking tried, ranking before) {
+  static const double COMMON = 2, TOLERANCE = 1.02;
+  for (size_t s = 0; s < SAMPLES; s++) {
+    const size_t now = taker_of(tried, s), then = taker_of(before, s);
+    if (samples[s].weight >= COMMON && then < before.count &&
+        tried.items[now]->at[s].cost.cycles > TOLERANCE * before.items[then]->at[s].cost.cycles) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/* Adds the row that saves most, until none saves anything. Common layers may not lose by that. */
+static ranking improved(const pg_chooser *c, ranking all, ranking first) {
+  ranking rows = first;
   const double budget = MOST_KERNELS_OF_CODE * (double)c->target->limits.code_bytes;
   for (bool has_changed = true; has_changed;) {
     pg_arena scratch = {0};
@@ -158,7 +180,9 @@ static ranking improved(const pg_chooser *c, ranking all, ranking rows) {
       for (size_t at = 0; at < rows.count; at++) {
         const ranking tried = with_row(&scratch, rows, at, *added);
         const double loss = loss_of(tried);
-        if (loss >= least || bytes_of(tried) > fmax(budget, bytes_of(rows))) continue;
+        if (loss >= least || bytes_of(tried) > fmax(budget, bytes_of(rows)) ||
+            slows_a_common_sample(tried, first))
+          continue;
         best = *added, best_place = at, least = loss;
       }
     }
@@ -224,6 +248,15 @@ static void cover_large_windows(const pg_chooser *c) {
   for (int i = PG_Y; i <= PG_X; i++) geometry->axis[i].size->symbol->sample = usual;
 }
 
+/* For what no sample stands for: vectors if there are any, else code for a single channel. */
+static void ensure_last_row(const pg_chooser *c) {
+  if (has_row(c, accepts_everything)) return;
+  use_sample(c->plan->table.geometry, 0);
+  ensure_row(c, is_general_vector_code);
+  use_sample(c->plan->table.geometry, SAMPLES - 1);
+  ensure_row(c, accepts_everything);
+}
+
 /* The last row is the most general, so those before it go, from the back, until the rest fit. */
 static void fit_program_memory(const pg_chooser *c) {
   pg_table *table = &c->plan->table;
@@ -242,7 +275,7 @@ bool pg_choose_open(const pg_chooser *c) {
   }
   add_rows_for_samples(c);
   if (c->plan->table.geometry->pool->generality == PG_ANY_PROBLEM) cover_large_windows(c);
-  ensure_row(c, accepts_everything);
+  ensure_last_row(c);
   /* --kernel may have left only kernels that suit no sample. */
   ensure_row(c, exists);
   fit_program_memory(c);
