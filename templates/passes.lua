@@ -32,7 +32,8 @@ return template {
     local band = ((buffer_rows - y.extent) // y.stride + 1) // size * size --[[@as integer]]
     b:assume("stack", band > 0, "its buffer outgrows the target's stack budget")
     b:assume("tile", at_most(size, y.output), ("it takes %d rows at a time"):format(size))
-    local buffer = b:buffer("buffer", v, ((band - 1) * y.stride + y.extent) * buffer_row)
+    local band_rows = (band - 1) * y.stride + y.extent --[[@as integer]]
+    local buffer = b:buffer("buffer", v, band_rows * buffer_row)
 
     ---@param input Pointer
     ---@param rows Index

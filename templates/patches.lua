@@ -136,7 +136,8 @@ return template {
       local down, across = axis.window(b, p, y, oy).clipped(), axis.window(b, p, x, ox).clipped()
       local from = b:at("from", input, down.first * p.in_row + across.first * p.inner)
       local steps = { taps.walk(y, down.count, p.in_row), taps.walk(x, across.count, p.inner) }
-      local totals = taps.reduce(b, v, reduction, from, steps, { { at = 0, count = p.inner } }, 1)
+      local part = { at = 0, slot = 0, count = p.inner, is_whole = false }
+      local totals = taps.reduce(b, v, reduction, from, steps, { part }, 1)
       local result = reduction.finish(totals[1], axis.divisor(p, down.weight, across.weight))
       v:store(output, oy * p.out_row + ox * p.inner, result, p.inner)
     end

@@ -7,16 +7,10 @@ local memo = require "templates.lib.memo"
 local open_tile = require "templates.lib.open_tile"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
+local spans_of = require "templates.lib.spans"
 
 local MOST_SHORT_VECTORS = 4 -- Of a row that is held whole.
-local MOST_PADS = 2 -- Each is a copy of the code for the start of a row.
 local MOST_LOADS = 128 -- For one tile.
-
----Some vectors of a row's outputs, and the vectors of the input that they need.
----@class Span: Stretch
----@field input Index Where those start.
----@field outputs integer
----@field inputs integer Elements, like `outputs`.
 
 ---@param p Pool
 ---@param v Vector
@@ -24,7 +18,7 @@ local MOST_LOADS = 128 -- For one tile.
 local function variants_of(p, v)
   local variants, y = {}, p.y
   local function add(name, height, vectors, shape)
-    if known(y.output) then height = math.min(height, y.output) end
+    height = math.min(height, known(y.output) or height)
     if p.unroll == "window" then height = 1 end
     if height > 1 and axis.reach(y, height) * vectors > MOST_LOADS then height = 1 end
     shape.name, shape.height = height .. name, height
@@ -47,11 +41,6 @@ local function variants_of(p, v)
   return variants
 end
 
----The least power of two from `count` up.
----@param count integer
----@return integer
-local function rounded_up(count) return count <= 1 and 1 or 2 * rounded_up((count + 1) // 2) end
-
 return template {
   rules = {
     rules.any_order,
@@ -71,91 +60,11 @@ return template {
   emit = function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes")
     local y, x, width, height = p.y, p.x, v.lanes, variant.height
-    local most_pad, most_past = axis.overhang(p, x)
-    local least_pad = most_pad - axis.most_of(x, most_pad - x.pad_before)
+    local spans = spans_of(b, p, v, variant)
     local lanes = lanes_of(v, reduction, x.clips_before or x.clips_after)
     local narrow = reduction.narrow
     if narrow and narrow.lanes ~= 2 * width then narrow = nil end
-    b:assume("borders", most_pad - least_pad < MOST_PADS, "its padding must be all but known")
     b:assume("tile", at_most(height, y.output), ("it takes %d rows at a time"):format(height))
-
-    local function inputs_for(outputs) return (outputs - 1) * x.stride + x.extent end
-
-    -- How many outputs and inputs the span that starts a row has. A short row has no other.
-    local leading, longest = (variant.width or 1) * width, variant.short and variant.short * width
-    local shortest = longest and longest - width + 1 or 1
-    if longest then
-      local why = ("it takes rows of %d to %d elements"):format(shortest, longest)
-      b:assume("width", both(at_most(shortest, x.input), at_most(x.input, longest)), why)
-      local outputs = (longest + most_pad + most_past - x.extent) // x.stride + 1
-      b:assume("width", outputs > 0, "the window must fit its vectors")
-      leading = math.min(rounded_up(outputs), axis.count(outputs, width) * width)
-    end
-
-    ---@param outputs integer
-    ---@param is_inside boolean
-    ---@param body fun(span: Span)
-    local function first_span(outputs, is_inside, body)
-      local function from(pad)
-        local inputs = longest or inputs_for(outputs) - pad
-        local span = { output = 0, input = 0, outputs = outputs, inputs = inputs, pad = pad }
-        span.real = is_inside and inputs or shortest
-        local function case() body(span) end
-        if pad == most_pad then return b:section(nil, case) end
-        b:when(equal(x.pad_before, pad), case, function() from(pad + 1) end)
-      end
-      from(least_pad)
-    end
-
-    ---@param ox Index
-    ---@param outputs integer
-    ---@param past integer How many of its inputs may lie past the row.
-    ---@return Span
-    local function later_span(ox, outputs, past)
-      local inputs, left = inputs_for(outputs), b:let("left", ox * x.stride - x.pad_before)
-      local span = { output = ox, input = left, outputs = outputs, inputs = inputs, pad = 0 }
-      span.real = math.max(inputs - past, 1)
-      return span
-    end
-
-    ---Takes one vector at a time, of which the last may be partial.
-    ---@param body fun(span: Span)
-    ---@param spares_masks? boolean
-    local function each_vector(body, spares_masks)
-      if longest then return first_span(leading, false, body) end
-      local rest = axis.count(most_pad, width * x.stride) * width
-      if rest > 0 then first_span(rest, false, body) end
-      if spares_masks and x.clips_after then
-        local first, inside = rest, (x.input + x.pad_before - x.extent + x.stride) // x.stride
-        rest = b:let("rest", max(inside // width * width, first))
-        b:loop("ox", first, rest, width, function(ox) body(later_span(ox, width, 0)) end)
-      end
-      local past = inputs_for(width)
-      b:loop("ox", rest, x.output, width, function(ox) body(later_span(ox, width, past)) end)
-    end
-
-    ---Takes two vectors at a time. The last two step back, so only they can be clipped.
-    ---@param body fun(span: Span)
-    local function each_pair(body)
-      local before, after = axis.count(most_pad, x.stride), axis.count(most_past, x.stride)
-      local least = leading + math.max(before, after)
-      b:assume("borders", math.max(before, after) <= width + 1, "a tile must hold a whole border")
-      b:assume("width", at_most(least, x.output), ("it needs rows of %d outputs"):format(least))
-      local first, last = before > 0 and leading or 0, b:let("last", x.output - leading)
-      if first > 0 then first_span(first, true, body) end
-      b:loop("ox", first, last - width, leading, function(ox) body(later_span(ox, leading, 0)) end)
-      local single = b:let("single", (last + (width - 1)) // leading * leading)
-      b:when(
-        both(at_most(first, single), less(single, last)),
-        function() body(later_span(single, width, 0)) end
-      )
-      b:section(nil, function() body(later_span(last, leading, most_past)) end)
-    end
-
-    local function each_span_of_tile(body)
-      if variant.width == 2 then return each_pair(body) end
-      each_vector(body, true)
-    end
 
     ---How many of `count` elements from `at` in the span lie inside the row.
     ---@param span Span
@@ -192,7 +101,7 @@ return template {
     ---@param output Pointer
     local function tile(oy, input, output)
       local down = open_tile.rows(b, p, reduction, y, oy, height, input, output)
-      each_span_of_tile(function(span)
+      spans.fastest(function(span)
         ---Reduces down the vectors of `loader`, which `load` turns into those of `v`.
         local function columns(loader, load)
           return memo(function(j)
@@ -238,7 +147,7 @@ return template {
     local function careful_row(oy, input, output)
       local rows = axis.window(b, p, y, oy).clipped()
       local to = b:at("to", output, oy * p.out_row)
-      each_vector(function(span)
+      spans.smallest(function(span)
         local totals, reals = {}, {}
         for j = 0, (span.inputs - 1) // width do
           reals[j] = real_count(span, j * width, width)
@@ -272,9 +181,9 @@ return template {
 
     -- From where a span starts, its loads may pass so many whole rows, and its stores so many.
     local step = narrow and narrow.lanes or width
-    local loaded = axis.count(longest or inputs_for(leading), step) * step
+    local loaded = axis.count(spans.inputs, step) * step
     local skew = variant.short and 0 or 1
-    local read, spilt = (loaded - 1) // x.input + skew, (leading - 1) // x.output + skew
+    local read, spilt = (loaded - 1) // x.input + skew, (spans.outputs - 1) // x.output + skew
     local unsafe = b:let("unsafe", max(read * axis.sharing_last(p, y), spilt))
 
     ---Runs `body` on each plane from `first`, with the number of its rows that tiles can take.
@@ -305,7 +214,7 @@ return template {
     each_plane(max(each - unsafe, 0), function(input, output, tiled)
       b:loop("oy", tiled, y.output, 1, function(oy) careful_row(oy, input, output) end)
     end)
-    local size = ("%dx%d outputs"):format(height, leading)
+    local size = ("%dx%d outputs"):format(height, spans.outputs)
     if v.ways > 1 then size = ("%s of %d planes"):format(size, v.ways) end
     return "whole vectors along the rows, in tiles of " .. size .. " with the windows unrolled"
   end,

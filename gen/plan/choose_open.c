@@ -52,10 +52,6 @@ static bool accepts_everything(const pg_kernel *kernel) {
   return !kernel->verdict.conditions.count;
 }
 
-static bool is_general_vector_code(const pg_kernel *kernel) {
-  return accepts_everything(kernel) && kernel->vector->lanes > 1;
-}
-
 static bool exists(const pg_kernel *kernel) { return kernel != NULL; }
 
 static pg_row best_row(const pg_chooser *c, kernel_test *qualifies) {
@@ -248,12 +244,12 @@ static void cover_large_windows(const pg_chooser *c) {
   for (int i = PG_Y; i <= PG_X; i++) geometry->axis[i].size->symbol->sample = usual;
 }
 
-/* For what no sample stands for: vectors if there are any, else code for a single channel. */
+/* For what no sample stands for. If that is scalar code, the smaller one for a single channel. */
 static void ensure_last_row(const pg_chooser *c) {
   if (has_row(c, accepts_everything)) return;
   use_sample(c->plan->table.geometry, 0);
-  ensure_row(c, is_general_vector_code);
-  use_sample(c->plan->table.geometry, SAMPLES - 1);
+  const pg_kernel *best = best_row(c, accepts_everything).kernel;
+  if (best && best->vector->lanes == 1) use_sample(c->plan->table.geometry, SAMPLES - 1);
   ensure_row(c, accepts_everything);
 }
 

@@ -20,26 +20,28 @@ function open_tile.suits(p, v)
   return is_plain and can_mask and is_small and not known(y.output * x.output)
 end
 
+---@alias Place any A Pointer on a track that points, and else an Index.
+
 ---Its taps are numbered by their distance from where the first window starts.
 ---@class OpenTile
 ---@field windows Window[] Their weights may be unknown.
----@field at table<integer, Pointer|Index> Where to load each tap.
----@field to (Pointer|Index)[] Where to store each result.
+---@field at table<integer, Place> Where to load each tap.
+---@field to Place[] Where to store each result.
 ---@field reduce fun(lanes: Index, tap: fun(i: integer): Value): fun(window: integer): Value
 
 ---How to get from one position along the axis to another, in the input or in the output.
 ---@class Track
 ---@field name string
----@field start Pointer|Index That of position 0.
+---@field start Place That of position 0.
 ---@field points? boolean Whether its places are pointers.
 ---@field step Index
 
 ---@param b Builder
 ---@param track Track
 ---@param number integer
----@param from Pointer|Index
+---@param from Place
 ---@param steps Index
----@return Pointer|Index
+---@return Place
 local function moved(b, track, number, from, steps)
   local name = track.name .. number
   if not track.points then return b:let(name, from + steps * track.step) end
@@ -64,6 +66,7 @@ function open_tile.along(b, p, reduction, a, output, count, from, to)
   -- Each place follows from the one before, as compilers would multiply for each.
   local latest
   local function place(i)
+    ---@type Index, Condition
     local position, is_inside = start + i, true
     if i < before then
       position, is_inside = max(position, 0), at_most(0, position)
@@ -78,7 +81,7 @@ function open_tile.along(b, p, reduction, a, output, count, from, to)
     end
     if is_inside == true then latest = i end
     if is_inside ~= true and (reduction.is_sum or a.dilation > 1) then
-      counts[i] = b:let("counts" .. i, is_inside or 0)
+      counts[i] = b:let("counts" .. i, (is_inside or 0) --[[@as Index]])
     end
   end
 

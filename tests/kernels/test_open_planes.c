@@ -50,6 +50,7 @@ Test(open_planes, avx2) {
       {"--op avg --k 3 --s 1 --pad 1", "ragged_4_short3_f32x8", over_widths},
       {"--op avg --k 2 --ceil --dtype u8", "ragged_1x1_u8i16x8x2", over_widths},
       {"--k 3 --dilation 2 --s 1 --pad 3,1,0,4", "ragged_1x1_f32x8", over_widths},
+      {"--k 1x19 --s 1 --pad 0x9", "ragged_1x1_f32x4x2", over_widths},
       {"--op avg --k 3 --s 1 --pad 1 --dtype i8 --layout nhwc", "patches_2x2_i8i16x16",
        over_channels},
       {"--k 3 --s 2 --pad 1 --dtype u8 --layout nhwc", "patches_1x2_short_u8x32", over_channels},
