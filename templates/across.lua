@@ -2,13 +2,12 @@
 -- share the results. Integers are summed in pairs as they widen: at stride 1, for the even and the
 -- odd outputs apart.
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
 local edges = require "templates.lib.edges"
 local in_parts = require "templates.lib.parts"
 local memo = require "templates.lib.memo"
+local row_tiles = require "templates.lib.row_tiles"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
-local tiling = require "templates.lib.tiling"
 
 local TILE_ROWS = 12
 local MOST_TAPS = 216 -- Across, in all that is written out: the two borders and a loop between.
@@ -53,7 +52,9 @@ local function by_pairs(b, p, reduction, stretch)
   local stride = p.x.stride
   local elements = axis.count(stretch.outputs * stride, 2) * 2
 
-  ---What is loaded from `at`: the first of each pair if `first`, and the second if `second`.
+  local all = {}
+
+  ---Numbers a load from `at`, of which each pair gives its `first`, its `second`, or both.
   local function term(at, first, second)
     local weights, is_whole = {}, true
     local skip = math.max(-at, 0)
@@ -66,7 +67,8 @@ local function by_pairs(b, p, reduction, stretch)
     end
     if count <= skip then return nil end
     local factors = not is_whole and narrow:splat(weights, "weights") or nil
-    return { at = at, skip = skip, count = count, weights = factors }
+    all[#all + 1] = { at = at, skip = skip, count = count, weights = factors }
+    return #all
   end
   local whole_pair = memo(function(at) return term(at, true, true) end)
 
@@ -88,7 +90,8 @@ local function by_pairs(b, p, reduction, stretch)
 
   return function(from, row, label)
     local loaded, sums = {}, {}
-    local value_of = memo(function(t)
+    local value_of = memo(function(index)
+      local t = all[index]
       loaded[t.at] = loaded[t.at]
         or edges.load(b, narrow, load, from, row + t.at, t.skip, t.count, "x" .. label)
       if not t.weights then return v:add_groups(loaded[t.at]) end
@@ -128,8 +131,9 @@ return template {
     end
     local rows, span = known(p.y.output), is_paired and 2 * v.lanes // p.x.stride or v.lanes
     local vectors = axis.count(p.x.output * p.inner, span)
-    local width = vectors <= 4 and p.x.output or math.max(1, 2 * span // p.inner)
-    local most = math.max(1, MOST_TAPS // (math.min(vectors, 4) * p.x.size * p.y.stride))
+    local width = vectors <= 4 and p.x.output or max(1, 2 * span // p.inner)
+    local taps = math.min(vectors, 4) * p.x.size * p.y.stride --[[@as integer]]
+    local most = math.max(1, MOST_TAPS // taps)
     local height = rows and rows <= most and rows or math.min(TILE_ROWS, axis.count(most, 3))
     return {
       { name = height .. "x" .. width, height = height, width = width, is_paired = is_paired },
@@ -145,10 +149,6 @@ return template {
     local parts = is_paired and 2 // x.stride or 1
     local stored = parts == 2 and assert(reduction.narrow) or v
     local span = stored.lanes
-    if reduction.is_sum then
-      local is_known = known(axis.divisor(p, 1, 1)) ~= nil
-      b:assume("divisors", is_known, "the divisor of each lane must be known in advance")
-    end
 
     local function combine(above, below)
       local sums = {}
@@ -175,37 +175,21 @@ return template {
         local function row(iy) return read(from, iy * p.in_row, iy) end
         return share(down.windows, y.dilation, row, combine)
       end)
-      for r, rows in ipairs(down.windows) do
-        -- A short vector may spill over outputs that are still to be written.
-        local is_in_order = r == #down.windows or #across.windows == x.output
-        local spare = is_in_order and not in_parts.forbid_spilling(p) and span or 0
+      for r = 1, #down.windows do
         for at = 0, outputs - 1, span do
           local values = {}
           for part, sum in ipairs(results(at)(r)) do
-            local divisors = {}
-            for lane = 1, reduction.is_sum and v.lanes or 0 do
-              local i = math.min(at + (lane - 1) * parts + part, outputs) - 1
-              divisors[lane] =
-                axis.divisor(p, rows.weight, across.windows[i // channels + 1].weight)
-            end
+            local divisors = row_tiles.divisors(p, reduction, down, across, r, at + part - 1, parts)
             values[part] = reduction.finish(sum, divisors)
           end
           local result = parts == 2 and stored:interleave(values[1], values[2], "both") or values[1]
-          local index = (down.offset + r - 1) * p.out_row + across.offset * channels + at
-          stored:store(to, index, result, math.min(span, outputs - at), spare)
+          row_tiles.store(p, stored, down, across, to, r, at, result)
         end
       end
     end
 
-    each_plane(b, p, v, function(input, output)
-      tiling.walk(b, p, y, variant.height, true, function(down)
-        tiling.walk(b, p, x, variant.width, false, function(across)
-          local from = b:at("from", input, down.input * p.in_row + across.input * channels)
-          local to = b:at("to", output, down.output * p.out_row + across.output * channels)
-          tile(down, across, from, to)
-        end)
-      end)
-    end)
+    local tiles = { height = variant.height, width = variant.width, peels = true }
+    row_tiles.each(b, p, reduction, tiles, tile)
     return ("lanes along the rows, across first by loads, in unrolled tiles of %s outputs"):format(
       variant.name
     )

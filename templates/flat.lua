@@ -63,7 +63,8 @@ return template {
 
   variants = function(p, v)
     local area = p.y.input * p.x.input * p.inner --[[@as integer]]
-    local room = math.min(MOST_VECTORS, p.code_instructions // (3 * (p.y.size + p.x.size) + 4))
+    local per_vector = 3 * (p.y.size + p.x.size) + 4 --[[@as integer]]
+    local room = math.min(MOST_VECTORS, p.code_instructions // per_vector)
     local best, least_cost = 1, math.huge
     for planes = 1, math.min(room * v.lanes // area, known(p.planes) or 1) do
       local vectors, is_whole = axis.count(planes * area, v.lanes), planes * area % v.lanes == 0
@@ -80,7 +81,8 @@ return template {
     in_parts.require(b, p, "planes")
     v:need "slide"
     local lanes, width = lanes_of(v, reduction, false), v.lanes
-    local channels, pitch = p.inner, p.in_row
+    local channels = p.inner --[[@as integer]]
+    local pitch = p.in_row --[[@as integer]]
     local length = variant.planes * p.in_layer --[[@as integer]]
 
     ---@param row Row
@@ -110,8 +112,8 @@ return template {
     end
 
     local function divisor_at(i)
-      local down = axis.known_window(p, p.y, i // pitch % p.y.input)
-      local across = axis.known_window(p, p.x, i // channels % p.x.input)
+      local down = axis.known_window(p, p.y, i // pitch % p.y.input --[[@as integer]])
+      local across = axis.known_window(p, p.x, i % pitch // channels)
       return axis.divisor(p, down.weight, across.weight)
     end
 

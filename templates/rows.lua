@@ -3,14 +3,13 @@
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
 local changed = require "templates.lib.changed"
-local each_plane = require "templates.lib.each_plane"
 local edges = require "templates.lib.edges"
 local lanes_of = require "templates.lib.lanes"
 local memo = require "templates.lib.memo"
 local in_parts = require "templates.lib.parts"
+local row_tiles = require "templates.lib.row_tiles"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
-local tiling = require "templates.lib.tiling"
 
 local SMALL_BUDGET = 500 -- In instructions. It may hold none of the usual tiles.
 local OPEN_ROW_VECTORS = 4 -- The rows of a 1-D pool tend to be long.
@@ -79,10 +78,6 @@ return template {
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local lanes, width = lanes_of(v, reduction, x.clips_before or x.clips_after), v.lanes
-    if reduction.is_sum then
-      local is_known = known(axis.divisor(p, 1, 1)) ~= nil
-      b:assume("divisors", is_known, "the divisor of each lane must be known in advance")
-    end
     local channels = p.inner --[[@as integer]]
     local is_ragged = x.input % width ~= 0 or x.output % width ~= 0
 
@@ -160,36 +155,19 @@ return template {
     ---@param to Pointer
     local function tile(down, across, from, to)
       local input_row, outputs = vertical(down, across, from), #across.windows * channels
-      for r, rows in ipairs(down.windows) do
+      for r = 1, #down.windows do
         local pooled = x.is_binned and lanes.pool_bins(input_row(r), across, channels)
           or lanes.pool_pixels(input_row(r), loaded, channels, outputs)
-        -- A short vector may spill over outputs that are still to be written.
-        local is_in_order = r == #down.windows or #across.windows == x.output
-        local spare = is_in_order and not in_parts.forbid_spilling(p) and width or 0
         for at = 0, outputs - 1, width do
-          local divisors, weight = {}, nil
-          for lane = 1, reduction.is_sum and width or 0 do
-            local columns = across.windows[(math.min(at + lane, outputs) - 1) // channels + 1]
-            divisors[lane] = columns.weight == weight and divisors[lane - 1]
-              or axis.divisor(p, rows.weight, columns.weight)
-            weight = columns.weight
-          end
+          local divisors = row_tiles.divisors(p, reduction, down, across, r, at, 1)
           local result = reduction.finish(assert(pooled.vector(at // width)), divisors)
-          local index = (down.offset + r - 1) * p.out_row + across.offset * channels + at
-          v:store(to, index, result, math.min(width, outputs - at), spare)
+          row_tiles.store(p, v, down, across, to, r, at, result)
         end
       end
     end
 
-    each_plane(b, p, v, function(input, output)
-      tiling.walk(b, p, y, variant.height, is_ragged, function(down)
-        tiling.walk(b, p, x, variant.width * width, false, function(across)
-          local from = b:at("from", input, down.input * p.in_row + across.input * channels)
-          local to = b:at("to", output, down.output * p.out_row + across.output * channels)
-          tile(down, across, from, to)
-        end)
-      end)
-    end)
+    local tiles = { height = variant.height, width = variant.width * width, peels = is_ragged }
+    row_tiles.each(b, p, reduction, tiles, tile)
     local columns = known(min(variant.width * width, x.output)) or width
     local size = ("%dx%d outputs"):format(variant.height, columns)
     if v.ways > 1 then size = ("%s of %d planes"):format(size, v.ways) end

@@ -25,7 +25,7 @@ end
 local function spans_of(x)
   local reach = (x.output - 1) * x.stride + x.extent - x.pad_before --[[@as integer]]
   local columns = math.min(reach, x.input --[[@as integer]])
-  local least = math.max(reach, columns + x.pad_before, x.output * x.stride)
+  local least = max(max(reach, columns + x.pad_before), x.output * x.stride)
   return columns, axis.count(least, x.stride) * x.stride
 end
 
@@ -38,7 +38,8 @@ end
 ---@param body fun(from: Pointer, to: Pointer)
 local function each_stack(b, p, v, rows, spills, body)
   local total, step = p.planes * p.y.output, rows * v.ways
-  local taken, given = p.y.stride * p.in_row, p.out_row
+  local taken = p.y.stride * p.in_row --[[@as integer]]
+  local given = p.out_row --[[@as integer]]
   local function stack(first, slack)
     local from = b:slice("from", b.input, first * taken, rows * taken, slack * taken)
     body(from, b:slice("to", b.output, first * given, rows * given, slack * given))
@@ -102,7 +103,8 @@ return template {
     local is_padded = x.clips_before or x.clips_after
     local lanes = lanes_of(v, reduction, is_padded)
     local columns, pitch = spans_of(x), variant.pitch
-    local rows, slots = variant.rows or y.output, pitch // x.stride
+    local rows = variant.rows or y.output --[[@as integer]]
+    local slots = pitch // x.stride
     local windows = {}
     for r = 1, rows do
       local taps = axis.known_window(p, y, variant.rows and 0 or r - 1)
@@ -113,7 +115,7 @@ return template {
 
     ---The reduced rows, end to end. Each lane stands for `group` elements.
     ---@param group integer
-    ---@param load fun(index: integer, skip: integer, count: integer, name: string): Value
+    ---@param load fun(index: Index, skip: integer, count: integer, name: string): Value
     ---@return Row
     local function stacked(group, load)
       local span = width * group
