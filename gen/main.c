@@ -5,6 +5,7 @@
 
 #include "base/words.h"
 #include "cli/commands.h"
+#include "cli/request.h"
 #include "cli/usage.h"
 
 static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
@@ -28,10 +29,7 @@ static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
   const char *nearest = pg_nearest(word, pg_command_names(arena));
   if (nearest)
     return pg_bad_input(error, "unknown command '%s'; did you mean '%s'?", word, nearest);
-  if (strstr(word, ".onnx") || strstr(word, ".tflite"))
-    return pg_bad_input(error, "unexpected '%s'; give a model with --model, or to 'poolgen layers'",
-                        word);
-  return pg_bad_input(error, "unexpected '%s'; see 'poolgen --help'", word);
+  return pg_refuse_operand(word, error);
 }
 
 int main(int argc, char **argv) {

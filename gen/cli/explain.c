@@ -1,5 +1,6 @@
 /* poolgen explain POOLS [--json]: each pool's geometry, its candidates, and what was chosen. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/words.h"
@@ -79,21 +80,47 @@ static void tell_candidate(page p, const pg_ranked *ranked) {
   pg_report_number(p.object, "stores", cost->stores, 0);
 }
 
+static bool is_excluded_alike(const pg_ranked *a, const pg_ranked *b) {
+  return b->excluded_by && strcmp(a->excluded_by->id, b->excluded_by->id) == 0 &&
+         strcmp(a->excluded_by->why, b->excluded_by->why) == 0;
+}
+
+/* Where one rule excludes most of a template's candidates, they are named once, as
+ * TARGET_TEMPLATE_*. Returns NULL for all but the first of those. */
+static const char *excluded_name(pg_arena *arena, pg_ranking ranking, const pg_ranked *ranked) {
+  const pg_recipe *recipe = &ranked->candidate->recipe;
+  size_t all = 0, alike = 0;
+  bool is_first = true;
+  PG_EACH(other, ranking) {
+    if (other->candidate->recipe.template != recipe->template) continue;
+    all++;
+    if (!is_excluded_alike(ranked, other)) continue;
+    alike++;
+    is_first &= other >= ranked;
+  }
+  if (alike == 1 || 2 * alike <= all) return ranked->candidate->name;
+  return is_first ? pg_format(arena, "%s_%s_*", recipe->target->identifier, recipe->template->name)
+                  : NULL;
+}
+
 /* There are many, so those with one reason share a paragraph. */
 static void list_excluded(page p, pg_ranking ranking) {
   pg_strings reasons = {0};
   PG_LIST(pg_text) names = {0};
   PG_EACH(ranked, ranking) {
     const pg_refusal *rule = ranked->excluded_by;
-    if (!rule) continue;
+    const char *name = rule ? excluded_name(p.arena, ranking, ranked) : NULL;
+    if (!name) continue;
     const char *reason = pg_format(p.arena, "%s: %s", rule->id, rule->why);
     if (pg_find(reasons, reason) < 0) {
       PG_PUSH(p.arena, reasons, reason);
       PG_PUSH(p.arena, names, pg_text_new(p.arena));
     }
-    pg_append_item(&names.items[pg_find(reasons, reason)], ", ", ranked->candidate->name);
+    pg_append_item(&names.items[pg_find(reasons, reason)], ", ", name);
   }
-  if (reasons.count) pg_append(p.text, "\n  Excluded, by rule\n");
+  if (reasons.count)
+    pg_append(p.text,
+              "\n  Excluded, by rule (* is all of a template that is not named elsewhere)\n");
   for (size_t i = 0; i < reasons.count; i++) {
     pg_append_wrapped(p.text, "    ", "      ", reasons.items[i]);
     pg_append_wrapped(p.text, "        ", "        ", names.items[i].data);

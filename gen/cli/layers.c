@@ -25,10 +25,6 @@ static void print_list(pg_text *out, const pg_model *model) {
   }
 }
 
-static void add_text(pg_arena *arena, cJSON *object, const char *key, const char *text) {
-  cJSON_AddStringToObject(object, key, pg_valid_utf8(arena, text));
-}
-
 static void add_notes(pg_arena *arena, cJSON *object, pg_strings notes) {
   cJSON *list = cJSON_AddArrayToObject(object, "notes");
   PG_EACH(note, notes) cJSON_AddItemToArray(list, cJSON_CreateString(pg_valid_utf8(arena, *note)));
@@ -37,21 +33,15 @@ static void add_notes(pg_arena *arena, cJSON *object, pg_strings notes) {
 static void print_json(pg_text *out, const pg_model *model) {
   cJSON *document = pg_json_document();
   cJSON *pools = cJSON_AddArrayToObject(document, "pools");
-  cJSON *left_out = cJSON_AddArrayToObject(document, "left_out");
+  pg_add_left_out(document, model);
   add_notes(out->arena, document, model->notes);
   PG_EACH(layer, model->layers) {
+    if (layer->refusal) continue;
     pg_arena scratch = {0};
-    cJSON *object = pg_json_add_object(layer->refusal ? left_out : pools);
-    add_text(&scratch, object, "source", layer->source_name);
-    add_text(&scratch, object, "operator", layer->kind);
-    add_text(&scratch, object, "place", layer->place);
-    if (layer->refusal) {
-      add_text(&scratch, object, "why", layer->refusal);
-    } else {
-      add_text(&scratch, object, "name", layer->pool.name);
-      add_text(&scratch, object, "flags", pg_pool_flags(&scratch, &layer->pool));
-      add_notes(&scratch, object, layer->notes);
-    }
+    cJSON *object = pg_add_layer_json(pools, layer);
+    cJSON_AddStringToObject(object, "name", layer->pool.name);
+    cJSON_AddStringToObject(object, "flags", pg_pool_flags(&scratch, &layer->pool));
+    add_notes(&scratch, object, layer->notes);
     pg_arena_free(&scratch);
   }
   pg_json_finish(out, document);

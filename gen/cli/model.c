@@ -27,6 +27,27 @@ void pg_warn_about_model(const char *path, const pg_model *model) {
   pg_arena_free(&arena);
 }
 
+static void add_text(cJSON *object, const char *key, const char *text) {
+  pg_arena scratch = {0};
+  cJSON_AddStringToObject(object, key, pg_valid_utf8(&scratch, text));
+  pg_arena_free(&scratch);
+}
+
+cJSON *pg_add_layer_json(cJSON *list, const pg_layer *layer) {
+  cJSON *object = pg_json_add_object(list);
+  add_text(object, "source", layer->source_name);
+  add_text(object, "operator", layer->kind);
+  add_text(object, "place", layer->place);
+  return object;
+}
+
+void pg_add_left_out(cJSON *document, const pg_model *model) {
+  cJSON *list = cJSON_AddArrayToObject(document, "left_out");
+  PG_EACH(layer, model->layers) {
+    if (layer->refusal) add_text(pg_add_layer_json(list, layer), "why", layer->refusal);
+  }
+}
+
 const char *pg_lack_of_pools(const pg_model *model) {
   PG_EACH(layer, model->layers) {
     if (!layer->refusal) return NULL;
@@ -56,19 +77,19 @@ static bool leave_out_unserved(pg_arena *arena, const char *name, pg_model *mode
   return true;
 }
 
-bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_pools *pools, pg_error *error) {
+bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_model *model, pg_pools *pools,
+                         pg_error *error) {
   const char *path = flags->value[PG_FLAG_MODEL];
-  pg_model model;
   if (flags->value[PG_FLAG_POOLS]) return pg_bad_input(error, "give --model or --pools, not both");
-  if (!pg_load_model(arena, flags, path, &model, error) ||
-      !leave_out_unserved(arena, flags->value[PG_FLAG_WRAPPER], &model, error)) {
+  if (!pg_load_model(arena, flags, path, model, error) ||
+      !leave_out_unserved(arena, flags->value[PG_FLAG_WRAPPER], model, error)) {
     return false;
   }
-  pg_warn_about_model(path, &model);
-  PG_EACH(layer, model.layers) {
+  pg_warn_about_model(path, model);
+  PG_EACH(layer, model->layers) {
     if (!layer->refusal) PG_PUSH(arena, *pools, layer->pool);
   }
-  const char *lack = pg_lack_of_pools(&model);
+  const char *lack = pg_lack_of_pools(model);
   if (lack && !pg_may_lack_pools(flags)) return pg_bad_input(error, "%s: %s", path, lack);
   if (lack) (void)fprintf(stderr, "poolgen: warning: %s: %s\n", path, lack);
   return true;

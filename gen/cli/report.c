@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "cli/model.h"
+
 bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind, pg_report *report,
                      pg_error *error) {
   static const pg_flag for_emitting[] = {PG_FLAG_HEADER,      PG_FLAG_DEPFILE, PG_FLAG_SHARDS,
@@ -10,8 +12,7 @@ bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind
   static const pg_flag for_files[] = {PG_FLAG_OUTPUT, PG_FLAG_COUNT};
   const char *command = pg_format(arena, "'poolgen %s'", flags->operands.items[0]);
   *report = (pg_report){.as_json = flags->value[PG_FLAG_JSON], .text = pg_text_new(arena)};
-  if (flags->operands.count > 1)
-    return pg_bad_input(error, "unexpected '%s'", flags->operands.items[1]);
+  if (flags->operands.count > 1) return pg_refuse_operand(flags->operands.items[1], error);
   if (!pg_refuse_flags(flags, command, for_emitting, error) ||
       (kind != PG_OF_KERNELS_WITH_FILE && !pg_refuse_flags(flags, command, for_files, error)) ||
       !pg_read_request(arena, flags, kind == PG_OF_VERDICTS, &report->request, error)) {
@@ -21,6 +22,7 @@ bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind
   cJSON_AddStringToObject(report->document, "target",
                           pg_targets_name(arena, report->request.targets));
   report->pools = cJSON_AddArrayToObject(report->document, "pools");
+  if (flags->value[PG_FLAG_MODEL]) pg_add_left_out(report->document, &report->request.model);
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/request.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/model.h"
 #include "cli/tuned.h"
@@ -30,8 +31,9 @@ bool pg_read_request(pg_arena *arena, const pg_flags *flags, bool wants_only_ver
                           .wants_only_verdicts = wants_only_verdicts};
   const pg_target_use use = wants_only_verdicts ? PG_FOR_RULES : PG_FOR_KERNELS;
   return read_targets(arena, flags, use, request, error) &&
-         (flags->value[PG_FLAG_MODEL] ? pg_read_model_pools
-                                      : pg_read_pools)(arena, flags, &request->pools, error) &&
+         (flags->value[PG_FLAG_MODEL]
+              ? pg_read_model_pools(arena, flags, &request->model, &request->pools, error)
+              : pg_read_pools(arena, flags, &request->pools, error)) &&
          pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error) &&
          (use == PG_FOR_KERNELS || !any_needs_kernels(request) ||
           read_targets(arena, flags, PG_FOR_KERNELS, request, error));
@@ -68,6 +70,13 @@ bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handle
   }
   if (has_library) pg_close_library(&library);
   return going;
+}
+
+bool pg_refuse_operand(const char *word, pg_error *error) {
+  const bool is_model = strstr(word, ".onnx") || strstr(word, ".tflite");
+  return pg_bad_input(error, "unexpected '%s'; %s", word,
+                      is_model ? "give a model with --model, or to 'poolgen layers'"
+                               : "see 'poolgen --help'");
 }
 
 bool pg_refuse_flags(const pg_flags *flags, const char *command, const pg_flag *refused,

@@ -2,6 +2,7 @@
 #ifndef PG_REQUEST_H
 #define PG_REQUEST_H
 
+#include "import/layers.h"
 #include "import/pool_list.h"
 #include "plan/judge.h"
 
@@ -9,6 +10,7 @@ typedef struct {
   pg_targets targets;
   pg_strings target_files; /* The user's descriptions, and the modules that they require. */
   pg_pools pools;
+  pg_model model;           /* Empty without --model. */
   bool snaps;               /* A pool that cannot run gives way to its nearest, with a warning. */
   bool wants_only_verdicts; /* Kernels are built only where the verdict depends on them. */
 } pg_request;
@@ -23,6 +25,9 @@ typedef bool pg_outcome_handler(void *context, pg_arena *scratch, const pg_outco
 /* Judges each pool in turn, until that or `handle` fails. */
 bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
                    void *context, pg_error *error);
+
+/* Fails for a word that no command takes. */
+bool pg_refuse_operand(const char *word, pg_error *error);
 
 /* Fails if one of `refused`, a list that ends with PG_FLAG_COUNT, was given to `command`. */
 bool pg_refuse_flags(const pg_flags *flags, const char *command, const pg_flag *refused,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -82,6 +83,13 @@ bool pg_integer_value(const pg_flag_reader *r, pg_flag flag, const char *text, i
   if (*value > high)
     return pg_refuse_value(r, flag, "%s is too large; the limit is %" PRId64, text, high);
   return true;
+}
+
+bool pg_size_value(const pg_flag_reader *r, pg_flag flag, const char *text, int64_t *size) {
+  *size = PG_OPEN;
+  if (strcmp(text, "None") == 0 || strcmp(text, "-1") == 0)
+    return pg_refuse_value(r, flag, "%s is not a size; write ? to leave a dimension open", text);
+  return strcmp(text, "?") == 0 || pg_integer_value(r, flag, text, 1, PG_MAX_DIMENSION, size);
 }
 
 bool pg_is_word(const char *value) { return value && isalpha((unsigned char)*value); }

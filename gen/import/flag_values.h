@@ -22,6 +22,9 @@ bool pg_choice_value(const pg_flag_reader *r, pg_flag flag, const char *const *w
 bool pg_integer_value(const pg_flag_reader *r, pg_flag flag, const char *text, int64_t low,
                       int64_t high, int64_t *value);
 
+/* One dimension of a shape: PG_OPEN for a ?. */
+bool pg_size_value(const pg_flag_reader *r, pg_flag flag, const char *text, int64_t *size);
+
 /* Splits "3x2", "3,2", "(3, 2)", "[3, 2]" or "(3,)". */
 pg_strings pg_split_list(pg_arena *arena, const char *text);
 

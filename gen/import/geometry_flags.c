@@ -57,13 +57,7 @@ static bool read_shape(const pg_flag_reader *r) {
   const pg_strings items = pg_split_list(r->arena, r->value[PG_FLAG_SHAPE]);
   for (size_t i = 0; i < items.count; i++) {
     int64_t *size = &r->pool->shape[pg_dimension_at(r->pool, (int)i)];
-    if (strcmp(items.items[i], "?") == 0) continue;
-    if (strcmp(items.items[i], "None") == 0 || strcmp(items.items[i], "-1") == 0) {
-      return pg_refuse_value(r, PG_FLAG_SHAPE,
-                             "%s is not a size; write ? to leave a dimension open", items.items[i]);
-    }
-    if (!pg_integer_value(r, PG_FLAG_SHAPE, items.items[i], 1, PG_MAX_DIMENSION, size))
-      return false;
+    if (!pg_size_value(r, PG_FLAG_SHAPE, items.items[i], size)) return false;
   }
   return true;
 }

@@ -7,7 +7,7 @@
 
 /* One shape of --input-shape. */
 typedef struct {
-  const char *input;      /* Its name in the model; NULL stands for the model's only input. */
+  const char *input;      /* Its name in the model; NULL if it was not given. */
   PG_LIST(int64_t) sizes; /* Up to PG_MAX_DIMENSION each; PG_OPEN for a ?. */
 } pg_input_shape;
 
@@ -31,9 +31,19 @@ typedef struct {
 } pg_layer;
 
 typedef struct {
-  PG_LIST(pg_layer) layers; /* In graph order. */
-  pg_strings notes;         /* About the whole model. */
+  PG_LIST(pg_layer) layers;          /* In graph order. */
+  pg_strings notes;                  /* About the whole model. */
+  size_t other_reductions;           /* Means and maxima that are not pooling, */
+  pg_strings first_other_reductions; /* and the texts of a few. */
 } pg_model;
+
+/* Returns "MaxPool 'stem' (node 4)", fit to be shown. */
+const char *pg_layer_text(pg_arena *arena, const pg_layer *layer);
+
+void pg_count_other_reduction(pg_arena *arena, pg_model *model, const pg_layer *reduction);
+
+/* Adds a note that names those, if there are any. */
+void pg_note_other_reductions(pg_arena *arena, pg_model *model);
 
 /* Adds to `model`, which starts zeroed and must not point into `bytes`. Fails for a damaged file,
  * or for options that do not fit the model, with a message that leaves out the file's name. */

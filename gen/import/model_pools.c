@@ -4,30 +4,21 @@
 
 #include "base/limits.h"
 #include "base/map.h"
-#include "base/printable.h"
 #include "import/flag_values.h"
 #include "import/model_file.h"
 #include "import/names.h"
 #include "import/pool_list.h"
 #include "spec/geometry.h"
 
-const char *pg_layer_text(pg_arena *arena, const pg_layer *layer) {
-  const char *name = layer->source_name;
-  return pg_printable(arena, *name ? pg_format(arena, "%s '%.*s' (%s)", layer->kind,
-                                               PG_MAX_SOURCE_NAME, name, layer->place)
-                                   : pg_format(arena, "%s (%s)", layer->kind, layer->place));
-}
-
 static bool read_input_shape(const pg_flag_reader *r, const char *text, pg_input_shape *shape) {
-  const char *equals = strrchr(text, '=');
-  if (equals) shape->input = pg_copy(r->arena, text, (size_t)(equals - text));
-  const pg_strings items = pg_split_list(r->arena, equals ? equals + 1 : text);
+  /* A name may hold either sign, but a shape holds neither. */
+  const char *sizes = text + strlen(text);
+  while (sizes > text && !strchr("=:", sizes[-1])) sizes--;
+  if (sizes > text) shape->input = pg_copy(r->arena, text, (size_t)(sizes - 1 - text));
+  const pg_strings items = pg_split_list(r->arena, sizes);
   PG_EACH(item, items) {
-    int64_t size = PG_OPEN;
-    if (strcmp(*item, "?") != 0 &&
-        !pg_integer_value(r, PG_FLAG_INPUT_SHAPE, *item, 1, PG_MAX_DIMENSION, &size)) {
-      return false;
-    }
+    int64_t size;
+    if (!pg_size_value(r, PG_FLAG_INPUT_SHAPE, *item, &size)) return false;
     PG_PUSH(r->arena, shape->sizes, size);
   }
   return true;

@@ -14,7 +14,4 @@ bool pg_load_model(pg_arena *arena, const pg_flags *command, const char *path, p
 bool pg_settle_layers(pg_arena *arena, const pg_flags *command, const char *path, pg_model *model,
                       pg_error *error);
 
-/* Returns "MaxPool 'stem' (node 4)", fit to be shown. */
-const char *pg_layer_text(pg_arena *arena, const pg_layer *layer);
-
 #endif

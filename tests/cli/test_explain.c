@@ -59,6 +59,18 @@ Test(explain, counts_the_work_of_a_known_kernel) {
               "0.5 loads, 0.375 operations, 0.125 stores");
 }
 
+/* Whether the text has the name, or its TARGET_TEMPLATE_*. */
+static bool is_named_in(const char *text, const char *name) {
+  const words parts = split(name, "_");
+  return contains(text, name) || contains(text, format("%s_%s_*", parts.items[0], parts.items[1]));
+}
+
+Test(explain, a_template_that_one_rule_excludes_is_named_once) {
+  const char *text = poolgen_output("explain --target avx2 --k 2 --layout nhwc --shape 1x8x8x64");
+  expect_text(text, "avx2_turns_*");
+  cr_expect(!contains(text, "avx2_turns_f32"), "%s", text);
+}
+
 Test(explain, every_candidate_has_an_estimate_or_a_rule_and_the_cheapest_is_emitted) {
   const char *flags = "--k 3 --s 2 --pad 1 --shape 1x8x30x30";
   const char *text = poolgen_output(format("explain %s", flags));
@@ -67,7 +79,7 @@ Test(explain, every_candidate_has_an_estimate_or_a_rule_and_the_cheapest_is_emit
   size_t estimated = 0, excluded = 0;
   double cycles = 0;
   cJSON_ArrayForEach(candidate, member(pool, "candidates")) {
-    expect_text(text, string_of(candidate, "name"));
+    cr_expect(is_named_in(text, string_of(candidate, "name")), "%s", string_of(candidate, "name"));
     cr_expect_eq(cJSON_IsTrue(member(candidate, "chosen")), estimated + excluded == 0);
     if (cJSON_HasObjectItem(candidate, "excluded_by")) {
       expect_text(text, format("%s: ", string_of(member(candidate, "excluded_by"), "rule")));

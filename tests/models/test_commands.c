@@ -21,7 +21,7 @@ Test(model_commands, a_model_gives_what_its_list_does) {
                                          "--target scalar --wrapper cmsis-nn",
                                          "--target aie2 --wrapper iron",
                                          "--target aie2 --wrapper adf-buffer",
-                                         "check --target aie2 --json",
+                                         "check --target aie2",
                                          "explain --target scalar"};
   write_two_pools();
   poolgen_output("layers m.tflite -o m.pools");
@@ -48,6 +48,18 @@ Test(model_commands, cmsis_nn_leaves_out_what_it_is_never_asked) {
   verify_source(result.out, "pool2_in", "--k 2 --dtype i8 --layout nhwc --shape 1x4x4x2");
 }
 
+Test(model_commands, a_verdict_in_json_lists_what_is_left_out) {
+  write_tflite(
+      "m", (tflite_graph){TENSORS({"in", .shape = "1x4x4x2"}, {"wide", "1x4x4x2", .type = INT32}),
+                          OPERATORS({MAX_POOL_2D, "0", .options = TWO_BY_TWO},
+                                    {MAX_POOL_2D, "1", 1, .options = TWO_BY_TWO})});
+  const cJSON *report = cJSON_Parse(poolgen_allowing_notes("check --model m --json"));
+  const cJSON *left_out = cJSON_GetObjectItem(report, "left_out");
+  cr_assert_eq(cJSON_GetArraySize(left_out), 1);
+  cr_expect_str_eq(text_at(left_out->child, "source"), "wide");
+  expect_text(text_at(left_out->child, "why"), "int32");
+}
+
 Test(model_commands, flags_say_how_but_not_what) {
   write_two_pools();
   expect_text(
@@ -64,6 +76,7 @@ Test(model_commands, flags_say_how_but_not_what) {
   EXPECT_BAD_INPUT("--model m.tflite --pools m.pools", "not both");
   EXPECT_BAD_INPUT("--k 2 --input-shape 1x8x8x4", "goes with --model");
   EXPECT_BAD_INPUT("m.tflite", "--model");
+  EXPECT_BAD_INPUT("bench m.tflite", "--model");
   EXPECT_BAD_INPUT("layers", "needs a model");
   EXPECT_BAD_INPUT("layers m.tflite floats", "unexpected 'floats'");
   EXPECT_BAD_INPUT("layers m.tflite --target scalar", "--target does not go with");

@@ -65,7 +65,7 @@ Test(tflite, reductions_over_spatial_axes_are_pools) {
              "--op max --global --nan skip --dtype f32 --layout nhwc --shape 2x9x8\n"
              "--op avg --global --divisor valid --nan propagate --dtype f32 --layout nhwc --shape "
              "1x2x3x4x5\n");
-  expect_text(poolgen("layers " MODEL).err, "not taken for pooling: MEAN '' (operator 6)\n");
+  expect_text(poolgen("layers " MODEL).err, "not pooling: MEAN (operator 6)\n");
   verify_model();
   expect_text(listed(MODEL " --rounding scaled"), "0.25,-1 --rounding scaled ");
   EXPECT_BAD_INPUT("--model " MODEL " --rounding tflite", "(operator 0)", "--rounding tflite");
@@ -85,7 +85,7 @@ Test(tflite, either_field_gives_the_operator_in_any_subgraph) {
                      "--op max --k 2x2 --s 2x2 --nan skip --dtype f32 --layout nhwc --shape "
                      "1x4x4x1 --name pool1\n"
                      "# MAX_POOL_2D (operator 0 of subgraph 1)\n"
-                     "# Note: its shape is open: the input 'state' is ?x6x6x2\n"
+                     "# Note: its shape is open: input 'state' is ?x6x6x2\n"
                      "--op max --k 2x2 --s 2x2 --nan skip --dtype f32 --layout nhwc --shape "
                      "'?x6x6x2' --name pool2\n");
   }
@@ -152,8 +152,8 @@ Test(tflite, open_sizes_follow_from_the_input) {
 #define ANY TENSOR("?x?x?x8")
   WRITE(TENSORS(TENSOR("?x?x?x3", .name = "image"), TENSOR("8x3x5x3"), ANY, ANY,
                 CONSTANT("4x2", "0,0,1,2,3,4,0,0"), ANY, ANY, ANY, CONSTANT("2", "1,2"),
-                TENSOR("?x1x1x8"), ANY, CONSTANT("4", "0,2,1,3"), ANY, TENSOR("?x2x2x2"), ANY, ANY,
-                ANY),
+                TENSOR("?x1x1x8"), ANY, CONSTANT("4", "0,2,1,3"), ANY, TENSOR("?x2x2x2"), ANY,
+                TENSOR("?x?x?x8", .name = "picked"), ANY),
         OPERATORS(OP(CONV_2D, "0,1,-1", 2, "1,1,2,0,2,1"), OP(MAX_POOL_2D, "2", 3, "0,2,2,3,3"),
                   OP(PAD, "3,4", 5, NULL), OP(DEPTHWISE_CONV_2D, "5,1", 6, "1,1,1,1,0,1,2"),
                   OP(CONCATENATION, "6,6", 7, "-3"), OP(MEAN, "7,8", 9, "1"),
@@ -162,17 +162,39 @@ Test(tflite, open_sizes_follow_from_the_input) {
                   OP(MAX_POOL_2D, "13", 13, TWO_BY_TWO), OP(GATHER, "12", 15, NULL),
                   OP(RELU, "15", 16, NULL), OP(MAX_POOL_2D, "16", 16, TWO_BY_TWO)));
   cr_expect_str_eq(shapes(""), "1x?x?x8 1x?x?x8 1x?x?x8 ?x2x2x2 ?x?x?x8 ");
-  expect_text(poolgen("layers " MODEL).err,
-              "the input 'image' is ?x?x?x3; --input-shape can fix it");
+  expect_text(poolgen("layers " MODEL).err, "input 'image' is ?x?x?x3; --input-shape can fix it");
   /* 32x40, then 15x32, 8x16, 11x23, 7x19, 14x19, 19x14 and 9x7. */
   static const char fixed[] = "2x15x32x8 2x14x19x8 2x19x14x8 126x2x2x2 ?x?x?x8 ";
   cr_expect_str_eq(shapes("--input-shape 2x32x40x3"), fixed);
   cr_expect_str_eq(shapes("--input-shape 'image=(2, 32, 40, ?)'"), fixed);
-  expect_text(poolgen("layers " MODEL " --input-shape 2x32x40x3").out,
-              "# Note: its shape is open: poolgen cannot tell the sizes after operator 11 ");
+  cr_expect_str_eq(shapes("--input-shape image:2x32x40x3"), fixed);
+  expect_text(
+      poolgen("layers " MODEL " --input-shape 2x32x40x3").out,
+      "# Note: its shape is open: poolgen cannot tell the sizes after 'picked' (operator 11, ");
   EXPECT_BAD_INPUT("--model " MODEL " --input-shape 2x32x40x4", "'image'", "?x?x?x3");
   EXPECT_BAD_INPUT("--model " MODEL " --input-shape 2x32", "'image'", "?x?x?x3");
-  EXPECT_BAD_INPUT("--model " MODEL " --input-shape other=1 --input-shape 1x8x8x3", "must name",
-                   "'image'");
+  EXPECT_BAD_INPUT("--model " MODEL " --input-shape other=1 --input-shape 1x8x8x3",
+                   "no input 'other'", "'image'");
   EXPECT_BAD_INPUT("--model " MODEL " --input-shape 0x8x8x3", "--input-shape 0x8x8x3", "too small");
+  EXPECT_BAD_INPUT("--model " MODEL " --input-shape '(None, 8, 8, 3)'", "write ?");
+}
+
+/* Each operator feeds a pool, and its result's sizes are all open in the file. */
+Test(tflite, the_stored_batch_passes_through_slices_blocks_and_products) {
+#define OPEN_RESULT(kind, inputs, result, options)                                                 \
+  OP(kind, inputs, result, options), OP(MAX_POOL_2D, #result, 1, "1,1,1,1,1")
+  WRITE(TENSORS(TENSOR("?x6x10x8"), ANY, CONSTANT("1", "-3"), ANY, CONSTANT("2", "2,3"),
+                CONSTANT("2x2", "1,1,2,0"), ANY, ANY, CONSTANT("4", "5,1,-7,0"),
+                CONSTANT("4", "0,99,-2,8"), CONSTANT("4", "1,2,1,1"), ANY, TENSOR("?x12x20x8"),
+                TENSOR("8x240"), TENSOR("?x8"), TENSOR("?x1x1x8"), ANY, TENSOR("?x6x10x8")),
+        OPERATORS(OPEN_RESULT(SPLIT, "2,0", 3, "1"),
+                  OPEN_RESULT(SPACE_TO_BATCH_ND, "0,4,5", 6, NULL),
+                  OPEN_RESULT(BATCH_TO_SPACE_ND, "6,4,5", 7, NULL),
+                  OPEN_RESULT(STRIDED_SLICE, "0,8,9,10", 11, "1,1"),
+                  OPEN_RESULT(TRANSPOSE_CONV, "8,13,0", 12, NULL),
+                  OP(FULLY_CONNECTED, "0,13", 14, NULL), OPEN_RESULT(RESHAPE, "14", 15, NULL),
+                  OPEN_RESULT(STRIDED_SLICE, "0,8,9,10", 16, "1,1,0,0,2"),
+                  OPEN_RESULT(BATCH_MATMUL, "0,13", 17, NULL)));
+  cr_expect_str_eq(shapes(""),
+                   "1x6x10x8 6x4x4x8 1x6x10x8 1x3x5x8 1x12x20x8 2x1x1x8 ?x?x?x8 1x6x10x8 ");
 }

@@ -54,8 +54,26 @@ Test(onnx_pooling, other_reductions_are_not_layers) {
   cr_expect_str_eq(layers_of(X
                              "ReduceMax x [1] -> a ; ReduceMean x -> b ; ReduceMean x [0,2,3] -> c "
                              "; ReduceSum x [2,3] -> d ; MaxUnpool x x -> e kernel_shape=[2,2]"),
-                   "note: not over spatial axes, and so not pooling: ReduceMax 'a' (node 0) and 2 "
-                   "more\n");
+                   "note: not over spatial axes, and so not pooling: ReduceMax 'a' (node 0), "
+                   "ReduceMean 'b' (node 1), ReduceMean 'c' (node 2)\n");
+}
+
+Test(onnx_pooling, a_normalisation_is_not_pooling) {
+#define TOKENS "input x f32:1x9x16 ; "
+  cr_expect_str_eq(
+      layers_of(TOKENS
+                "ReduceMean x [-1] -> a ; Sub x a -> d ; Mul a x -> later ; Pow d 2.0 -> s ; "
+                "ReduceMean s [2] -> b ; Mul x x -> t ; ReduceMean t [-1] -> c ; "
+                "ReduceMax x [-1] -> e ; Sub x e -> f ; my.Op x -> u ; ReduceMean u [-1] -> g ; "
+                "Sub u g -> h ; ReduceMean x [1,0] -> i"),
+      "note: not over spatial axes, and so not pooling: ReduceMean 'a' (node 0), ReduceMean 'b' "
+      "(node 4), "
+      "ReduceMean 'c' (node 6), ReduceMax 'e' (node 7), ReduceMean 'g' (node 10) and 1 more\n");
+  EXPECT_EXAMPLES(
+      {TOKENS "ReduceMean x [-1] -> y ; Mul x y -> gated", "y: --op avg --global"},
+      {TOKENS "Pow x 3.0 -> p ; ReduceMean p [-1] -> y", "y: --op avg --global"},
+      {TOKENS "Mul x x -> p ; ReduceMean p [-1] -> y keepdims=0", "y: --op avg --global"},
+      {X "ReduceMean x [2,3] -> y ; Sub x y -> centred", "y: --op avg --global"});
 }
 
 Test(onnx_pooling, refusals_give_their_reasons) {
@@ -85,7 +103,8 @@ Test(onnx_pooling, refusals_give_their_reasons) {
       {X "ReduceMean x [2,4] -> y", "its axes do not fit"},
       {"input x f32:1x3x8x? ; ReduceMean x [3] -> y", "pools is unknown because of input 'x'"},
       {X "my.Op x -> a ; ReduceMean a [2,3] -> y", "spatial is unknown because of my.Op 'a'"},
-      {X "my.Op x -> a ; GlobalMaxPool a -> y", "type of its input is unknown after my.Op 'a'"},
+      {"input x u8:1x3x8 ; my.Op x -> a ; GlobalMaxPool a -> y",
+       "type of its input is unknown after my.Op 'a'"},
       {X "MaxRoiPool x f32:2x5 -> y pooled_shape=[2,2]", "y refused: poolgen has no kernel"},
       {X "com.microsoft.nchwc.MaxPool x -> y kernel_shape=[2,2]", "y refused"},
       {X "org.pytorch.aten.ATen x -> y operator='adaptive_avg_pool2d'", "y refused"});

@@ -99,7 +99,18 @@ Test(onnx_shapes, what_stays_open_names_its_cause) {
       {FIXED "input k f32:4 ; Resize x _ k -> y" POOLED, "shape after Resize 'y' (node 0)"},
       {FIXED "my.Warp x -> y" POOLED " ; output pooled f32", "number of spatial axes is unknown"},
       {FIXED "my.Warp x -> a ; ReduceMax a [2,3] -> b keepdims=0 ; output b f32:1x6", "'?x?x?x?'"},
-      {OPEN "Relu x -> y" POOLED, "note: input 'x' has sizes that are not fixed; --input-shape"});
+      {OPEN "Relu x -> y" POOLED, "note: input 'x' is ?x6x?x?; --input-shape can fix it"},
+      {FIXED "Add x lost -> y" POOLED, "cannot infer the shape after tensor 'lost'"});
+}
+
+Test(onnx_shapes, a_type_that_nothing_gives_is_assumed_with_a_note) {
+#define WARPED                                                                                     \
+  "input x f16:1x6x8x10 ; my.Warp x -> a ; Relu a -> b ; MaxPool b -> y kernel_shape=[2,2]"
+  EXPECT_EXAMPLES({WARPED, "--dtype f16 --layout nchw --shape '?x?x?x?' --name MaxPool\n"
+                           "note: its type is assumed: the file does not say that my.Warp 'a' "
+                           "(node 0) gives float16\n"});
+  const char *known = layers_of(WARPED " ; Relu a -> c ; output c f32");
+  cr_expect(contains(known, "--dtype f32") && !contains(known, "assumed"), "%s", known);
 }
 
 Test(onnx_shapes, stored_shapes_only_fill_gaps) {
@@ -121,7 +132,8 @@ Test(onnx_shapes, input_shape) {
   expect_found(with_input_shape(OPEN "Relu x -> y" POOLED, NULL, 4), "'2x6x?x9'");
   expect_found(with_input_shape("input y f32" POOLED, NULL, 4), "'2x6x?x9'");
   expect_found(with_input_shape(two, "x", 4), "'2x6x?x9'");
-  expect_found(with_input_shape(two, NULL, 4), "error: --input-shape must name one");
+  expect_found(with_input_shape(two, NULL, 4), "'2x6x?x9'");
+  expect_found(with_input_shape(OPEN "input z f32", NULL, 4), "error: --input-shape must name one");
   expect_found(with_input_shape(two, "w", 4), "no input 'w'; input 'x' is ?x6x?x?, input 'z'");
   expect_found(with_input_shape(two, "x", 3), "does not fit: input 'x' is ?x6x?x?");
   expect_found(with_input_shape(BATCHED, NULL, 4), "does not fit: input 'x' is ?x6x8x10");

@@ -69,7 +69,7 @@ static bool define(indexer *x, scope *s, const char *name, pg_onnx_value **value
   *value = value_at(x, *pg_map_at(&s->names, name));
   if (*value) return true;
   *value = PG_NEW(x->arena, pg_onnx_value);
-  (*value)->cause.input = name;
+  (*value)->cause.name = name;
   (*value)->tensor.shapeless = &(*value)->cause;
   bind(x, s, name, *value);
   return true;
@@ -198,14 +198,14 @@ static bool add_operator(indexer *x, scope *s, pg_onnx_node *node) {
   }
   PG_EACH(input, node->inputs) {
     if (!*input) continue;
-    (*input)->reader = node;
+    if (!(*input)->first_reader) (*input)->first_reader = node;
     (*input)->uses++;
   }
   PG_EACH(output, node->outputs) {
     if (!*output) continue;
     if ((*output)->producer || (*output)->tensor.shapeless != &(*output)->cause) {
       return pg_bad_input(x->error, "the ONNX file is damaged: two things are named '%.*s'",
-                          PG_MAX_NAME_LENGTH, (*output)->cause.input);
+                          PG_MAX_NAME_LENGTH, (*output)->cause.name);
     }
     (*output)->producer = node;
     (*output)->tensor.shapeless = &node->cause;

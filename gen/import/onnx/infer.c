@@ -115,6 +115,21 @@ static void infer_types_backwards(inferrer *x, const pg_onnx_node *node) {
   }
 }
 
+/* Where no reader tells either, an unknown operator is taken to keep floats as they are. */
+static void assume_types(inferrer *x, const pg_onnx_node *node) {
+  const pg_onnx_value *input = pg_onnx_input(node, 0);
+  const int type = input ? input->tensor.type : PG_ONNX_UNTYPED;
+  if (type != PG_ONNX_FLOAT && type != PG_ONNX_FLOAT16 && type != PG_ONNX_BFLOAT16) return;
+  PG_EACH(output, node->outputs) {
+    if (!*output || (*output)->tensor.type) continue;
+    const pg_onnx_rule *rule = rule_for(x, node);
+    const bool is_certain =
+        rule && output == node->outputs.items && typed_like_output(rule, node, 0);
+    (*output)->tensor.type = type;
+    (*output)->type_assumed_after = is_certain ? input->type_assumed_after : &node->cause;
+  }
+}
+
 void pg_onnx_infer(pg_arena *arena, pg_onnx_values inputs, pg_onnx_nodes order) {
   const pg_onnx_rule *const tables[] = {pg_elementwise_rules, pg_reshaping_rules,
                                         pg_selecting_rules,   pg_spatial_rules,
@@ -124,4 +139,5 @@ void pg_onnx_infer(pg_arena *arena, pg_onnx_values inputs, pg_onnx_nodes order) 
   PG_EACH(input, inputs) settle(&x, &(*input)->tensor, &(*input)->cause);
   PG_EACH(node, order) infer_node(&x, *node);
   for (size_t i = order.count; i-- > 0;) infer_types_backwards(&x, order.items[i]);
+  PG_EACH(node, order) assume_types(&x, *node);
 }

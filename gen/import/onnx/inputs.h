@@ -6,7 +6,7 @@
 #include "import/onnx/node.h"
 
 /* Fails for a shape that names no input, or contradicts what the model fixes. */
-bool pg_onnx_fix_inputs(pg_arena *arena, pg_onnx_values inputs, const pg_model_options *options,
+bool pg_onnx_fix_inputs(pg_arena *arena, pg_onnx_values values, const pg_model_options *options,
                         pg_error *error);
 
 #endif

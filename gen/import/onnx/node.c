@@ -12,6 +12,13 @@ pg_onnx_value *pg_onnx_output(const pg_onnx_node *node, size_t index) {
   return index < node->outputs.count ? node->outputs.items[index] : NULL;
 }
 
+bool pg_onnx_is(const pg_onnx_node *node, const char *op) {
+  static const char vendor[] = "com.microsoft.";
+  if (!node) return false;
+  const bool is_vendors = strncmp(node->op, vendor, strlen(vendor)) == 0;
+  return strcmp(node->op + (is_vendors ? strlen(vendor) : 0), op) == 0;
+}
+
 const Onnx__Attribute *pg_onnx_find(const pg_onnx_node *node, const char *attribute) {
   PG_EACH(each, node->attributes) {
     if (strcmp(each->name, attribute) == 0) return each->value;
@@ -63,7 +70,10 @@ const char *pg_onnx_path(pg_arena *arena, const pg_onnx_node *node) {
 
 const char *pg_cause_text(pg_arena *arena, const pg_cause *cause) {
   const pg_onnx_node *node = cause->node;
-  if (!node) return pg_format(arena, "input '%.*s'", PG_MAX_NAME_LENGTH, cause->input);
+  if (!node) {
+    return pg_format(arena, "%s '%.*s'", cause->input ? "input" : "tensor", PG_MAX_NAME_LENGTH,
+                     cause->name);
+  }
   return pg_format(arena, "%.*s '%s' (node %zu)", PG_MAX_NAME_LENGTH, node->op,
                    pg_onnx_path(arena, node), node->index);
 }

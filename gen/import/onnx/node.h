@@ -12,9 +12,10 @@ typedef struct {
   pg_tensor tensor;
   const Onnx__Declaration *declaration; /* NULL if the file has none. */
   pg_onnx_node *producer;               /* NULL for a constant or an input. */
-  const pg_onnx_node *reader;           /* One of them. */
-  size_t uses;                          /* By nodes, and as an output of a graph. */
-  pg_cause cause;                       /* For a value that no node produces. */
+  const pg_onnx_node *first_reader;
+  size_t uses;                        /* By nodes, and as an output of a graph. */
+  pg_cause cause;                     /* For a value that no node produces. */
+  const pg_cause *type_assumed_after; /* NULL if the type is certain. */
 } pg_onnx_value;
 typedef PG_LIST(pg_onnx_value *) pg_onnx_values;
 
@@ -40,6 +41,9 @@ struct pg_onnx_node {
 /* Returns NULL if there is none. */
 const pg_onnx_value *pg_onnx_input(const pg_onnx_node *node, size_t index);
 pg_onnx_value *pg_onnx_output(const pg_onnx_node *node, size_t index);
+
+/* Whether there is a node, and it is ONNX's `op` or ONNX Runtime's copy of that. */
+bool pg_onnx_is(const pg_onnx_node *node, const char *op);
 
 const Onnx__Attribute *pg_onnx_find(const pg_onnx_node *node, const char *attribute);
 int64_t pg_onnx_integer(const pg_onnx_node *node, const char *attribute, int64_t otherwise);

@@ -171,6 +171,26 @@ static const char *set_reduced_window(reading *r, unsigned reduced) {
   return NULL;
 }
 
+static bool is_square(const pg_onnx_node *node) {
+  const pg_onnx_value *second = node ? pg_onnx_input(node, 1) : NULL;
+  double power;
+  if (!second) return false;
+  if (pg_onnx_is(node, "Mul")) return second == pg_onnx_input(node, 0);
+  return pg_onnx_is(node, "Pow") && pg_scalar_of(&second->tensor, &power) && power == 2;
+}
+
+/* A layer normalisation or a softmax that is spelt out reduces its features, which come last. It
+ * takes the result off the same input again, or it averages squares. */
+static bool normalises(const reading *r, const pg_numbers *axes) {
+  const pg_onnx_value *input = pg_onnx_input(r->node, 0), *result = pg_onnx_output(r->node, 0);
+  const bool is_over_last = axes->count == 1 && (pg_number_is(axes->at[0], -1) ||
+                                                 pg_number_is(axes->at[0], r->input.rank - 1));
+  if (!is_over_last || !result || !pg_onnx_integer(r->node, "keepdims", 1)) return false;
+  const pg_onnx_node *reader = result->first_reader;
+  return (pg_onnx_is(reader, "Sub") && pg_onnx_input(reader, 0) == input) ||
+         is_square(input->producer);
+}
+
 /* The axes between the first and the last are spatial too, as converters from TensorFlow leave
  * their channels last. */
 static const char *read_reducing(reading *r, bool *pools) {
@@ -178,7 +198,7 @@ static const char *read_reducing(reading *r, bool *pools) {
   const pg_cause *unknown = pg_any_unknown(&axes);
   if (unknown == &r->node->cause) return "its axes are not a constant inside the file";
   if (unknown) return unknown_after(r, "its axes are", unknown);
-  *pools = axes.count > 0;
+  *pools = axes.count > 0 && !normalises(r, &axes);
   if (!*pools) return NULL;
   const int dimensions = dimensions_of(r, pg_onnx_integer(r->node, "keepdims", 1) ? 0 : axes.count);
   if (dimensions < 0) {
@@ -209,15 +229,14 @@ static void explain_open_sizes(lister *l, reading *r) {
       pg_append_item(&letters, ", ", pg_dimension_names[pg_dimension_at(&r->layer.pool, j)]);
     }
     if (!is_first) continue;
-    const char *culprit = pg_cause_text(l->arena, cause);
-    if (cause->node) {
+    if (!cause->input) {
       PG_PUSH(l->arena, r->layer.notes,
               pg_format(l->arena, "%s left open: poolgen cannot infer the shape after %s",
-                        letters.data, culprit));
-    } else if (!(*pg_map_at(&l->open_inputs, culprit))++) {
+                        letters.data, pg_cause_text(l->arena, cause)));
+    } else if (!(*pg_map_at(&l->open_inputs, cause->name))++) {
       PG_PUSH(l->arena, l->model->notes,
-              pg_format(l->arena, "%s has sizes that are not fixed; --input-shape gives them",
-                        culprit));
+              pg_format(l->arena, "%s; --input-shape can fix it",
+                        pg_input_text(l->arena, cause->input)));
     }
   }
 }
@@ -250,7 +269,6 @@ static const char *read_node(lister *l, reading *r, bool *pools) {
 void pg_onnx_list_layers(pg_arena *arena, const pg_onnx_graph *graph,
                          const pg_model_options *options, pg_model *model) {
   lister l = {arena, options, model, {arena, NULL}};
-  pg_onnx_nodes reductions = {0};
   PG_EACH(each, graph->nodes) {
     const pg_onnx_node *node = *each;
     const pooling_op *kind = pooling_op_of(node);
@@ -258,24 +276,18 @@ void pg_onnx_list_layers(pg_arena *arena, const pg_onnx_graph *graph,
     reading r = {.arena = arena, .node = node, .kind = kind};
     bool pools = true;
     r.layer.refusal = read_node(&l, &r, &pools);
-    if (!pools) {
-      PG_PUSH(arena, reductions, *each);
-      continue;
-    }
     if (r.layer.refusal) r.layer.notes = (pg_strings){0};
     r.layer.source_name = pg_onnx_path(arena, node);
     r.layer.kind = kind && strchr(node->op, '.') ? strrchr(node->op, '.') + 1 : node->op;
     r.layer.place =
         pg_format(arena, "%snode %zu", node->owner || node->caller ? "inside " : "", node->index);
-    PG_PUSH(arena, model->layers, r.layer);
+    if (pools) {
+      PG_PUSH(arena, model->layers, r.layer);
+    } else {
+      pg_count_other_reduction(arena, model, &r.layer);
+    }
   }
-  if (reductions.count) {
-    PG_PUSH(arena, model->notes,
-            pg_format(arena, "not over spatial axes, and so not pooling: %s%s",
-                      pg_cause_text(arena, &reductions.items[0]->cause),
-                      reductions.count > 1 ? pg_format(arena, " and %zu more", reductions.count - 1)
-                                           : ""));
-  }
+  pg_note_other_reductions(arena, model);
   if (graph->opset > NEWEST_CHECKED_OPSET && model->layers.count) {
     PG_PUSH(arena, model->notes,
             pg_format(arena, "opset %" PRId64 " is newer than poolgen: its pools are read as in %d",

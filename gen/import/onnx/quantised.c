@@ -118,18 +118,11 @@ static const char *read_qlinear(pg_arena *arena, const pg_onnx_node *node,
   return NULL;
 }
 
-static bool is_op(const pg_onnx_node *node, const char *op) {
-  static const char vendor[] = "com.microsoft.";
-  if (!node) return false;
-  const bool is_vendors = strncmp(node->op, vendor, strlen(vendor)) == 0;
-  return strcmp(node->op + (is_vendors ? strlen(vendor) : 0), op) == 0;
-}
-
 /* A group may have a few such nodes inside: ONNX Runtime moves the quantisation past them. */
 enum { MOST_REARRANGEMENTS = 8 };
 static bool only_rearranges(const pg_onnx_node *node) {
-  return is_op(node, "Transpose") || is_op(node, "Reshape") || is_op(node, "Squeeze") ||
-         is_op(node, "Unsqueeze");
+  return pg_onnx_is(node, "Transpose") || pg_onnx_is(node, "Reshape") ||
+         pg_onnx_is(node, "Squeeze") || pg_onnx_is(node, "Unsqueeze");
 }
 
 static const pg_onnx_node *dequantiser_before(const pg_onnx_node *node) {
@@ -138,18 +131,18 @@ static const pg_onnx_node *dequantiser_before(const pg_onnx_node *node) {
     node = input ? input->producer : NULL;
     if (!only_rearranges(node)) break;
   }
-  return is_op(node, "DequantizeLinear") ? node : NULL;
+  return pg_onnx_is(node, "DequantizeLinear") ? node : NULL;
 }
 
 /* Returns NULL if anything else reads the node's result. */
 static const pg_onnx_node *quantiser_after(const pg_onnx_node *node) {
   for (int i = 0; i <= MOST_REARRANGEMENTS; i++) {
     const pg_onnx_value *result = pg_onnx_output(node, 0);
-    node = result && result->uses == 1 ? result->reader : NULL;
+    node = result && result->uses == 1 ? result->first_reader : NULL;
     if (!node || pg_onnx_input(node, 0) != result) return NULL;
     if (!only_rearranges(node)) break;
   }
-  return is_op(node, "QuantizeLinear") ? node : NULL;
+  return pg_onnx_is(node, "QuantizeLinear") ? node : NULL;
 }
 
 /* Returns why a pool that follows a dequantiser cannot work on the codes themselves, or NULL. */
@@ -182,13 +175,20 @@ const char *pg_onnx_read_arithmetic(pg_arena *arena, const pg_onnx_node *node,
   const pg_onnx_value *input = pg_onnx_input(node, 0);
   const int type = input->tensor.type;
   if (!type) {
-    return pg_format(arena, "the type of its input is unknown after %s",
-                     pg_cause_text(arena, input->tensor.shapeless ? input->tensor.shapeless
-                                          : input->producer       ? &input->producer->cause
-                                                                  : &input->cause));
+    return pg_format(
+        arena, "the type of its input is unknown after %s; store it in the model's value_info",
+        pg_cause_text(arena, input->tensor.shapeless ? input->tensor.shapeless
+                             : input->producer       ? &input->producer->cause
+                                                     : &input->cause));
   }
   if (!dtype_of(type, &pool->dtype)) {
     return pg_format(arena, "poolgen has no pools of %s", pg_onnx_type_name(arena, type));
+  }
+  if (input->type_assumed_after) {
+    PG_PUSH(arena, layer->notes,
+            pg_format(arena, "its type is assumed: the file does not say that %s gives %s",
+                      pg_cause_text(arena, input->type_assumed_after),
+                      pg_onnx_type_name(arena, type)));
   }
   if (pool->op != PG_MAX && !pg_types[pool->dtype].is_float) {
     return pg_format(arena, "ONNX does not define it for %s", pg_onnx_type_name(arena, type));

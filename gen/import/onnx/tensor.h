@@ -5,8 +5,7 @@
 
 #include <stdint.h>
 
-#include "base/arena.h"
-#include "base/limits.h"
+#include "import/model_inputs.h"
 
 /* Element types, under ONNX's numbers. A file may hold others. */
 enum {
@@ -25,10 +24,11 @@ enum {
 };
 const char *pg_onnx_type_name(pg_arena *arena, int type);
 
-/* What is in the way: a node, or else an input of the model. */
+/* What is in the way: a node, or else a value that none produces. */
 typedef struct {
   const struct pg_onnx_node *node;
-  const char *input;
+  const char *name;
+  const pg_model_input *input; /* If that value is an input of the model. */
 } pg_cause;
 
 /* A size or an element. Doubles hold every valid size exactly, and cannot overflow. Where it is

@@ -62,6 +62,13 @@ pg_tflite_tensor *pg_tflite_tensor_at(const pg_tflite_graph *graph, pg_flat_vect
   return list.file->fault ? NULL : &graph->tensors.items[number];
 }
 
+bool pg_tflite_is_open(const pg_tflite_tensor *tensor) {
+  for (int i = 0; i < tensor->rank; i++) {
+    if (tensor->sizes[i] == PG_OPEN) return true;
+  }
+  return false;
+}
+
 pg_flat_vector pg_tflite_buffer_at(pg_flat_vector buffers, size_t number) {
   const pg_flat_table buffer = pg_flat_table_at(buffers, number);
   const uint64_t offset = (uint64_t)pg_flat_integer(buffer, TFL_BUFFER_OFFSET, sizeof offset, 0);

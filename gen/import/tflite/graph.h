@@ -39,6 +39,8 @@ pg_tflite_operator pg_tflite_operator_at(const pg_tflite_graph *graph, size_t nu
 pg_tflite_tensor *pg_tflite_tensor_at(const pg_tflite_graph *graph, pg_flat_vector list,
                                       size_t position);
 
+bool pg_tflite_is_open(const pg_tflite_tensor *tensor);
+
 /* Returns the bytes of a buffer, whether inside the FlatBuffer or after it. */
 pg_flat_vector pg_tflite_buffer_at(pg_flat_vector buffers, size_t number);
 

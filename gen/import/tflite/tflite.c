@@ -3,28 +3,22 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "base/text.h"
+#include "import/tflite/inputs.h"
 #include "import/tflite/pools.h"
 #include "import/tflite/sizes.h"
-
-enum { NAMED_REDUCTIONS = 5 };
 
 typedef struct {
   pg_arena *arena;
   const pg_model_options *options;
   pg_model *model;
-  size_t nodes, other_reductions;
-  pg_text reduction_names;
+  size_t nodes;
 } reading;
 
 static void read_operator(reading *r, const pg_tflite_operator *op) {
   pg_layer layer;
   const pg_tflite_role role = pg_tflite_layer(r->arena, op, r->options, &layer);
   if (role == PG_TFLITE_LAYER) PG_PUSH(r->arena, r->model->layers, layer);
-  if (role == PG_TFLITE_OTHER_REDUCTION && r->other_reductions++ < NAMED_REDUCTIONS) {
-    pg_append_item(&r->reduction_names, ", ",
-                   pg_format(r->arena, "%s '%s' (%s)", layer.kind, layer.source_name, layer.place));
-  }
+  if (role == PG_TFLITE_OTHER_REDUCTION) pg_count_other_reduction(r->arena, r->model, &layer);
   pg_tflite_size_outputs(op);
 }
 
@@ -66,15 +60,9 @@ static bool read_root(reading *r, pg_flat_table root, pg_error *error) {
 bool pg_read_tflite(pg_arena *arena, const unsigned char *bytes, size_t size,
                     const pg_model_options *options, pg_model *model, pg_error *error) {
   pg_flat_file file = {.bytes = bytes, .size = size};
-  reading r = {arena, options, model, 0, 0, pg_text_new(arena)};
+  reading r = {arena, options, model, 0};
   const bool read = read_root(&r, pg_flat_root(&file), error);
   if (file.fault) return pg_bad_input(error, "the file is %s", file.fault);
-  if (r.other_reductions > NAMED_REDUCTIONS)
-    pg_appendf(&r.reduction_names, " and %zu more", r.other_reductions - NAMED_REDUCTIONS);
-  if (r.other_reductions) {
-    PG_PUSH(arena, model->notes,
-            pg_format(arena, "not over spatial axes, and so not taken for pooling: %s",
-                      r.reduction_names.data));
-  }
+  pg_note_other_reductions(arena, model);
   return read;
 }
