@@ -64,7 +64,9 @@ return template {
     end
     if v.lanes == 1 or not axis.rewards_sharing(p.y) or p.x.output == 1 then
       add(1, 1, known(p.inner) and 4 or 1)
-      if v.lanes > 1 or known(p.x.output) then add(1, 4, 1) end
+      local is_one_line = p.inner == per_line * v.lanes
+        and p.inner * p.element_bytes == abreast.LINE_BYTES
+      if v.lanes > 1 or known(p.x.output) then add(1, 4, is_one_line and per_line or 1) end
     end
     if less(p.y.stride, p.y.extent) and v.lanes > 1 then
       add(2, 2, per_line)
