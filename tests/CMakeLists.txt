@@ -85,6 +85,10 @@ endif()
 file(GLOB plan_sources CONFIGURE_DEPENDS plans/*.c)
 add_test_program(plans ${plan_sources} cli/checks.c)
 
+file(GLOB manual_sources CONFIGURE_DEPENDS manual/*.c)
+add_test_program(manual ${manual_sources} cli/checks.c models/tflite_file.c onnx/notation.c
+                 onnx/wire.c)
+
 file(GLOB aie_sources CONFIGURE_DEPENDS aie/*.c)
 add_test_program(aie ${aie_sources})
 

@@ -4,7 +4,7 @@
 
 #include "spec/geometry.h"
 
-/* docs/targets.md gives the meaning of each. */
+/* docs/writing-targets.md gives the meaning of each. */
 typedef enum {
   PG_LOAD,
   PG_LOAD_PART,

@@ -197,7 +197,7 @@ function Builder:buffer(name, v, lanes) end
 ---@alias Choice fun(v: Vector, a: Value, b: Value, c: Value, d: Value, name: string): Value
 ---@alias Counted fun(v: Vector, a: Value, b: Value, n: Index, name?: string): Value
 
----docs/targets.md defines the operations. Using one that the vector lacks drops the candidate.
+---docs/writing-targets.md defines the operations. Using a missing one drops the candidate.
 ---@class Vector
 ---@field lanes integer The least, if it is scalable.
 ---@field is_scalable boolean

@@ -37,8 +37,8 @@ function(discover_tests kind program skip_marker)
         list(APPEND labels property)
       endif()
       if(name STREQUAL "many_pools/native" OR
-         NOT (kind MATCHES "^(kernels|aie|ops|packaging)$" OR
-              suite MATCHES "^(warnings|dispatch_|random_|wrappers|examples|emitted_file|sample_k)"))
+         NOT (kind MATCHES "^(kernels|aie|ops|packaging|manual)$" OR
+              suite MATCHES "^(warnings|dispatch_|random_|wrappers|emitted_file|sample_k)"))
         list(APPEND labels quick)
       endif()
       set(is_repeat FALSE)

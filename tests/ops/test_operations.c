@@ -1,4 +1,4 @@
-/* Each spelling of each built-in target does what docs/targets.md says, when run alone. */
+/* Each spelling of each built-in target does what docs/writing-targets.md says, when run alone. */
 #include "base/words.h"
 #include "kernels/prebuilt.h"
 #include "ops/driver/meanings.h"

@@ -1,5 +1,5 @@
-/* What each operation of docs/targets.md means, lane by lane. It shares no code with the generator.
- * Lanes are doubles here, which hold every value that is drawn. */
+/* What each operation of docs/writing-targets.md means, lane by lane. It shares no code with the
+ * generator. Lanes are doubles here, which hold every value that is drawn. */
 #ifndef MEANINGS_H
 #define MEANINGS_H
 

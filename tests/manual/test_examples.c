@@ -1,29 +1,28 @@
 /* The commands of examples/README.md work, and what they emit is right. */
 #include "cli/checks.h"
+#include "manual/page.h"
 
 #include <string.h>
-#include <unistd.h>
 
+#define ACCELERATORS "docs/accelerators.md"
 #define LENET_1 "--k 2 --shape 1x6x24x24"
 #define LENET_2 "--k 2 --shape 1x16x8x8"
 
 static void enter_project(void) {
   enter_scratch_folder();
-  make_folder("build");
-  cr_assert(symlink(POOLGEN_PATH, "build/poolgen") == 0 &&
-            symlink(PROJECT_ROOT "/examples", "examples") == 0 &&
-            symlink(PROJECT_ROOT "/runtime", "runtime") == 0);
+  imitate_project();
 }
 
 TestSuite(examples, .init = enter_project);
 
-/* Returns the first command of the page that contains `part`. */
-static const char *command_with(const char *page, const char *part) {
-  const words lines = split(page, "\n");
-  bool in_code = false;
-  for (size_t i = 0; i < lines.count; i++) {
-    in_code ^= starts_with(lines.items[i], "```");
-    if (in_code && contains(lines.items[i], part)) return lines.items[i];
+/* Returns the first command of the page that contains `part`, without its comment. */
+static const char *command_with(const char *path, const char *part) {
+  const page source = read_page(path);
+  for (size_t i = 0; i < source.block_count; i++) {
+    const words lines = split(source.blocks[i].text, "\n");
+    for (size_t j = 0; j < lines.count; j++) {
+      if (contains(lines.items[j], part)) return split(lines.items[j], "#").items[0];
+    }
   }
   cr_assert_fail("no command contains %s", part);
   return "";
@@ -31,7 +30,7 @@ static const char *command_with(const char *page, const char *part) {
 
 /* Runs such a command of the examples' page, and returns what it prints. */
 static const char *run_command_with(const char *part) {
-  const outcome result = run(command_with(read_file("examples/README.md"), part));
+  const outcome result = run(command_with("examples/README.md", part));
   cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
   return result.out;
 }
@@ -78,16 +77,16 @@ Test(examples, custom_target) {
 }
 
 Test(examples, accelerator) {
-  const char *page = read_file(PROJECT_ROOT "/docs/accelerators.md");
-  expect_text(page, read_file("examples/accelerator/npu.lua"));
-  expect_text(page, read_file("examples/accelerator/layers.pools"));
-  const outcome checked = run(command_with(page, "check --target examples/"));
+  const char *text = read_file(PROJECT_ROOT "/" ACCELERATORS);
+  expect_text(text, read_file("examples/accelerator/npu.lua"));
+  expect_text(text, read_file("examples/accelerator/layers.pools"));
+  const outcome checked = run(command_with(ACCELERATORS, "check --target examples/"));
   cr_assert_eq(checked.status, EXIT_TARGET_CANNOT, "%s", describe(checked));
   const char *table_end = strstr(checked.out, "\n\n");
   cr_assert_not_null(table_end);
-  expect_text(page, format("%.*s", (int)(table_end - checked.out), checked.out));
+  expect_text(text, format("%.*s", (int)(table_end - checked.out), checked.out));
 
-  const outcome emitted = run(command_with(page, "-o model.c"));
+  const outcome emitted = run(command_with(ACCELERATORS, "-o model.c"));
   cr_assert_eq(emitted.status, EXIT_DONE, "%s", describe(emitted));
   batch group = batch_start(&toolchain_native);
   kernel *model =
@@ -100,11 +99,11 @@ Test(examples, accelerator) {
 }
 
 Test(examples, a_call_as_the_page_shows_it) {
-  const char *page = read_file(PROJECT_ROOT "/docs/accelerators.md");
-  const outcome checked = run(command_with(page, "check --target timvx"));
+  const char *text = read_file(PROJECT_ROOT "/" ACCELERATORS);
+  const outcome checked = run(command_with(ACCELERATORS, "check --target timvx"));
   const char *call = strstr(checked.out, "call: ");
   cr_assert_not_null(call, "%s", describe(checked));
-  expect_text(page, call);
+  expect_text(text, call);
 }
 
 static void verify_lenet(const toolchain *tools, const char *callers) {
