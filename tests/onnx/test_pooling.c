@@ -64,7 +64,7 @@ Test(onnx_pooling, a_normalisation_is_not_pooling) {
       layers_of(TOKENS
                 "ReduceMean x [-1] -> a ; Sub x a -> d ; Mul a x -> later ; Pow d 2.0 -> s ; "
                 "ReduceMean s [2] -> b ; Mul x x -> t ; ReduceMean t [-1] -> c ; "
-                "ReduceMax x [-1] -> e ; Sub x e -> f ; my.Op x -> u ; ReduceMean u [-1] -> g ; "
+                "ReduceMax x [1] -> e ; Sub x e -> f ; my.Op x -> u ; ReduceMean u [-1] -> g ; "
                 "Sub u g -> h ; ReduceMean x [1,0] -> i"),
       "note: not over spatial axes, and so not pooling: ReduceMean 'a' (node 0), ReduceMean 'b' "
       "(node 4), "

@@ -120,13 +120,13 @@ static void assume_types(inferrer *x, const pg_onnx_node *node) {
   const pg_onnx_value *input = pg_onnx_input(node, 0);
   const int type = input ? input->tensor.type : PG_ONNX_UNTYPED;
   if (type != PG_ONNX_FLOAT && type != PG_ONNX_FLOAT16 && type != PG_ONNX_BFLOAT16) return;
-  PG_EACH(output, node->outputs) {
-    if (!*output || (*output)->tensor.type) continue;
-    const pg_onnx_rule *rule = rule_for(x, node);
-    const bool is_certain =
-        rule && output == node->outputs.items && typed_like_output(rule, node, 0);
-    (*output)->tensor.type = type;
-    (*output)->type_assumed_after = is_certain ? input->type_assumed_after : &node->cause;
+  const pg_onnx_rule *rule = rule_for(x, node);
+  const size_t alike = rule ? typed_like_output(rule, node, 0) != NULL : node->outputs.count;
+  for (size_t i = 0; i < alike; i++) {
+    pg_onnx_value *output = pg_onnx_output(node, i);
+    if (!output || output->tensor.type) continue;
+    output->tensor.type = type;
+    output->type_assumed_after = rule ? input->type_assumed_after : &node->cause;
   }
 }
 

@@ -179,13 +179,11 @@ static bool is_square(const pg_onnx_node *node) {
   return pg_onnx_is(node, "Pow") && pg_scalar_of(&second->tensor, &power) && power == 2;
 }
 
-/* A layer normalisation or a softmax that is spelt out reduces its features, which come last. It
- * takes the result off the same input again, or it averages squares. */
+/* A layer normalisation or a softmax that is spelt out reduces one axis of features. It takes the
+ * result off the same input again, or it averages squares. */
 static bool normalises(const reading *r, const pg_numbers *axes) {
   const pg_onnx_value *input = pg_onnx_input(r->node, 0), *result = pg_onnx_output(r->node, 0);
-  const bool is_over_last = axes->count == 1 && (pg_number_is(axes->at[0], -1) ||
-                                                 pg_number_is(axes->at[0], r->input.rank - 1));
-  if (!is_over_last || !result || !pg_onnx_integer(r->node, "keepdims", 1)) return false;
+  if (axes->count != 1 || !result || !pg_onnx_integer(r->node, "keepdims", 1)) return false;
   const pg_onnx_node *reader = result->first_reader;
   return (pg_onnx_is(reader, "Sub") && pg_onnx_input(reader, 0) == input) ||
          is_square(input->producer);

@@ -201,5 +201,5 @@ const pg_onnx_rule pg_selecting_rules[] = {
     {"GatherElements", gather_elements, .typed_like = PG_LIKE_FIRST, .other = 1},
     {"TopK", top_k, .typed_like = PG_LIKE_FIRST},
     {"Compress GatherND Unique", NULL, .typed_like = PG_LIKE_FIRST},
-    {"NonMaxSuppression NonZero", NULL, .type = PG_ONNX_INT64},
+    {"NonMaxSuppression NonZero SequenceLength", NULL, .type = PG_ONNX_INT64},
     {0}};
