@@ -46,6 +46,15 @@ Test(information, targets_lists_and_describes_each_built_in) {
   }
 }
 
+/* A check loads less of a target than the other commands do. */
+Test(information, check_loads_each_built_in) {
+  const words names = lua_file_names("targets");
+  for (size_t i = 0; i < names.count; i++) {
+    const char *arguments = "check --k 2 --layout nhwc --dtype i8 --shape 1x4x4x8";
+    expect_text(poolgen_output(format("%s --target %s", arguments, names.items[i])), "native");
+  }
+}
+
 static const cJSON *targets_json(const char *arguments) {
   const char *text = poolgen_output(arguments);
   const cJSON *document = cJSON_ParseWithOpts(text, NULL, true);

@@ -14,7 +14,8 @@ TestSuite(large_tensors, .init = enter_scratch_folder);
 enum { IN_PARTS_BITS = 34, PARTS = 1 << 16, WHOLE_BITS = 31, MOST_CALLS = 200, STRIDES = 12 };
 
 /* One image is stretched in height, and more in number. The first four are also run whole. Open
- * planes are as wide as those that `explain` lists candidates for. */
+ * planes are as wide as those that `explain` lists candidates for. Large windows need many
+ * images, or their parts would be channels, each of which touches every page. */
 static const struct {
   const char *flags, *open;
 } pools[] = {
@@ -27,12 +28,12 @@ static const struct {
     {"--k 3 --s 1 --pad 1 --shape 2x8x4x4", ""},
     {"--op avg --k 3 --s 1 --pad 1 --shape 1x1x32x70", ""},
     {"--op avg --global --shape 2x32x7x7", ""},
+    {"--op avg --global --shape 2x8x32x32", ""},
     {"--op avg --global --shape 2x2x56x56", "hw"},
     {"--global --layout nhwc --shape 2x56x56x64", "hw"},
     {"--op avg --adaptive 2x3 --shape 2x2x8x100", ""},
-    {"--k 5 --s 1 --layout nhwc --shape 2x8x8x256", ""},
-    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 1x16x8x1024", ""},
-    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 1x24x56x64", "chw"},
+    {"--k 5 --s 1 --layout nhwc --shape 2x8x8x1024", ""},
+    {"--k 5 --s 1 --pad 2 --layout nhwc --shape 2x24x56x64", "hw"},
     {"--k 2 --indices tensor --shape 2x2x8x64", ""},
     {"--k 2 --indices plane --shape 1x1x32x56", "hw"},
 };

@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { INPUT, OUTPUT, INDICES, TENSORS };
 
 /* Border rows go to the first parts. */
-enum { FIRST_PARTS = 4, BLOCK_BYTES = 4 << 20 };
+enum { FIRST_PARTS = 4, BLOCK_BYTES = 4 << 20, PART_SECONDS = 5 };
 
 typedef struct {
   int (*kernel)(void *const *tensors, size_t part, size_t parts);
@@ -63,6 +64,9 @@ static void make_call(const call *c, size_t number) {
   for (int role = 0; role < TENSORS; role++)
     tensors[role] = map_tensor(c->bytes[role], c->parts == 1);
   transfer_end(c, number, INPUT, tensors[INPUT]);
+  /* Ends a part that touches every page, before it fills the memory. */
+  const struct itimerval patience = {.it_value.tv_sec = c->parts > 1 ? PART_SECONDS : 0};
+  require(setitimer(ITIMER_PROF, &patience, NULL) == 0, "setitimer");
   int is_refused = c->kernel(tensors, c->parts - 1, c->parts);
   for (size_t part = 0; part < FIRST_PARTS && part + 1 < c->parts; part++)
     is_refused |= c->kernel(tensors, part, c->parts);
