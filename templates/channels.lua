@@ -10,6 +10,7 @@ local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
+local MOST_SCALAR_LOADS = 128 -- At open offsets, each of which takes code to find.
 local ORDERED_TAP_SIZE = 3 -- Times the code of a plain one.
 
 return template {
@@ -103,6 +104,7 @@ return template {
         -- A load of an open count takes several times the code of a whole one.
         local most = p.code_instructions // ((v.masks or known(parts[1].count)) and 6 or 48)
         if v.is_scalable then most = math.min(most, MOST_SCALABLE_LOADS) end
+        if v.lanes == 1 and not known(p.inner) then most = math.min(most, MOST_SCALAR_LOADS) end
         if order then return in_turn(parts, most // ORDERED_TAP_SIZE) end
         in_any_order(parts, most)
       end

@@ -10,6 +10,7 @@ local rules = require "templates.lib.rules"
 local spans_of = require "templates.lib.spans"
 
 local MOST_SHORT_VECTORS = 4 -- Of a row that is held whole.
+local MOST_TALL_TAPS = 7
 local MOST_LOADS = 128 -- For one tile.
 
 ---@param p Pool
@@ -31,7 +32,8 @@ local function variants_of(p, v)
   if p.unroll == "window" then return variants end
   local overlaps = y.stride < y.extent
   if v.ways == 1 then
-    local height = not overlaps and 1 or y.stride == 1 and 4 or 2
+    -- It holds four copies of its tile.
+    local height = not overlaps and 1 or y.stride == 1 and y.size <= MOST_TALL_TAPS and 4 or 2
     add("x2", height, 2 * p.x.stride + 1, { width = 2 })
   end
   for vectors = 1, MOST_SHORT_VECTORS do
