@@ -4,9 +4,9 @@ local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
 local each_plane = require "templates.lib.each_plane"
-local in_order = require "templates.lib.in_order"
 local memo = require "templates.lib.memo"
 local open_tile = require "templates.lib.open_tile"
+local ordered_tiles = require "templates.lib.ordered_tiles"
 local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local share = require "templates.lib.share"
@@ -88,7 +88,8 @@ return template {
     local inner = known(p.inner)
     local is_short = inner ~= nil and inner < v.lanes and not v.is_scalable
 
-    local order = p.ordered and in_order(b, p, v, reduction)
+    local order = p.ordered and ordered_tiles(b, p, v, reduction)
+    local sums = reduction.unordered and reduction.unordered() or reduction
 
     ---@param down Tile
     ---@param across Tile
@@ -97,42 +98,31 @@ return template {
     ---@param parts Part[] Only one, if the pool is ordered.
     ---@param plane Index
     local function tile(down, across, from, to, parts, plane)
-      local function load(y, x, part)
+      local function load(y, x, part, by)
         local name = ("x%d_%d"):format(y, x)
-        return reduction.load(from, part.at + y * row + x * p.inner, part.count, name)
+        return (by or sums).load(from, part.at + y * row + x * p.inner, part.count, name)
       end
       local function index_of(r, c, part)
         return (down.offset + r - 1) * output_row + (across.offset + c - 1) * p.inner + part.at
       end
-      local function store(r, c, part, value, spare)
+      local function store(r, c, part, value, spare, by)
         local divisor = axis.divisor(p, down.windows[r].weight, across.windows[c].weight)
-        v:store(to, index_of(r, c, part), reduction.finish(value, divisor), part.count, spare)
+        local result = (by or sums).finish(value, divisor)
+        v:store(to, index_of(r, c, part), result, part.count, spare)
       end
 
-      if order then
-        local part = parts[1]
-        local units, at = order.units, down.output * output_row + across.output * p.inner
-        local corner = { plane = plane, z = 0, y = down.input, x = across.input }
-        local store_indices = order.indices(at, corner, units.channel)
-        return order.tile(
-          down.windows,
-          across.windows,
-          order.offset(0),
-          function(y, x) return load(y, x, part) end,
-          function(r, c, running)
-            local shift = down.windows[r].first * units.y + across.windows[c].first * units.x
-            store(r, c, part, running.value, 0)
-            store_indices(
-              index_of(r, c, part),
-              running.offset,
-              part.count,
-              shift + part.at * units.channel
-            )
-          end
-        )
-      end
+      local in_turn = order
+        and order {
+          down = down,
+          across = across,
+          plane = plane,
+          part = parts[1],
+          tap = function(y, x) return load(y, x, parts[1], reduction) end,
+          store = function(r, c, value) store(r, c, parts[1], value, 0, reduction) end,
+        }
+      if in_turn and in_turn.all() then return end
 
-      local combine = abreast.combine(reduction)
+      local combine = abreast.combine(sums)
       local column = memo(function(x)
         local function tap(y)
           return abreast.each(parts, function(part) return load(y, x, part) end)
@@ -155,8 +145,11 @@ return template {
           -- A short vector may spill over pixels that are still to be written.
           local is_in_order = #down.windows == 1 and not in_parts.forbid_spilling(p)
           local spare = is_in_order and v.lanes or (#across.windows - c) * (inner or 0)
-          for i, value in ipairs(variant.slides and slid(r, across.windows[c]) or results(r)(c)) do
-            store(r, c, parts[i], value, is_short and spare or 0)
+          if not (in_turn and in_turn.one(r, c)) then
+            local values = variant.slides and slid(r, across.windows[c]) or results(r)(c)
+            for i, value in ipairs(values) do
+              store(r, c, parts[i], value, is_short and spare or 0)
+            end
           end
         end
       end

@@ -1,6 +1,7 @@
 /* The builder for templates: control flow, pointers and accumulators. */
 #include "emit/strip.h"
 #include "script/bindings.h"
+#include "spec/order.h"
 
 /* A Lua function on the stack of the binding that was called. */
 typedef struct {
@@ -116,6 +117,13 @@ static int slice(lua_State *lua) {
   return 1;
 }
 
+static int is_window_ordered(lua_State *lua) {
+  const lua_Integer divisor = luaL_checkinteger(lua, 2);
+  luaL_argcheck(lua, divisor > 0, 2, "must be positive");
+  lua_pushboolean(lua, pg_is_window_ordered(pg_builder_of(lua)->geometry, divisor));
+  return 1;
+}
+
 static int reaches_back(lua_State *lua) {
   const pg_pointer *pointer = pg_check_handle(lua, 2, PG_POINTER_HANDLE);
   const pg_expr *position =
@@ -169,6 +177,7 @@ void pg_open_builders(lua_State *lua) {
                                      {"assign", assign},
                                      {"accumulator", accumulator},
                                      {"reaches_back", reaches_back},
+                                     {"is_window_ordered", is_window_ordered},
                                      {NULL, NULL}};
   pg_define_methods(lua, "Builder", methods);
 }

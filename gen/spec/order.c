@@ -93,3 +93,10 @@ bool pg_is_ordered(const pg_geometry *geometry) {
   int64_t sums_left = MOST_SUMS;
   return pool->is_only_judged || !divisors_agree(geometry, 0, 1, &sums_left);
 }
+
+bool pg_is_window_ordered(const pg_geometry *geometry, int64_t divisor) {
+  const pg_pool *pool = geometry->pool;
+  int64_t sums_left = MOST_SUMS;
+  return pool->divisor == PG_BY_NUMBER || divisor > MOST_SUMS ||
+         !sums_agree(pool, divisor, divisor, &sums_left);
+}

@@ -8,4 +8,7 @@
  * what `scaled` makes of its integer sum. `geometry` needs only its pool and its axes. */
 bool pg_is_ordered(const pg_geometry *geometry);
 
+/* The same for the windows of an ordered average that have this divisor. */
+bool pg_is_window_ordered(const pg_geometry *geometry, int64_t divisor);
+
 #endif

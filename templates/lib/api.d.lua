@@ -179,6 +179,11 @@ function Builder:beyond(base, distance) end
 ---@return Pointer
 function Builder:slice(name, base, offset, size, slack) end
 
+---Whether the order of taps can change the windows of an ordered average that have this divisor.
+---@param divisor integer
+---@return boolean
+function Builder:is_window_ordered(divisor) end
+
 ---Whether `index` is sure not to lie before the span.
 ---@param pointer Pointer
 ---@param index Index
@@ -306,6 +311,7 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@field capacity? integer
 ---@field load fun(from: Pointer, index: Index, count?: Index, name?: string): Value From the input.
 ---@field load_every fun(from: Pointer, index: Index, count: Index, stride: integer, ...): Value
+---@field unordered? fun(): Reduction Of an ordered average, for the windows that are not.
 ---@field deepen? fun(load: function): function Under `by_layers`: makes a load reduce the depth.
 ---@field identity fun(of?: Vector): Value
 ---@field combine fun(a: Value, b: Value): Value

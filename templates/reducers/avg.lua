@@ -1,3 +1,4 @@
+local changed = require "templates.lib.changed"
 local clamp = require "templates.lib.clamp"
 local quantised = require "templates.lib.quantised"
 local reduction = require "templates.lib.reduction"
@@ -17,6 +18,40 @@ local function counts_taps(p)
   return p.divisor == "valid" or p.divisor ~= "number" and not clips
 end
 
+---@param p Pool
+---@param v Vector
+---@return Reduction
+local function summing_of(p, v)
+  local zero_point = p.quant_in.zero_point
+  local is_centred = zero_point ~= 0 and not counts_taps(p)
+  local steps = { is_sum = true }
+  if is_centred then
+    function steps.prepare(tap) return quantised.plus(v, tap, -zero_point) end
+  end
+  if p.rounding == "tflite" then
+    -- Only a divisor below the number of taps can carry a mean out of the type's range.
+    local may_overflow = p.divisor == "number" and less(p.divisor_number, p.taps)
+    local limit = clamp(v, p.clamp or may_overflow and p.codes or nil, p.nan ~= "any")
+    function steps.finish(sum, divisor)
+      if is_centred then sum = quantised.plus_each(v, sum, zero_point, divisor) end
+      return limit(v:divide(sum, divisor))
+    end
+  else
+    local mean = quantised.mean(p, v)
+    function steps.finish(sum, divisor)
+      if not is_centred then sum = quantised.plus_each(v, sum, -zero_point, divisor) end
+      return mean(sum, divisor)
+    end
+  end
+  local summing = reduction(v, steps)
+  if v.subtotals and not is_centred then
+    local elements = 1 << 8 * (v.subtotals.lane_bytes - p.element_bytes)
+    summing.subtotals = reduction(v.subtotals, steps)
+    summing.subtotals.capacity = p.dtype == "u8" and elements // 2 or elements
+  end
+  return summing
+end
+
 return reducer {
   rules = {
     {
@@ -34,34 +69,8 @@ return reducer {
     { id = "type", when = "ordered", need = "lane_bytes == 4", why = "the sum is of floats" },
   },
   bind = function(p, v)
-    if p.ordered then return quantised.dequantising(p, v) end
-    local zero_point = p.quant_in.zero_point
-    local is_centred = zero_point ~= 0 and not counts_taps(p)
-    local steps = { is_sum = true }
-    if is_centred then
-      function steps.prepare(tap) return quantised.plus(v, tap, -zero_point) end
-    end
-    if p.rounding == "tflite" then
-      -- Only a divisor below the number of taps can carry a mean out of the type's range.
-      local may_overflow = p.divisor == "number" and less(p.divisor_number, p.taps)
-      local limit = clamp(v, p.clamp or may_overflow and p.codes or nil, p.nan ~= "any")
-      function steps.finish(sum, divisor)
-        if is_centred then sum = quantised.plus_each(v, sum, zero_point, divisor) end
-        return limit(v:divide(sum, divisor))
-      end
-    else
-      local mean = quantised.mean(p, v)
-      function steps.finish(sum, divisor)
-        if not is_centred then sum = quantised.plus_each(v, sum, -zero_point, divisor) end
-        return mean(sum, divisor)
-      end
-    end
-    local summing = reduction(v, steps)
-    if v.subtotals and not is_centred then
-      local elements = 1 << 8 * (v.subtotals.lane_bytes - p.element_bytes)
-      summing.subtotals = reduction(v.subtotals, steps)
-      summing.subtotals.capacity = p.dtype == "u8" and elements // 2 or elements
-    end
-    return summing
+    if not p.ordered then return summing_of(p, v) end
+    local function unordered() return summing_of(p, v) end
+    return changed(quantised.dequantising(p, v), { unordered = unordered })
   end,
 }
