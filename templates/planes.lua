@@ -33,7 +33,7 @@ return template {
   end,
 
   emit = function(b, p, v, reduction, variant)
-    if p.ordered then return search.planes(b, p, v, reduction) end
+    if p.ordered then return search.planes(b, p, v, reduction, variant) end
     local planes, area = variant.size, p.taps
     local loader = reduction.narrow or v
 

@@ -171,14 +171,11 @@ return function(vectors, helpers, r)
     local members = simd.list(k.registers, function(i) return "r" .. i end)
     k.type =
       simd.helper(k, k.tag, { members = members }) "typedef struct { {int} {members}; } {self};"
-    table.insert(
-      one.rules,
-      {
-        id = "width",
-        need = "!(" .. OUTCLASSED .. ")",
-        why = "several registers at a time suit this pool",
-      }
-    )
+    table.insert(one.rules, {
+      id = "width",
+      need = "!(" .. OUTCLASSED .. ")",
+      why = "several registers at a time suit this pool",
+    })
     lanewise(k, one)
     storing(k, bytes)
     if words then

@@ -56,7 +56,7 @@ return function(b, p, v, reduction, stretch, is_rare)
     for lane = 1, v.lanes do
       local outside = stretch.pad - (j * v.lanes + lane - 1) * x.stride
       local skipped = p.divisor == "valid" and axis.count(math.max(outside, 0), x.dilation) or 0
-      list[lane] = math.max(x.size - skipped - cut, 1)
+      list[lane] = max(x.size - skipped - cut, 1)
     end
     return list
   end

@@ -158,9 +158,8 @@ end
 ---@param v Vector
 ---@return Carried
 function quantised.carried(p, v)
-  local count, is_scaled =
-    p.taps, --[[@as integer]]
-    p.rounding == "scaled"
+  local count = p.taps --[[@as integer]]
+  local is_scaled = p.rounding == "scaled"
   local unit, zero_point = is_scaled and 1 << 16 or count, is_scaled and p.quant_in.zero_point or 0
 
   -- A tie goes away from zero, so the rest must first get the sign of the whole.

@@ -47,7 +47,14 @@ Test(choice, narrow_fixed_shapes_on_avx2) {
       {"--op avg --k 2x70 --dtype i8 --shape 2x5x8x70", "_planes_"},
       {"--k 2 --dtype i8 --layout nhwc --shape 1x48x48x2", "_rows_"},
       {"--k 3 --s 2 --pad 1 --dtype u8 --layout nhwc --shape 1x9x128x3", "_rows_"},
-      {"--k 2 --dtype i8 --shape 1x500x2x2", "_packed_"},
+      {"--k 2 --dtype i8 --shape 1x500x2x2", "_halves_"},
+      {"--op avg --k 3 --dtype u8 --shape 1x500x3x3", "_packed_"},
+      {"--k 2 --dtype i8 --shape 1x9x14x14", "_stacks_"},
+      {"--k 3 --s 1 --pad 1 --dtype i8 --shape 1x37x7x7", "_flat_"},
+      {"--op avg --k 3 --s 2 --pad 1 --dtype i8 --shape 1x5x28x28", "_across_"},
+      {"--op avg --k 3 --s 1 --pad 1 --dtype i8 --rounding qdq --quant-in 0.039,-14 "
+       "--quant-out 0.027,-20 --layout nhwc --shape 1x9x13x40",
+       "_tiles_"},
   };
   batch group = batch_start(&toolchain_avx2);
   for (size_t i = 0; i < COUNT(pools); i++) {
