@@ -164,8 +164,10 @@ static bool slows_a_common_sample(ranking tried, ranking before) {
   return false;
 }
 
-/* Adds the row that saves most, until none saves anything. Common layers may not lose by that. */
+/* Adds the row that saves most, until none saves anything. Without a cache, estimates are close
+ * enough to insist that common layers do not lose by that. */
 static ranking improved(const pg_chooser *c, ranking all, ranking first) {
+  const bool is_strict = !c->target->limits.cache_bytes;
   ranking rows = first;
   const double budget = MOST_KERNELS_OF_CODE * (double)c->target->limits.code_bytes;
   for (bool has_changed = true; has_changed;) {
@@ -178,7 +180,7 @@ static ranking improved(const pg_chooser *c, ranking all, ranking first) {
         const ranking tried = with_row(&scratch, rows, at, *added);
         const double loss = loss_of(tried);
         if (loss >= least || bytes_of(tried) > fmax(budget, bytes_of(rows)) ||
-            slows_a_common_sample(tried, first))
+            (is_strict && slows_a_common_sample(tried, first)))
           continue;
         best = *added, best_place = at, least = loss;
       }

@@ -93,3 +93,9 @@ Test(choice, estimates_favour_the_kernel_that_the_entry_function_runs) {
           "  printf(\"%d %d\", own != last, own->estimate(&p) <= last->estimate(&p))");
   cr_expect_str_eq(found, "1 1");
 }
+
+Test(choice, small_open_planes_are_folded_together_on_avx2) {
+  expect_text(ask(&toolchain_avx2, "--op avg --global",
+                  "puts(case0_kernels[case0_choose(1, 1024, 7, 7)].name)"),
+              "_areas_");
+}
