@@ -11,7 +11,7 @@ enum {
   PG_MAX_SCALE_BITS = 64, /* With these two, no f32 step of requantising overflows. */
   PG_MAX_RESCALE_BITS = 24,
   PG_MAX_CODE_BYTES = 1 << 20,
-  PG_MAX_STATEMENTS = 1 << 18, /* Of one kernel. */
+  PG_MAX_STATEMENTS = 1 << 17, /* Of one kernel. */
   PG_MAX_SHARDS = 256,
   PG_MAX_NAME_LENGTH = 200,
   PG_MAX_TEXT_BYTES = 16 << 20, /* A pool list or a Lua file. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/embedded.h"
-#include "base/map.h"
 #include "base/words.h"
 #include "script/bindings.h"
 #include "script/schema.h"
@@ -24,18 +23,19 @@ typedef struct {
 
 /* Makes equal rules the same text in memory, by which they are folded only once for a pool. */
 static void merge_rules(pg_arena *arena, pg_scripts scripts) {
-  pg_map places = {arena, NULL};
+  pg_strings texts = {0};
   pg_rules distinct = {0};
   PG_EACH(script, scripts) {
     PG_EACH(rule, script->rules) {
-      size_t *place =
-          pg_map_at(&places, pg_format(arena, "%s\n%s\n%s\n%s", rule->id,
-                                       rule->when ? rule->when : "", rule->need, rule->why));
-      if (!*place) {
+      const char *text = pg_format(arena, "%s\n%s\n%s\n%s", rule->id, rule->when ? rule->when : "",
+                                   rule->need, rule->why);
+      const int earlier = distinct.count ? pg_find(texts, text) : -1;
+      if (earlier >= 0) {
+        *rule = distinct.items[earlier];
+      } else {
+        PG_PUSH(arena, texts, text);
         PG_PUSH(arena, distinct, *rule);
-        *place = distinct.count;
       }
-      *rule = distinct.items[*place - 1];
     }
   }
 }

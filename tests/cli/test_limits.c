@@ -116,7 +116,7 @@ static const struct {
     {"--k 1x16385 --dilation 1024", EXIT_BAD_INPUT, "16777216"},
     {"--k 3 --s 1 --unroll full --shape 1x1024x1024x1024", EXIT_TARGET_CANNOT, "1048576"},
     {"--k 2 --unroll full --shape 1x1x1000x1000 --target ./roomy.lua", EXIT_TARGET_CANNOT,
-     "262144 statements"},
+     "131072 statements"},
     {"--k 2 --shards 257 -o k.c", EXIT_BAD_INPUT, "256"},
     {"--pools /dev/zero", EXIT_BAD_INPUT, "/dev/zero"},
     {"--pools many.txt", EXIT_BAD_INPUT, "100000 pools"},
