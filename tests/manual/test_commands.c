@@ -114,7 +114,8 @@ static commands commands_of(const char *path) {
 /* What the pages take a reader to have. Here `./dev run` has nothing to build. */
 static void write_inputs(void) {
   imitate_project();
-  write_file("dev", "#!/bin/sh\n[ \"$1\" = run ] && shift && exec poolgen \"$@\"\n");
+  write_file("dev", "#!/bin/sh\n[ \"$1\" = run ] && shift && exec poolgen \"$@\"\n"
+                    "echo 'list this command in left_out' >&2\nexit 2\n");
   cr_assert(chmod("dev", S_IRWXU) == 0);
   save_message("net.onnx",
                onnx_model("input x f32:1x1x2x2 ; MaxPool x -> y kernel_shape=[2,2] name='stem'"));
