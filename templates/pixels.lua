@@ -5,7 +5,7 @@ local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
-local VECTORS = 8
+local REGISTERS = 8 -- For totals.
 
 return template {
   rules = {
@@ -20,6 +20,7 @@ return template {
   emit = function(b, p, v, reduction)
     in_parts.require(b, p, "planes")
     local channels, width, pixels = p.inner, v.lanes, reduction.subtotals and 8 or 2
+    local vectors = math.max(2, REGISTERS // v.registers)
     b:assume("whole-vector", at_most(width, channels), "it needs at least one whole vector")
     local turns = b:let("turns", (p.taps - 1) // pixels)
     local rest = b:let("rest", p.taps - turns * pixels)
@@ -49,17 +50,17 @@ return template {
     axis.steps(b, p, "planes", "image", p.planes * p.y.output, 1, function(image)
       local input = b:slice("source", b.input, image * p.taps * channels, p.taps * channels)
       local output = b:slice("result", b.output, image * channels, channels)
-      local group = VECTORS * width
+      local group = vectors * width
       local grouped = b:let("grouped", channels // group * group)
       b:loop("channel", 0, grouped, group, function(channel)
         local from, to = b:at("from", input, channel), b:at("to", output, channel)
-        pool(from, to, VECTORS, function(i) return i * width end)
+        pool(from, to, vectors, function(i) return i * width end)
       end)
       b:loop("next", grouped, channels, group // 2, function(first)
         local function start(i) return b:let("at", min(first + i * width, channels - width)) end
-        pool(input, output, VECTORS // 2, start)
+        pool(input, output, vectors // 2, start)
       end)
     end)
-    return ("%d unrolled pixels of %d vectors at a time"):format(pixels, VECTORS)
+    return ("%d unrolled pixels of %d vectors at a time"):format(pixels, vectors)
   end,
 }

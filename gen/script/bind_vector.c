@@ -260,6 +260,7 @@ static void push_upwards(lua_State *lua, const pg_vector *vector) {
   lua_rawseti(lua, -2, HANDLE);
   pg_set_integer(lua, "lanes", vector->lanes);
   pg_set_integer(lua, "ways", vector->ways);
+  pg_set_integer(lua, "registers", vector->registers);
   pg_set_integer(lua, "align", vector->align);
   pg_set_integer(lua, "lane_bytes", pg_types[vector->compute].bytes);
   lua_pushboolean(lua, vector->lanes_text != NULL);

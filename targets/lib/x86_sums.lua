@@ -4,7 +4,7 @@
 local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
 
-local NEED = "op == avg && rounding == tflite && known(inner) && inner >= lanes"
+local NEED = "op == avg && rounding == tflite && (!known(inner) || inner >= lanes)"
 -- Where one register at a time cannot compete, as small windows leave registers to spare.
 local OUTCLASSED = "op == avg && rounding == tflite && known(inner) && inner >= 4 * lanes"
   .. " && known(taps) && taps <= 9 && unroll == auto"

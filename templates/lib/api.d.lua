@@ -209,6 +209,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field masks boolean Whether a strip ends in a partial vector.
 ---@field saturates boolean Whether a store limits integer lanes to the stored type.
 ---@field ways integer
+---@field registers integer That one value takes.
 ---@field align integer
 ---@field lane_bytes integer
 ---@field has fun(v: Vector, operation: string): boolean
