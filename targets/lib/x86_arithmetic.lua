@@ -15,8 +15,8 @@ local function quotients(k, names)
   return simd.helper(k, "quotients{bits}_{p}", names) [[
 static inline {whole} {self}({whole} a, {whole} b) {
   /* Growing by a hair takes a tie away from zero, and nothing else across one. */
-  const {real} grown = {mm}mul_{p}({mm}cvtepi32_{p}(a), {mm}set1_{p}({growth}));
-  const {real} mean = {mm}div_{p}(grown, {mm}cvtepi32_{p}(b));
+  const {real} scale = {mm}div_{p}({mm}set1_{p}({growth}), {mm}cvtepi32_{p}(b));
+  const {real} mean = {mm}mul_{p}({mm}cvtepi32_{p}(a), scale);
   return {nearest};
 }]]
 end
