@@ -24,13 +24,17 @@ static const char fussy_target[] =
 typedef struct {
   const char *command, *message;
   int status;
+  bool is_rewritten;
 } verdict;
+
+/* The predicates then speak of another pool. */
+static bool is_rewritten(outcome made) { return contains(made.out, "Rewritten for the target"); }
 
 static verdict generators_verdict(const char *target, pool_case spec) {
   spec.open = "";
   const outcome made =
       poolgen(format("--target %s %s --unroll window", target, pool_case_flags(&spec)));
-  return (verdict){made.command, made.err, made.status};
+  return (verdict){made.command, made.err, made.status, is_rewritten(made)};
 }
 
 /* A line is "STATUS RULE"; tests/runtime/target/verdicts.h prints it. */
@@ -56,12 +60,14 @@ static void check_agreement(const char *target) {
     open_at_random(&source, &spec);
     const outcome made = poolgen(
         format("--target %s %s --unroll window --name pool%zu", target, pool_case_flags(&spec), i));
+    if (is_rewritten(made)) continue;
     fputs(made.out, code);
     for (int k = 0; k < SHAPES; k++) {
       pool_case fixed = spec;
       fixed.shape = (k % 2 ? random_small_shape : random_valid_shape)(&source, &spec);
       const verdict found = generators_verdict(target, fixed);
       cr_assert_leq(found.status, EXIT_BAD_INPUT, "%s", found.command);
+      if (found.is_rewritten) continue;
       if (made.status != EXIT_DONE) {
         cr_expect_neq(found.status, EXIT_DONE, "%s succeeds, but not %s", found.command,
                       describe(made));
