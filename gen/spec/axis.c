@@ -122,9 +122,10 @@ pg_axis pg_whole_axis(pg_arena *arena, const pg_expr *input) {
 static void lay_out_bins(pg_arena *arena, const char *size_name, int64_t outputs, pg_axis *axis) {
   const pg_expr *quotient = pg_with_constant(arena, PG_DIVIDE, axis->input, outputs);
   const pg_expr *rest = pg_with_constant(arena, PG_REMAINDER, axis->input, outputs);
-  const bool is_known = pg_is_known(axis->input);
-  const int64_t ends = is_known && rest->value && outputs % rest->value == 0 ? 1 : 2;
-  const pg_expr *longest = pg_add(arena, quotient, pg_with_constant(arena, PG_MINIMUM, rest, ends));
+  const pg_expr *uneven = pg_binary(arena, PG_REMAINDER, pg_constant(arena, outputs),
+                                    pg_with_constant(arena, PG_MAXIMUM, rest, 1));
+  const pg_expr *ends = pg_affine(arena, pg_with_constant(arena, PG_MINIMUM, uneven, 1), 1, 1);
+  const pg_expr *longest = pg_add(arena, quotient, pg_binary(arena, PG_MINIMUM, rest, ends));
   axis->output = pg_constant(arena, outputs);
   axis->size = axis->extent = define_within(arena, size_name, longest, 1, PG_MAX_DIMENSION);
   if (quotient->low > 0) axis->stride = quotient;
