@@ -103,7 +103,8 @@ static const char *remark_on(pg_arena *arena, const pg_outcome *outcome) {
   const pg_rewrite *rewrite = outcome->rewrite;
   if (rewrite) {
     bool is_limited = false;
-    PG_EACH(piece, outcome->pieces) is_limited |= piece->table.target_conditions.count > 0;
+    for (size_t i = 0; i < outcome->pieces.count; i++)
+      is_limited |= outcome->pieces.items[i].table.target_conditions.count > 0;
     return pg_format(arena, "%s (%s, %s)%s", pg_join(arena, rewrite->passes, ", "),
                      pg_pieces_text(arena, rewrite), pg_exactness(rewrite),
                      is_limited ? " for some shapes" : "");

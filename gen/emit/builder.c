@@ -38,7 +38,7 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   kernel->input = tensor(b, "in", "input_bytes", false);
   kernel->output = tensor(b, "out", "output_bytes", true);
   kernel->has_fixed_channels =
-      pg_is_known(kernel->input->span_size) && pg_field_of(geometry, "inner")->low > 1;
+      pg_is_known(pg_field_of(geometry, "input_bytes")) && pg_field_of(geometry, "inner")->low > 1;
   if (geometry->pool->indices) {
     kernel->indices = new_span(b, "indices", (pg_pointer){.element = PG_I64, .writable = true},
                                kernel->output->span_size);

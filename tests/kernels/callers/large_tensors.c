@@ -1,6 +1,10 @@
 /* Calls kernels on tensors of gigabytes, of which only the ends hold data. The test includes its
  * kernels first, and defines CALLS: the rows of `calls`. Call N reads the end of its input from the
  * file N.in, and writes the ends of its results to N.out and N.indices. */
+#ifndef _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE 1 /* NOLINT(bugprone-reserved-identifier): MAP_ANONYMOUS under -std=c99 */
+#endif
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +64,7 @@ static void transfer_end(const call *c, size_t number, int role, char *tensor) {
 }
 
 static void make_call(const call *c, size_t number) {
+  require(c->kernel != NULL, "kernel");
   void *tensors[TENSORS];
   for (int role = 0; role < TENSORS; role++)
     tensors[role] = map_tensor(c->bytes[role], c->parts == 1);
