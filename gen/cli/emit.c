@@ -112,6 +112,7 @@ static bool add_general_kernels(pg_arena *arena, pg_targets targets, pg_pools fo
 
 /* Identical pools go to one shard, in which they share their kernels. */
 static void deal_pools(pg_arena *arena, const pg_request *request, size_t files, units *all) {
+  if (files < 2) return;
   pg_unit_options options = all->whole.options;
   pg_map turns = {arena, NULL};
   size_t dealt = 0;
@@ -169,7 +170,7 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
                                                             options.general ? "general" : "any")};
   const size_t files = paths.sources.count;
   units all = {.whole = pg_unit_new(arena, request.targets, first, options)};
-  if (files > 1) deal_pools(arena, &request, files, &all);
+  deal_pools(arena, &request, files, &all);
   return pg_judge_each(arena, &request, add_to_units, &all, error) &&
          add_general_kernels(arena, request.targets, for_wrapper, for_table, &all, error) &&
          pg_unit_finish(&all.whole, error) &&
