@@ -25,6 +25,11 @@ return template {
     { id = "lanes", need = "!scalable", why = "its shuffles need vectors of a known length" },
     rules.known_borders,
     rules.modest_window,
+    {
+      id = "plane",
+      need = "!(known(whole && dense && taps) && whole && dense && taps >= 1024)",
+      why = "a large plane is better read in the order of memory",
+    },
     { id = "alignment", need = "in_row % align == 0", why = "input rows must start aligned" },
     {
       id = "alignment",

@@ -8,6 +8,10 @@ enum { WARMING_ACCESSES = 2048, COUNTED_ACCESSES = 6144 };
 enum { RECENT_MISSES = 32, FREE_RIVALS = 2 };
 static const double PER_RIVAL = 0.45, PER_WRITE_BACK = 0.5;
 
+/* Prefetchers follow so many streams. Other misses are slow in an input of many caches. */
+enum { STREAMS = 64, FAR_CACHES = 64 };
+static const double PER_UNFORESEEN = 4;
+
 /* Keeps the input, the output and a buffer apart, and starts them in different sets. */
 static const int64_t REGION_LINES = (INT64_C(1) << 56) + 33;
 
@@ -16,6 +20,8 @@ typedef struct {
   int64_t lines[PG_MOST_SETS][PG_CACHE_WAYS]; /* The latest first. */
   int64_t missed_sets[RECENT_MISSES];         /* A ring. */
   int recent[PG_MOST_SETS];                   /* How often each set is in that. */
+  int64_t missed_lines[STREAMS];              /* A ring. */
+  bool is_far;
   int64_t accesses, misses;
   double work;
 } cache;
@@ -44,6 +50,14 @@ static int count_rivals(cache *c, int64_t set) {
   return rivals;
 }
 
+/* Notes a miss before it is counted, and returns whether the line before it missed recently. */
+static bool is_foreseen(cache *c, int64_t line) {
+  bool follows = false;
+  for (size_t i = 0; i < STREAMS; i++) follows |= c->missed_lines[i] == line - 1;
+  c->missed_lines[c->misses % STREAMS] = line;
+  return follows;
+}
+
 /* A buffer seldom misses, but a store to it takes the cache's time from the lines that do. */
 static void touch(cache *c, const pg_call *call) {
   const pg_pointer *pointer = call->pointer;
@@ -55,6 +69,8 @@ static void touch(cache *c, const pg_call *call) {
   for (int64_t at = start / PG_LINE_BYTES; at <= last / PG_LINE_BYTES; at++) {
     const int64_t line = at + region * REGION_LINES, set = line % c->sets;
     if (hits(c->lines[set], line)) continue;
+    if (c->is_far && !is_foreseen(c, line) && !call->a && !pointer->in_buffer)
+      c->work += PER_UNFORESEEN;
     const int rivals = count_rivals(c, set);
     if (pointer->in_buffer) continue;
     c->work += call->a ? 1 + PER_WRITE_BACK : 1;
@@ -81,7 +97,10 @@ static void follow(cache *c, pg_block block) {
 }
 
 double pg_misses_per_access(const pg_kernel *kernel, int64_t cache_bytes) {
-  cache c = {.sets = pg_cache_sets(cache_bytes)};
+  const int64_t elements = pg_evaluate(kernel->input->span_size);
+  cache c = {.sets = pg_cache_sets(cache_bytes),
+             .is_far =
+                 elements / FAR_CACHES * pg_types[kernel->input->element].bytes > cache_bytes};
   do {
     follow(&c, kernel->body);
   } while (c.accesses && !is_done(&c));
