@@ -17,22 +17,22 @@ typedef struct {
   const char *folder;
   const setup *setup;
   long overhead; /* What the plugin counts besides the function. */
-} session;
+} counting_run;
 
-static size_t contender_count(const session *s, const layer *l) {
+static size_t contender_count(const counting_run *s, const layer *l) {
   if (s->setup->baseline != LOOP_BASELINE) return 1;
   return l->pool.layout == REF_NHWC ? 3 : 2;
 }
 
 /* Names the files of one run; the caller frees. */
-static char *run_name(const session *s, const result *r, const char *function) {
+static char *run_name(const counting_run *s, const result *r, const char *function) {
   const int bits = s->setup->machine.lengths[r->length].bits;
   const char *compiler_name = compiler_names[r->compiler];
   return bits ? text_of("%s-%s-%d", compiler_name, function, bits)
               : text_of("%s-%s", compiler_name, function);
 }
 
-static command run_command(const session *s, const result *r, const char *function) {
+static command run_command(const counting_run *s, const result *r, const char *function) {
   const machine *m = &s->setup->machine;
   char *name = run_name(s, r, function);
   command c = {.may_fail = true};
@@ -71,7 +71,7 @@ static uint8_t *write_tensors(const char *folder, const layer *l) {
 
 /* Returns a finished run's instructions, or reports why there are none and returns 0. Only a null
  * `expected` goes unchecked. */
-static long collect(const session *s, const result *r, const char *function,
+static long collect(const counting_run *s, const result *r, const char *function,
                     const uint8_t *expected, long *stack_bytes) {
   const layer *l = r->layer;
   char *name = run_name(s, r, function);
@@ -94,14 +94,14 @@ static long collect(const session *s, const result *r, const char *function,
   return instructions;
 }
 
-static long count_unchecked(const session *s, const result *r, const char *function) {
+static long count_unchecked(const counting_run *s, const result *r, const char *function) {
   command c = run_command(s, r, function);
   command_run(&c);
   return collect(s, r, function, NULL, NULL);
 }
 
 /* Every program has the same guest, so any will do. */
-static void calibrate(session *s, const result *any) {
+static void calibrate(counting_run *s, const result *any) {
   s->overhead = count_unchecked(s, any, "nothing") - 1;
   const long counted = count_unchecked(s, any, "nops");
   if (counted != NOP_COUNT + 1)
@@ -109,7 +109,7 @@ static void calibrate(session *s, const result *any) {
         NOP_COUNT + 1, counted);
 }
 
-static void run_all(const session *s, const result *results, size_t count) {
+static void run_all(const counting_run *s, const result *results, size_t count) {
   command *commands = resize(NULL, count * COUNT_OF(contenders), sizeof *commands);
   size_t total = 0;
   for (const result *r = results; r < results + count; r++)
@@ -119,7 +119,7 @@ static void run_all(const session *s, const result *results, size_t count) {
   free(commands);
 }
 
-static void fill_in(const session *s, result *r, const uint8_t *expected) {
+static void fill_in(const counting_run *s, result *r, const uint8_t *expected) {
   r->instructions = collect(s, r, contenders[0], expected, &r->stack_bytes);
   for (size_t i = 1; i < contender_count(s, r->layer); i++) {
     const long loop = collect(s, r, contenders[i], expected, NULL);
@@ -149,7 +149,7 @@ result *measure(const char *folder, const layer *cases, size_t count, const setu
     }
   }
 
-  session s = {.folder = folder, .setup = chosen};
+  counting_run s = {.folder = folder, .setup = chosen};
   calibrate(&s, results);
   run_all(&s, results, total);
   bool correct = true;
