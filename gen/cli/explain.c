@@ -8,7 +8,7 @@
 #include "cli/picture.h"
 #include "cli/report.h"
 #include "emit/banner.h"
-#include "emit/code_size.h"
+#include "estimate/code_size.h"
 #include "plan/ranking.h"
 #include "spec/expr_print.h"
 

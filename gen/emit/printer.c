@@ -7,6 +7,8 @@
 
 #include "base/map.h"
 #include "emit/call_text.h"
+#include "kernel/nan_flag.h"
+#include "kernel/number_text.h"
 #include "spec/expr_print.h"
 
 typedef struct {
@@ -210,8 +212,8 @@ static void print_block(printer *p, pg_block block, int depth) {
   end_scope(p, outside);
 }
 
-void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geometry,
-                     const pg_kernel *kernel, const char *name) {
+static void print_function(pg_text *out, pg_helpers *helpers, const pg_geometry *geometry,
+                           const pg_kernel *kernel, const char *name) {
   printer p = {out->arena, out, helpers, {out->arena, NULL}, {0}};
   const pg_pool *pool = geometry->pool;
   const char *element = pg_types[pool->dtype].c_name;
@@ -238,4 +240,43 @@ void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geome
   print_block(&p, kernel->body, 1);
   if (vector->epilogue) pg_append_code(out, 1, "%s", linked(&p, vector->epilogue));
   pg_append(out, "}\n");
+}
+
+static void print_statements(pg_text *out, pg_helpers *helpers, pg_strings statements) {
+  PG_EACH(statement, statements)
+    pg_append_code(out, 1, "%s", pg_link_helpers(out->arena, helpers, *statement));
+}
+
+static void print_watching_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geometry,
+                                  const pg_kernel *kernel, const char *name) {
+  static const char *const forms[] = {"exact", "bare"};
+  pg_arena *arena = out->arena;
+  const pg_pool *pool = geometry->pool;
+  const pg_nan_flag *flag = kernel->vector->nan_flag;
+  for (size_t is_bare = 0; is_bare < PG_COUNT(forms); is_bare++) {
+    pg_spell_maxima(kernel->body, is_bare ? PG_LANE_MAX : PG_MAX_PROPAGATE);
+    if (flag->attribute) pg_appendf(out, "%s\n", flag->attribute);
+    print_function(out, helpers, geometry, kernel, pg_format(arena, "%s_%s", name, forms[is_bare]));
+    pg_append(out, "\n");
+  }
+
+  const char *element = pg_types[pool->dtype].c_name;
+  const char *arguments = pg_format(arena, "(in, out%s%s)",
+                                    pool->generality ? ", p" : pg_open_dimensions(arena, pool, ""),
+                                    pool->in_parts ? ", part, parts" : "");
+  if (helpers->target->attribute) pg_appendf(out, "%s\n", helpers->target->attribute);
+  pg_append_code(out, 0, "static void %s(const %s *in, %s *out%s%s) {", name, element, element,
+                 pg_kernel_parameters(arena, pool), pg_part_parameters(pool));
+  print_statements(out, helpers, flag->start);
+  pg_append_code(out, 1, "%s_bare%s;", name, arguments);
+  pg_append_code(out, 1, "if (%s) %s_exact%s;", pg_link_helpers(arena, helpers, flag->test), name,
+                 arguments);
+  print_statements(out, helpers, flag->finish);
+  pg_append(out, "}\n");
+}
+
+void pg_print_kernel(pg_text *out, pg_helpers *helpers, const pg_geometry *geometry,
+                     const pg_kernel *kernel, const char *name) {
+  (kernel->watches_nans ? print_watching_kernel : print_function)(out, helpers, geometry, kernel,
+                                                                  name);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "emit/call_text.h"
+#include "kernel/number_text.h"
 #include "spec/expr_print.h"
 
 typedef struct {

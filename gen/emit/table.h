@@ -3,7 +3,7 @@
 #define PG_TABLE_H
 
 #include "base/text.h"
-#include "emit/cost.h"
+#include "estimate/cost.h"
 
 typedef struct {
   const pg_kernel *kernel;

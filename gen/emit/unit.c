@@ -4,13 +4,12 @@
 #include <string.h>
 
 #include "emit/banner.h"
-#include "emit/call_text.h"
 #include "emit/entry.h"
 #include "emit/general.h"
-#include "emit/nan_flag.h"
 #include "emit/predicates.h"
 #include "emit/printer.h"
 #include "emit/stages_entry.h"
+#include "kernel/number_text.h"
 #include "spec/addressing.h"
 
 static const char linkage_start[] = "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
@@ -62,9 +61,8 @@ static bool print_kernels(pg_unit *unit, pg_text *code, const pg_table *table, p
     while (helpers->target != row->target) helpers++;
     const size_t earlier_helpers = helpers->names.count;
     pg_append(code, "\n");
-    (row->kernel->watches_nans ? pg_print_watching_kernel : pg_print_kernel)(
-        code, helpers, table->geometry, row->kernel,
-        pg_kernel_function(code->arena, table->geometry->pool, row->kernel));
+    pg_print_kernel(code, helpers, table->geometry, row->kernel,
+                    pg_kernel_function(code->arena, table->geometry->pool, row->kernel));
     if (!claim_names(unit, helpers->names, earlier_helpers, error)) return false;
   }
   return true;

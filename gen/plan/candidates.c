@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "kernel/nan_flag.h"
+
 static bool add_variants(pg_arena *arena, const pg_library *library, pg_candidate candidate,
                          pg_candidates *candidates, pg_error *error) {
   const pg_recipe *recipe = &candidate.recipe;
@@ -82,6 +84,16 @@ bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geo
   return true;
 }
 
+/* Leaves a kernel that was built bare so if that is estimated to pay, and else makes it exact. */
+static void settle_nan_watch(pg_kernel *kernel, const pg_recipe *recipe) {
+  const bool is_fixed = pg_pool_is_fixed(recipe->geometry->pool);
+  const double watching = is_fixed ? pg_estimate(kernel, recipe->target).cycles : 0;
+  kernel->watches_nans = false;
+  if (!pg_spell_maxima(kernel->body, PG_MAX_PROPAGATE)) return;
+  if (is_fixed && pg_estimate(kernel, recipe->target).cycles <= watching) return;
+  kernel->watches_nans = pg_spell_maxima(kernel->body, PG_LANE_MAX);
+}
+
 bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate *candidate,
                         double code_bytes, bool flatten, pg_error *error) {
   const pg_recipe *recipe = &candidate->recipe;
@@ -99,6 +111,8 @@ bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate
                              .why = pg_format(arena, "%s", refusal->why)};
     PG_PUSH(arena, candidate->verdict.broken, copy);
     pg_discard_kernel(candidate);
+  } else if (b->kernel->watches_nans) {
+    settle_nan_watch(b->kernel, recipe);
   }
   return true;
 }

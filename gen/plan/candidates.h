@@ -2,7 +2,7 @@
 #ifndef PG_CANDIDATES_H
 #define PG_CANDIDATES_H
 
-#include "emit/cost.h"
+#include "estimate/cost.h"
 #include "script/templates.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "emit/code_size.h"
-#include "emit/nan_flag.h"
+#include "estimate/code_size.h"
+#include "kernel/nan_flag.h"
 
 pg_row pg_row_for(const pg_chooser *c, const pg_kernel *kernel) {
   const pg_geometry *geometry = c->plan->table.geometry;

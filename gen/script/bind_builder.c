@@ -1,5 +1,5 @@
 /* The builder for templates: control flow, pointers and accumulators. */
-#include "emit/strip.h"
+#include "kernel/strip.h"
 #include "script/bindings.h"
 #include "spec/order.h"
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/limits.h"
-#include "emit/access.h"
-#include "emit/constant.h"
-#include "emit/rescale.h"
+#include "kernel/access.h"
+#include "kernel/constant.h"
+#include "kernel/rescale.h"
 #include "script/bindings.h"
 
 /* Where a vector's table keeps its handle, and about how many fields it has. */

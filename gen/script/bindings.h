@@ -4,7 +4,7 @@
 #ifndef PG_BINDINGS_H
 #define PG_BINDINGS_H
 
-#include "emit/builder.h"
+#include "kernel/builder.h"
 #include "script/sandbox.h"
 
 typedef struct {

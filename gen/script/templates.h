@@ -2,7 +2,7 @@
 #ifndef PG_TEMPLATES_H
 #define PG_TEMPLATES_H
 
-#include "emit/builder.h"
+#include "kernel/builder.h"
 
 typedef struct {
   const char *name;

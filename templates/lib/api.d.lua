@@ -240,7 +240,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field mul_unfused Binary
 ---@field splat fun(v: Vector, number: number|Index|integer[], name: string): Value
 ---@field divide fun(v: Vector, sum: Value, divisor: Divisor): Value
----@field scale_mean Step gen/emit/rescale.h defines this and the next two.
+---@field scale_mean Step gen/kernel/rescale.h defines this and the next two.
 ---@field fixed_point_mean Step
 ---@field requantise fun(v: Vector, element: Value): Value?
 ---@field permute fun(v: Vector, a: Value, sources: integer[]): Value

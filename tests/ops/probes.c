@@ -3,8 +3,9 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "emit/call_text.h"
-#include "emit/constant.h"
 #include "emit/helpers.h"
+#include "kernel/constant.h"
+#include "kernel/number_text.h"
 #include "ops/uses.h"
 #include "support/files.h"
 

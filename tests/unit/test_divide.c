@@ -1,5 +1,5 @@
 /* The proof of a multiplier looks only at a few sums. These look at the rest. */
-#include "emit/divide.h"
+#include "kernel/divide.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "emit/code_size.h"
+#include "estimate/code_size.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "emit/strip.h"
+#include "kernel/strip.h"
 
-#include "emit/access.h"
+#include "kernel/access.h"
 
 typedef struct {
   pg_builder *b;

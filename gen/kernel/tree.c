@@ -1,4 +1,4 @@
-#include "emit/tree.h"
+#include "kernel/tree.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "emit/rescale.h"
+#include "kernel/rescale.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -7,8 +7,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "emit/call_text.h"
-#include "emit/constant.h"
+#include "kernel/constant.h"
+#include "kernel/number_text.h"
 
 enum {
   MOST_CHOSEN_DIVISOR = 256,

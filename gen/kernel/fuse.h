@@ -2,7 +2,7 @@
 #ifndef PG_FUSE_H
 #define PG_FUSE_H
 
-#include "emit/tree.h"
+#include "kernel/tree.h"
 
 /* Returns `call`, or one that also does the work of those that made its operands. Pruning then
  * drops them, unless they have another use. */

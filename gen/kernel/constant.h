@@ -2,7 +2,7 @@
 #ifndef PG_CONSTANT_H
 #define PG_CONSTANT_H
 
-#include "emit/builder.h"
+#include "kernel/builder.h"
 
 /* Every lane is `number`, limited to the range of an integer vector. */
 pg_value *pg_splat(pg_builder *b, const pg_vector *vector, double number, const char *hint);

@@ -2,7 +2,7 @@
 #ifndef PG_ACCESS_H
 #define PG_ACCESS_H
 
-#include "emit/builder.h"
+#include "kernel/builder.h"
 
 /* `count` elements at `pointer + index`; at most a vector's worth, and none only if it masks. */
 typedef struct {

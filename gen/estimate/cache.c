@@ -1,6 +1,6 @@
-#include "emit/cache.h"
+#include "estimate/cache.h"
 
-#include "emit/locality.h"
+#include "estimate/locality.h"
 
 enum { WARMING_ACCESSES = 2048, COUNTED_ACCESSES = 6144 };
 

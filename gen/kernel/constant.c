@@ -1,10 +1,10 @@
-#include "emit/constant.h"
+#include "kernel/constant.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "emit/call_text.h"
+#include "kernel/number_text.h"
 
 pg_value *pg_splat(pg_builder *b, const pg_vector *vector, double number, const char *hint) {
   /* Finding a float's shortest text is slow. */

@@ -2,7 +2,7 @@
 #ifndef PG_STRIP_H
 #define PG_STRIP_H
 
-#include "emit/builder.h"
+#include "kernel/builder.h"
 
 /* One vector's share of a strip. */
 typedef struct {

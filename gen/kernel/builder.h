@@ -6,7 +6,7 @@
 #ifndef PG_BUILDER_H
 #define PG_BUILDER_H
 
-#include "emit/tree.h"
+#include "kernel/tree.h"
 
 /* What requantises bytes in lanes of `vector`. */
 typedef struct {

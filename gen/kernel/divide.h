@@ -2,7 +2,7 @@
 #ifndef PG_DIVIDE_H
 #define PG_DIVIDE_H
 
-#include "emit/builder.h"
+#include "kernel/builder.h"
 
 /* The fraction bits of 16- and 32-bit fixed-point multipliers. */
 enum { PG_Q15 = 15, PG_Q31 = 31 };

@@ -2,7 +2,7 @@
 #ifndef PG_CODE_SIZE_H
 #define PG_CODE_SIZE_H
 
-#include "emit/cost.h"
+#include "estimate/cost.h"
 
 /* In bytes, with its constants. `cost` is its pg_estimate. */
 double pg_code_size(const pg_kernel *kernel, const pg_target *target, pg_cost cost);

@@ -1,4 +1,4 @@
-#include "emit/locality.h"
+#include "estimate/locality.h"
 
 #include <stdlib.h>
 

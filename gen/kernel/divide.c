@@ -1,10 +1,10 @@
-#include "emit/divide.h"
+#include "kernel/divide.h"
 
 #include <float.h>
 #include <math.h>
 
 #include "base/limits.h"
-#include "emit/constant.h"
+#include "kernel/constant.h"
 
 static int64_t rounded_quotient(int64_t x, int64_t divisor) {
   return (x + (x > 0 ? divisor / 2 : -(divisor / 2))) / divisor;

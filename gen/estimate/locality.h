@@ -2,7 +2,7 @@
 #ifndef PG_LOCALITY_H
 #define PG_LOCALITY_H
 
-#include "emit/tree.h"
+#include "kernel/tree.h"
 
 enum { PG_LINE_BYTES = 64, PG_CACHE_WAYS = 8, PG_MOST_SETS = 256 };
 

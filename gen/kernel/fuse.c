@@ -1,4 +1,4 @@
-#include "emit/fuse.h"
+#include "kernel/fuse.h"
 
 static bool is_made_by(const pg_value *value, pg_operation operation) {
   return value->origin->spelling && value->origin->operation == operation;

@@ -2,7 +2,7 @@
 #ifndef PG_CACHE_H
 #define PG_CACHE_H
 
-#include "emit/tree.h"
+#include "kernel/tree.h"
 
 /* Returns the work that the average access gives an 8-way cache of `cache_bytes`, in loads that
  * miss. It follows only the start of the kernel, and changes the samples of its symbols. */

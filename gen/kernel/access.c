@@ -1,4 +1,4 @@
-#include "emit/access.h"
+#include "kernel/access.h"
 
 #include <assert.h>
 #include <math.h>

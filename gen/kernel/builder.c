@@ -1,11 +1,11 @@
-#include "emit/builder.h"
+#include "kernel/builder.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/limits.h"
-#include "emit/fuse.h"
-#include "emit/nan_flag.h"
+#include "kernel/fuse.h"
+#include "kernel/nan_flag.h"
 
 static pg_pointer *new_span(pg_builder *b, const char *hint, pg_pointer span, const pg_expr *size) {
   pg_pointer *pointer = PG_NEW(b->arena, pg_pointer);
@@ -51,8 +51,6 @@ void pg_finish_kernel(pg_builder *b) {
   PG_EACH(statement, b->kernel->body) PG_PUSH(b->arena, b->constants, *statement);
   b->kernel->body = b->constants;
   pg_prune(&b->kernel->body);
-  if (b->kernel->watches_nans && !pg_is_refused(b))
-    pg_settle_nan_watch(b->kernel, b->geometry->pool, b->target);
 }
 
 void pg_refuse(pg_builder *b, const char *id, const char *why) {

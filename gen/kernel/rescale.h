@@ -3,7 +3,7 @@
 #ifndef PG_RESCALE_H
 #define PG_RESCALE_H
 
-#include "emit/divide.h"
+#include "kernel/divide.h"
 
 /* Rounding `scaled`, on float lanes: times si / (so * divisor). */
 pg_value *pg_scale_mean(pg_builder *b, pg_value *sum, pg_divisors divisors);

@@ -2,7 +2,7 @@
 #ifndef PG_COST_H
 #define PG_COST_H
 
-#include "emit/tree.h"
+#include "kernel/tree.h"
 
 typedef struct {
   double cycles;

@@ -1,9 +1,9 @@
-#include "emit/cost.h"
+#include "estimate/cost.h"
 
 #include <math.h>
 
-#include "emit/cache.h"
-#include "emit/locality.h"
+#include "estimate/cache.h"
+#include "estimate/locality.h"
 
 /* In cycles: starting a loop, and one turn of a loop that waits for its own accumulator. */
 static const double LOOP_START = 2;
