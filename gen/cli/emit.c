@@ -8,7 +8,6 @@
 #include "emit/general.h"
 #include "emit/unit.h"
 #include "import/general_for.h"
-#include "import/names.h"
 #include "import/pool_flags.h"
 #include "plan/add_outcome.h"
 #include "plan/find_target.h"
@@ -90,11 +89,8 @@ static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targ
     }
   }
   if (!options->general && !(options->wrapper && options->wrapper->stand_in)) return true;
-  if (!pg_max_code_from_flags(arena, flags, &options->general_max_code, error)) return false;
-  options->prefix = flags->value[PG_FLAG_NAME] ? flags->value[PG_FLAG_NAME] : "pool";
-  const char *objection = pg_name_objection(options->prefix);
-  return !objection ||
-         pg_bad_input(error, "--name %s: %s", pg_shell_word(arena, options->prefix), objection);
+  options->prefix = pg_name_in(flags);
+  return pg_read_general_flags(arena, flags, &options->general_max_code, error);
 }
 
 /* A wrapper's general kernels have no predicates to test the CPU, so they are the last target's. */

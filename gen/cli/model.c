@@ -5,7 +5,6 @@
 #include "base/map.h"
 #include "base/printable.h"
 #include "emit/wrapper.h"
-#include "import/pool_list.h"
 
 void pg_warn_about_model(const char *path, const pg_model *model) {
   pg_arena arena = {0};
@@ -77,10 +76,9 @@ static bool leave_out_unserved(pg_arena *arena, const char *name, pg_model *mode
   return true;
 }
 
-bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_model *model, pg_pools *pools,
-                         pg_error *error) {
+bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, bool may_be_none, pg_model *model,
+                         pg_pools *pools, pg_error *error) {
   const char *path = flags->value[PG_FLAG_MODEL];
-  if (flags->value[PG_FLAG_POOLS]) return pg_bad_input(error, "give --model or --pools, not both");
   if (!pg_load_model(arena, flags, path, model, error) ||
       !leave_out_unserved(arena, flags->value[PG_FLAG_WRAPPER], model, error)) {
     return false;
@@ -90,7 +88,7 @@ bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_model *model
     if (!layer->refusal) PG_PUSH(arena, *pools, layer->pool);
   }
   const char *lack = pg_lack_of_pools(model);
-  if (lack && !pg_may_lack_pools(flags)) return pg_bad_input(error, "%s: %s", path, lack);
+  if (lack && !may_be_none) return pg_bad_input(error, "%s: %s", path, lack);
   if (lack) (void)fprintf(stderr, "poolgen: warning: %s: %s\n", path, lack);
   return true;
 }

@@ -17,8 +17,8 @@ void pg_add_left_out(cJSON *document, const pg_model *model);
 /* Returns that the model has no pool, and why; or NULL if it has one. */
 const char *pg_lack_of_pools(const pg_model *model);
 
-/* Reads the pools of --model. There may be none where pg_may_lack_pools says so. */
-bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, pg_model *model, pg_pools *pools,
-                         pg_error *error);
+/* Reads the pools of --model. Having none is an error, or a warning if there `may_be_none`. */
+bool pg_read_model_pools(pg_arena *arena, const pg_flags *flags, bool may_be_none, pg_model *model,
+                         pg_pools *pools, pg_error *error);
 
 #endif

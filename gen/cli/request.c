@@ -3,8 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/model.h"
 #include "cli/tuned.h"
+#include "import/pool_flags.h"
+#include "import/pool_list.h"
 #include "plan/find_target.h"
 
 static bool needs_kernels(const pg_request *request, const pg_pool *pool) {
@@ -25,15 +28,46 @@ static bool read_targets(pg_arena *arena, const pg_flags *flags, pg_target_use u
   return pg_find_targets(arena, argument, use, &request->targets, &request->target_files, error);
 }
 
+static bool describes_a_pool(const pg_flags *flags) {
+  for (int flag = 0; flag < PG_POOL_FLAG_COUNT; flag++) {
+    const bool suits_general =
+        flag == PG_FLAG_NAME || flag == PG_FLAG_PARTS || flag == PG_FLAG_MAX_CODE;
+    if (flags->value[flag] && !suits_general) return true;
+  }
+  return false;
+}
+
+static bool read_pools(pg_arena *arena, const pg_flags *flags, pg_request *request,
+                       pg_error *error) {
+  const char *path = flags->value[PG_FLAG_POOLS];
+  /* These can have kernels of their own. */
+  const bool may_be_none = flags->value[PG_FLAG_GENERAL] || flags->value[PG_FLAG_WRAPPER];
+  pg_pools *pools = &request->pools;
+  if (flags->value[PG_FLAG_MODEL]) {
+    if (path) return pg_bad_input(error, "give --model or --pools, not both");
+    return pg_read_model_pools(arena, flags, may_be_none, &request->model, pools, error);
+  }
+  if (flags->value[PG_FLAG_INPUT_SHAPE])
+    return pg_bad_input(error, "--input-shape goes with --model; a pool has a --shape");
+  if (path) {
+    const char *text = pg_read_text(arena, path, error);
+    if (!text || !pg_parse_pool_list(arena, flags, path, text, pools, error)) return false;
+    return pools->count || may_be_none || pg_bad_input(error, "'%s' lists no pools", path);
+  }
+  if (may_be_none && !describes_a_pool(flags)) return true;
+  pg_pool pool;
+  if (!pg_pool_from_flags(arena, flags, &pool, error)) return false;
+  PG_PUSH(arena, *pools, pool);
+  return true;
+}
+
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, bool wants_only_verdicts,
                      pg_request *request, pg_error *error) {
   *request = (pg_request){.snaps = flags->value[PG_FLAG_SNAP] != NULL,
                           .wants_only_verdicts = wants_only_verdicts};
   const pg_target_use use = wants_only_verdicts ? PG_FOR_RULES : PG_FOR_KERNELS;
   return read_targets(arena, flags, use, request, error) &&
-         (flags->value[PG_FLAG_MODEL]
-              ? pg_read_model_pools(arena, flags, &request->model, &request->pools, error)
-              : pg_read_pools(arena, flags, &request->pools, error)) &&
+         read_pools(arena, flags, request, error) &&
          pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error) &&
          (use == PG_FOR_KERNELS || !any_needs_kernels(request) ||
           read_targets(arena, flags, PG_FOR_KERNELS, request, error));

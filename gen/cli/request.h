@@ -2,8 +2,8 @@
 #ifndef PG_REQUEST_H
 #define PG_REQUEST_H
 
+#include "import/flags.h"
 #include "import/layers.h"
-#include "import/pool_list.h"
 #include "plan/judge.h"
 
 typedef struct {

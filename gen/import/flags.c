@@ -77,10 +77,18 @@ static bool refuse_flag(pg_arena *arena, const char *word, pg_error *error) {
   return pg_bad_input(error, "unknown flag '%s'; did you mean '%s'?", word, nearest);
 }
 
-/* Returns the flag that getopt found, unless `word` only abbreviates it: abbreviations would stop
- * working whenever a flag is added. */
-static int flag_of(int code, int long_index, const char *word) {
-  if (code == 0) return strcmp(word + 2, pg_flag_table[long_index].name) == 0 ? long_index : -1;
+static int flag_named(const char *name) {
+  for (int i = 0; i < PG_FLAG_COUNT; i++) {
+    if (strcmp(pg_flag_table[i].name, name) == 0) return i;
+  }
+  return -1;
+}
+
+/* Returns the flag that getopt found in `word`, or -1 if it only guessed. Abbreviations would stop
+ * working whenever a flag is added, and "-op=avg" does not ask for a file called "p=avg". */
+static int flag_of(int code, const char *word) {
+  if (code == 0) return flag_named(word + 2);
+  if (flag_named(word + 1) >= 0) return -1;
   for (int i = 0; i < PG_FLAG_COUNT; i++) {
     if (pg_flag_table[i].letter == code) return i;
   }
@@ -97,15 +105,14 @@ bool pg_parse_flags(pg_arena *arena, int count, char *const *words, pg_flags *fl
   *flags = (pg_flags){0};
   optind = 0;
   for (int at = 1;; at = optind) {
-    int long_index = 0;
-    const int code = getopt_long(count, words, "-:o:h", options, &long_index);
+    const int code = getopt_long(count, words, "-:o:h", options, NULL);
     if (code == -1) break;
     if (code == 1) {
       PG_PUSH(arena, flags->operands, optarg);
       continue;
     }
     const char *word = pg_copy(arena, words[at], strcspn(words[at], "="));
-    const int flag = flag_of(code, long_index, word);
+    const int flag = flag_of(code, word);
     if (code == ':' || (flag >= 0 && optarg && (!*optarg || strncmp(optarg, "--", 2) == 0))) {
       return pg_bad_input(error, "%s needs a value", word);
     }

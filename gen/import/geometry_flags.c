@@ -160,7 +160,11 @@ bool pg_fix_adaptive_stride(const pg_flag_reader *r) {
     if (fits) taps *= size;
   }
   if (!differs) return true;
-  if (!fits) return pg_refuse_value(r, PG_FLAG_ADAPTIVE, "the window would be too large");
+  if (!fits) {
+    return pg_refuse_value(r, PG_FLAG_ADAPTIVE,
+                           "the window would be too large; it may span %d, and have %d taps",
+                           PG_MAX_WINDOW, PG_MAX_DIVISOR);
+  }
   *pool = windowed;
   pool->adaptive = false;
   return true;

@@ -7,6 +7,7 @@
 #include "import/flag_values.h"
 #include "import/model_file.h"
 #include "import/names.h"
+#include "import/pool_flags.h"
 #include "import/pool_list.h"
 #include "spec/geometry.h"
 
@@ -91,7 +92,6 @@ static bool settle(settling *s, pg_arena *scratch, pg_layer *layer, pg_error *er
 
 bool pg_settle_layers(pg_arena *arena, const pg_flags *command, const char *path, pg_model *model,
                       pg_error *error) {
-  const char *prefix = command->value[PG_FLAG_NAME] ? command->value[PG_FLAG_NAME] : "pool";
   settling s = {arena, command, {arena, NULL}, {0}};
   size_t number = 0;
   PG_EACH(layer, model->layers) {
@@ -103,8 +103,8 @@ bool pg_settle_layers(pg_arena *arena, const pg_flags *command, const char *path
     pg_arena_free(&scratch);
     if (!suits) return pg_error_at(error, origin);
     layer->pool.origin = origin;
-    layer->pool.name = pg_layer_name(arena, prefix, number, layer->source_name);
-    const char *objection = pg_name_objection(layer->pool.name);
+    layer->pool.name = pg_layer_name(arena, pg_name_in(command), number, layer->source_name);
+    const char *objection = pg_name_objection(arena, layer->pool.name);
     if (objection) return pg_bad_input(error, "--name gives '%s': %s", layer->pool.name, objection);
   }
   return true;

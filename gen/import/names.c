@@ -33,12 +33,13 @@ static bool is_listed(const char *list, const char *name) {
   return false;
 }
 
-const char *pg_name_objection(const char *name) {
+const char *pg_name_objection(pg_arena *arena, const char *name) {
   const size_t length = strlen(name);
   if (!pg_is_identifier(name)) {
     return "not a C identifier: use letters, digits and '_', and do not start with a digit";
   }
-  if (length > PG_MAX_NAME_LENGTH) return "too long for a C identifier";
+  if (length > PG_MAX_NAME_LENGTH)
+    return pg_format(arena, "too long; the limit is %d characters", PG_MAX_NAME_LENGTH);
   if (is_listed(keywords, name)) return "a keyword of C or C++ is no identifier";
   const bool integer_type =
       strncmp(name + (*name == 'u'), "int", 3) == 0 && strcmp(name + length - 2, "_t") == 0;

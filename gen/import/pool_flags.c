@@ -42,7 +42,7 @@ static bool read_divisor(const pg_flag_reader *r) {
   return read;
 }
 
-static bool read_max_code(const pg_flag_reader *r) {
+static bool read_max_code(const pg_flag_reader *r, int64_t *bytes) {
   const char *value = r->value[PG_FLAG_MAX_CODE];
   if (!value) return true;
   char *unit;
@@ -54,7 +54,7 @@ static bool read_max_code(const pg_flag_reader *r) {
   if (number < 1 || number > PG_MAX_CODE_BYTES / scale) {
     return pg_refuse_value(r, PG_FLAG_MAX_CODE, "must be from 1 to %dk", PG_MAX_CODE_BYTES / 1024);
   }
-  r->pool->max_code = number * scale;
+  *bytes = number * scale;
   return true;
 }
 
@@ -118,20 +118,29 @@ static bool read_like(const pg_flag_reader *r, pg_flags *flags, int *like) {
   return true;
 }
 
+const char *pg_name_in(const pg_flags *flags) {
+  return flags->value[PG_FLAG_NAME] ? flags->value[PG_FLAG_NAME] : "pool";
+}
+
+static bool check_name(const pg_flag_reader *r) {
+  const char *name = r->value[PG_FLAG_NAME];
+  const char *objection = name ? pg_name_objection(r->arena, name) : NULL;
+  return !objection || pg_refuse_value(r, PG_FLAG_NAME, "%s", objection);
+}
+
 bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, pg_error *error) {
   pg_flags completed = *flags;
   const pg_flag_reader r = {arena, completed.value, pool, error};
-  const char *name = flags->value[PG_FLAG_NAME];
-  const char *objection = name ? pg_name_objection(name) : NULL;
-  if (objection) return pg_refuse_value(&r, PG_FLAG_NAME, "%s", objection);
   int like, rank = 0;
-  if (!read_like(&r, &completed, &like) || !pg_read_rank(&r, &rank)) return false;
+  if (!check_name(&r) || !read_like(&r, &completed, &like) || !pg_read_rank(&r, &rank))
+    return false;
   *pool = pg_default_pool(rank);
-  pool->name = name ? name : "pool";
+  pool->name = pg_name_in(flags);
   pool->kernel_filter = r.value[PG_FLAG_KERNEL];
   if (!read_choices(&r) || !pg_read_geometry(&r) ||
       (like == PG_LIKE_TIMVX && !pg_fix_adaptive_stride(&r)) || !read_divisor(&r) ||
-      !pg_read_quantisation(&r, (pg_framework)like) || !read_max_code(&r) || !read_preferred(&r)) {
+      !pg_read_quantisation(&r, (pg_framework)like) || !read_max_code(&r, &pool->max_code) ||
+      !read_preferred(&r)) {
     return false;
   }
   pool->in_parts = r.value[PG_FLAG_PARTS] != NULL;
@@ -145,11 +154,8 @@ bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, p
   return true;
 }
 
-bool pg_max_code_from_flags(pg_arena *arena, const pg_flags *flags, int64_t *bytes,
-                            pg_error *error) {
-  pg_pool pool = {0};
-  const bool read = read_max_code(
-      &(pg_flag_reader){.arena = arena, .value = flags->value, .pool = &pool, .error = error});
-  *bytes = pool.max_code;
-  return read;
+bool pg_read_general_flags(pg_arena *arena, const pg_flags *flags, int64_t *max_code,
+                           pg_error *error) {
+  const pg_flag_reader r = {arena, flags->value, NULL, error};
+  return check_name(&r) && read_max_code(&r, max_code);
 }

@@ -9,8 +9,11 @@ extern const char *const pg_framework_names[];
 
 bool pg_pool_from_flags(pg_arena *arena, const pg_flags *flags, pg_pool *pool, pg_error *error);
 
-/* Reads only --max-code; 0 if it is absent. */
-bool pg_max_code_from_flags(pg_arena *arena, const pg_flags *flags, int64_t *bytes,
-                            pg_error *error);
+/* Returns --name, or its default. */
+const char *pg_name_in(const pg_flags *flags);
+
+/* For the general kernels, which need no pool: checks --name, and reads any --max-code. */
+bool pg_read_general_flags(pg_arena *arena, const pg_flags *flags, int64_t *max_code,
+                           pg_error *error);
 
 #endif

@@ -13,10 +13,4 @@ bool pg_parse_pool(pg_arena *arena, const pg_flags *command, const char *line, p
 bool pg_parse_pool_list(pg_arena *arena, const pg_flags *command, const char *path,
                         const char *text, pg_pools *pools, pg_error *error);
 
-/* Whether it has --general or --wrapper, which can have kernels of their own. */
-bool pg_may_lack_pools(const pg_flags *command);
-
-/* Reads the pools that a command line asks for: the lines of --pools, or else its own flags. */
-bool pg_read_pools(pg_arena *arena, const pg_flags *command, pg_pools *pools, pg_error *error);
-
 #endif

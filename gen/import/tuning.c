@@ -30,7 +30,6 @@ const char *pg_tuning_text(pg_arena *arena, const pg_tuning *tuning) {
     cJSON_AddStringToObject(object, "flags", entry->flags);
     cJSON_AddStringToObject(object, "kernel", entry->kernel);
   }
-  /* Last, as cJSON_Minify misses the end of a string that ends in a backslash. */
   cJSON_AddStringToObject(document, "compiler", tuning->compiler);
   char *printed = cJSON_Print(document);
   const char *text = pg_format(arena, "%s\n", printed);
@@ -45,8 +44,7 @@ static bool read_string(pg_arena *arena, const cJSON *object, const char *key, c
   const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
   if (!text) return pg_bad_input(error, "\"%s\" is missing, or is not a string", key);
   for (const char *at = text; *at; at++) {
-    if (iscntrl((unsigned char)*at) || *at == '\\')
-      return pg_bad_input(error, "\"%s\" has a control code or a backslash", key);
+    if (iscntrl((unsigned char)*at)) return pg_bad_input(error, "\"%s\" has a control code", key);
   }
   *value = pg_format(arena, "%s", text);
   return true;
@@ -80,16 +78,37 @@ static bool read_document(pg_arena *arena, const cJSON *document, pg_tuning *tun
   return true;
 }
 
+/* Unlike cJSON_Minify, this leaves the rest in place, so that a mistake has its line. */
+static void blank_comments(char *at) {
+  for (bool in_string = false; *at; at++) {
+    if (in_string && *at == '\\' && at[1]) {
+      at++;
+    } else if (*at == '"') {
+      in_string = !in_string;
+    } else if (!in_string && *at == '/' && (at[1] == '/' || at[1] == '*')) {
+      const char *end = at[1] == '/' ? at + strcspn(at, "\r\n") : strstr(at + 2, "*/");
+      if (!end) return;
+      for (end += at[1] == '*' ? 2 : 0; at < end; at++) *at = *at == '\n' ? '\n' : ' ';
+      at--;
+    }
+  }
+}
+
+static bool refuse_syntax(const char *text, const char *mistake, pg_error *error) {
+  static const char start[] = "it is not the JSON that 'poolgen tune' writes";
+  if (!mistake[strspn(mistake, " \t\r\n")])
+    return pg_bad_input(error, "%s: it ends too soon", start);
+  size_t line = 1;
+  for (const char *at = text; at < mistake; at++) line += *at == '\n';
+  return pg_bad_input(error, "%s: the mistake is on line %zu, or just before", start, line);
+}
+
 bool pg_parse_tuning(pg_arena *arena, char *text, pg_tuning *tuning, pg_error *error) {
   *tuning = (pg_tuning){.compiler = ""};
-  cJSON_Minify(text); /* For the comments. */
+  blank_comments(text);
   const char *end = text;
   cJSON *document = cJSON_ParseWithOpts(text, &end, true);
-  if (!document) {
-    return pg_bad_input(error, "it is not the JSON that 'poolgen tune' writes: %s%.*s",
-                        end[0] && end[1] ? "the mistake is near " : "it ends too soon",
-                        end[0] && end[1] ? SHOWN_CHARACTERS : 0, end);
-  }
+  if (!document) return refuse_syntax(text, end, error);
   const bool read = read_document(arena, document, tuning, error);
   cJSON_Delete(document);
   return read;

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "base/limits.h"
+#include "base/shell.h"
 #include "base/words.h"
 #include "emit/settings.h"
 #include "emit/trials.h"

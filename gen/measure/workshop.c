@@ -1,6 +1,5 @@
 #include "measure/workshop.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -14,28 +13,18 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
-#include "base/text.h"
+#include "base/shell.h"
 
 extern char **environ; // NOLINT(readability-redundant-declaration): only some headers have it.
-
-void pg_add_words(pg_arena *arena, pg_strings *words, const char *text) {
-  while (*text) {
-    pg_text word = pg_text_new(arena);
-    for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
-      if (quote ? *text == quote : *text == '\'' || *text == '"') {
-        quote = (char)(quote ? 0 : *text);
-      } else {
-        pg_append_bytes(&word, text, 1);
-      }
-    }
-    if (word.length) PG_PUSH(arena, *words, word.data);
-    text += *text != '\0';
-  }
-}
 
 static const char *variable(const char *name, const char *otherwise) {
   const char *value = getenv(name);
   return value && *value ? value : otherwise;
+}
+
+static bool add_variable(pg_arena *arena, pg_strings *words, const char *name, pg_error *error) {
+  const char unclosed = pg_add_words(arena, words, variable(name, ""));
+  return !unclosed || pg_bad_input(error, "%c is not closed in %s", unclosed, name);
 }
 
 const char *pg_workshop_path(pg_arena *arena, const pg_workshop *shop, const char *name) {
@@ -70,10 +59,10 @@ static bool copy_runtime(pg_arena *arena, const pg_workshop *shop, pg_error *err
 bool pg_open_workshop(pg_arena *arena, pg_workshop *shop, pg_error *error) {
   *shop = (pg_workshop){0};
   hold_signals(shop);
-  pg_add_words(arena, &shop->compiler, variable("CC", ""));
+  const bool has_compiler = add_variable(arena, &shop->compiler, "CC", error);
   if (!shop->compiler.count) PG_PUSH(arena, shop->compiler, "cc");
   PG_PUSH(arena, shop->kernel_flags, "-O2");
-  pg_add_words(arena, &shop->kernel_flags, variable("CFLAGS", ""));
+  if (!has_compiler || !add_variable(arena, &shop->kernel_flags, "CFLAGS", error)) return false;
   const char *parent = variable("TMPDIR", "/tmp");
   shop->folder = mkdtemp(pg_format(arena, "%s/poolgen-XXXXXX", parent));
   if (shop->folder) return copy_runtime(arena, shop, error);

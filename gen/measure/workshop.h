@@ -30,7 +30,4 @@ typedef struct {
 bool pg_run_program(pg_arena *arena, const pg_workshop *shop, pg_strings words, pg_run *run,
                     pg_error *error);
 
-/* Splits at blanks, except inside quotes, and adds the words to `words`. */
-void pg_add_words(pg_arena *arena, pg_strings *words, const char *text);
-
 #endif

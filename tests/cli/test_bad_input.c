@@ -69,6 +69,7 @@ Test(bad_input, unknown_flags_get_the_nearest_spelling) {
   EXPECT_BAD_INPUT("--k 2 --stride 2", "--stride", "'--s'");
   EXPECT_BAD_INPUT("--kernel_size 2", "--kernel_size", "'--k'");
   EXPECT_BAD_INPUT("-k 2", "'-k'", "--k");
+  EXPECT_BAD_INPUT("--k 2 -op=avg", "'-op'", "'--op'");
   EXPECT_BAD_INPUT("--k 2 --lay nhwc", "'--lay'");
   EXPECT_BAD_INPUT("--k 2 --frobnicate", "--frobnicate");
 }

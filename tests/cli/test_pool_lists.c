@@ -70,6 +70,8 @@ Test(pool_lists, a_refusal_has_its_file_and_line) {
 Test(pool_lists, a_backslash_keeps_a_quote) {
   write_file("layers.txt", FIRST " --kernel 'it'\\''s'\n");
   EXPECT_REFUSAL("--pools layers.txt", EXIT_TARGET_CANNOT, "layers.txt:1", "it");
+  write_file("layers.txt", FIRST " --name \"a\\\"b\"\n");
+  EXPECT_BAD_INPUT("--pools layers.txt", "--name 'a\"b'");
 }
 
 Test(pool_lists, names_must_differ) {

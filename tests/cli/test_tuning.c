@@ -97,7 +97,8 @@ Test(tuning, a_file_as_editors_save_it_gives_the_same_code) {
   write_file(
       "saved.json",
       format("\xEF\xBB\xBF// R\xC3\xA9gl\xC3\xA9 \"ici\r\n\r\n{\t\"version\":\t1, /* \xC3\xBC */"
-             "\r\n\"poolgen\": \"" PROJECT_VERSION "\",\r\n\r\n\"entries\": [%s]}\r\n// fin",
+             "\"compiler\": \"//cc\\\\\",\r\n\"poolgen\": \"" PROJECT_VERSION
+             "\",\r\n\r\n\"entries\": [%s]}\r\n// fin",
              body));
   cr_expect_str_eq(poolgen_output(REQUEST " --tuning saved.json"),
                    poolgen_output(REQUEST " --tuning t.json"));
@@ -136,7 +137,9 @@ Test(tuning, a_bad_file_is_refused) {
   static const char *const files[][2] = {
       {"", "ends too soon"},
       {"{\"version\": 1, \"entries\": [", "ends too soon"},
-      {"{\"version\": 1, entries: []}", "ntries:[]"},
+      {"/* a\n b */ {\"version\": 1,\r\n entries: []}", "line 3"},
+      {"{\"version\": 1 0}", "line 1"},
+      {"{} /* open", "line 1"},
       {"[]", "\"version\""},
       {"{\"version\": 2}", "version 2"},
       {"{\"version\": 1, \"poolgen\": \"\", \"entries\": [{\"name\": 3}]}", "entry 1: \"name\""},

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/shell.h"
 #include "cases.h"
 #include "import/pool_flags.h"
 #include "measure/loop_flags.h"
-#include "measure/workshop.h"
 
 /* The generator knows how to describe a pool to the loop, so the case goes by way of its flags. */
 static const pg_geometry *geometry_of(pg_arena *arena, const layer *l) {
