@@ -60,11 +60,10 @@ static void check_peano(generation engine) {
   batch_verify(&group);
   for (size_t i = 0; i < group.count; i++) {
     /* The last macro keeps out a header that only Vitis has. */
-    const outcome built = run(format("'%s/bin/clang++' -x c++ -std=c++20 -O2 -DNDEBUG "
-                                     "--target=%s-none-unknown-elf '-I%s' "
-                                     "-D__AIE_API_AIE_ADF_HPP__ -c %s -o kernel.o",
-                                     peano, group.tools->target, headers, group.kernels[i]->file));
-    cr_expect_eq(built.status, EXIT_DONE, "%s", describe(built));
+    output_of(run(format("'%s/bin/clang++' -x c++ -std=c++20 -O2 -DNDEBUG "
+                         "--target=%s-none-unknown-elf '-I%s' "
+                         "-D__AIE_API_AIE_ADF_HPP__ -c %s -o kernel.o",
+                         peano, group.tools->target, headers, group.kernels[i]->file)));
   }
 }
 

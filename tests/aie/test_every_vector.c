@@ -3,8 +3,8 @@
 #include "kernels/candidates.h"
 #include "kernels/property.h"
 #include "kernels/random_pool.h"
+#include "support/json.h"
 
-#include <cjson/cJSON.h>
 #include <criterion/criterion.h>
 #include <string.h>
 
@@ -18,15 +18,15 @@ typedef struct {
 } vector_kind;
 
 static vector_kind read_kind(const cJSON *json) {
-  const char *name = cJSON_GetObjectItem(json, "name")->valuestring;
-  const char *storage = cJSON_GetObjectItem(json, "storage")->valuestring;
-  const char *compute = cJSON_GetObjectItem(json, "compute")->valuestring;
+  const char *name = string_of(json, "name");
+  const char *storage = string_of(json, "storage");
+  const char *compute = string_of(json, "compute");
   const bool widens = strcmp(storage, compute) != 0;
   return (vector_kind){
       .name = name,
       .storage = pool_case_parse(format("--k 1 --dtype %s", storage)).pool.dtype,
-      .lanes = (size_t)cJSON_GetObjectItem(json, "lanes")->valueint,
-      .align = (size_t)cJSON_GetObjectItem(json, "align")->valueint,
+      .lanes = (size_t)number_of(json, "lanes"),
+      .align = (size_t)number_of(json, "align"),
       .sums_in_32_bits = strcmp(compute, "i32") == 0,
       .only_compares = !widens && strcmp(compute, "f32") != 0,
       .only_sums = widens && strcmp(compute, "f32") == 0,
@@ -124,9 +124,8 @@ static void check_vectors(generation engine) {
   batch group = start_both_branches(engine);
   rng source = property_source();
   const cJSON *listing =
-      cJSON_Parse(poolgen_output(format("targets %s --json", group.tools->target)));
-  const cJSON *vectors =
-      cJSON_GetObjectItem(cJSON_GetObjectItem(listing, "targets")->child, "vectors");
+      parse_report(poolgen_output(format("targets %s --json", group.tools->target)));
+  const cJSON *vectors = member(first_of(listing, "targets"), "vectors");
   do {
     const cJSON *json = NULL;
     cJSON_ArrayForEach(json, vectors) {

@@ -1,5 +1,7 @@
 #include "cli/checks.h"
 
+#include <string.h>
+
 static void expect_one_message(outcome result, int status, const char *const *parts) {
   cr_expect_eq(result.status, status, "should exit with %d: %s", status, describe(result));
   cr_expect_str_empty(result.out, "printed despite failing: %s", describe(result));
@@ -28,6 +30,17 @@ void expect_refusal(const char *arguments, int status, const char *const *parts)
 
 void expect_text(const char *text, const char *part) {
   cr_expect(contains(text, part), "no \"%s\" in:\n%.1500s", part, text);
+}
+
+const char *banner_arguments(const char *source) {
+  static const char start[] = "\n * poolgen ";
+  return text_before(source + strlen(text_before(source, start)) + strlen(start), "\n");
+}
+
+void expect_reproduced(const char *source) {
+  const char *arguments = banner_arguments(source);
+  cr_expect(strcmp(output_of(poolgen(arguments)), source) == 0, "`%s` gives another file",
+            arguments);
 }
 
 void verify_source(const char *source, const char *name, const char *flags) {

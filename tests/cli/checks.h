@@ -18,6 +18,11 @@ void expect_refusal(const char *arguments, int status, const char *const *parts)
 
 void expect_text(const char *text, const char *part);
 
+/* The arguments of the command in the banner of `source`. */
+const char *banner_arguments(const char *source);
+/* That command gives `source` again. */
+void expect_reproduced(const char *source);
+
 /* Compiles `source`, and compares its function `name` with the reference for `flags`. */
 void verify_source(const char *source, const char *name, const char *flags);
 

@@ -1,6 +1,6 @@
 /* poolgen bench. No test depends on how long anything takes. */
 #include "cli/checks.h"
-#include "cli/reports.h"
+#include "support/json.h"
 
 #include <math.h>
 #include <signal.h>

@@ -15,9 +15,8 @@ static const char *ask(const toolchain *tools, const char *flags, const char *st
   write_file("ask.c", format("#include \"case0.c\"\n#include <stdio.h>\n"
                              "int main(void) {\n  %s;\n}\n",
                              statement));
-  const outcome built = toolchain_compile(tools, "ask.c -o ask");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-  return toolchain_run(tools, "ask").out;
+  output_of(toolchain_compile(tools, "ask.c -o ask"));
+  return output_of(toolchain_run(tools, "ask"));
 }
 
 static void expect_vectors(const toolchain *tools, const char *flags, const char *shape,

@@ -24,10 +24,6 @@ static const char picker[] =
     "  for (int i = 0; i < 2; i++) puts(poolgen_select(tables + i, 1, &problem)->name);\n"
     "}\n";
 
-static void expect_done(outcome result) {
-  cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
-}
-
 /* Makes k.o and the picker, with no flag that names an instruction set. */
 static void build_list(const toolchain *tools, const char *list, const char *more_sources) {
   toolchain_require(tools);
@@ -37,8 +33,8 @@ static void build_list(const toolchain *tools, const char *list, const char *mor
   }
   write_file("list", text);
   poolgen_output(format("--target %s --pools list --unroll window -o k.c --header k.h", list));
-  expect_done(toolchain_compile(tools, "-fno-inline -c k.c"));
-  const words symbols = split(run("nm k.o").out, "\n");
+  output_of(toolchain_compile(tools, "-fno-inline -c k.c"));
+  const words symbols = split(output_of(run("nm k.o")), "\n");
   for (size_t i = 0; i < symbols.count; i++) {
     const char *line = symbols.items[i];
     cr_expect_not(contains(line, " b ") || contains(line, " B "), "mutable state: %s", line);
@@ -47,9 +43,9 @@ static void build_list(const toolchain *tools, const char *list, const char *mor
   const words sources = matching_paths(PROJECT_ROOT "/runtime/*.c");
   for (size_t i = 0; i < sources.count; i++) runtime = format("%s '%s'", runtime, sources.items[i]);
   write_file("picker.c", picker);
-  expect_done(toolchain_compile(tools, format("'-I" PROJECT_ROOT "/runtime/include' picker.c k.o "
-                                              "%s %s -o picker",
-                                              more_sources, runtime)));
+  output_of(toolchain_compile(tools, format("'-I" PROJECT_ROOT "/runtime/include' picker.c k.o "
+                                            "%s %s -o picker",
+                                            more_sources, runtime)));
 }
 
 static void expect_picked(const toolchain *tools, const char *target) {
@@ -120,7 +116,7 @@ Test(dispatch_by_cpu, x86_as_cxx_with_clang) {
   const toolchain clang = {.compiler = "clang-19 -O1"};
   toolchain_require(&clang);
   build_list(&tools, X86_LIST, "");
-  expect_done(toolchain_compile(&clang, "-x c++ -c k.c"));
+  output_of(toolchain_compile(&clang, "-x c++ -c k.c"));
   toolchain old = tools;
   old.emulator = "qemu-x86_64 -cpu qemu64";
   verify_list(&old, "");
@@ -157,8 +153,7 @@ Test(dispatch_by_cpu, native_follows_the_cpu_that_poolgen_runs_on) {
       {"qemu64", "scalar:"}, {"Nehalem", "sse4:"}, {"max", "avx2:"}};
   toolchain_require(&toolchain_sse4_nehalem);
   for (size_t i = 0; i < COUNT(cpus); i++) {
-    const outcome ran =
-        run(format("qemu-x86_64 -cpu %s '" POOLGEN_PATH "' targets native", cpus[i][0]));
+    const outcome ran = poolgen_under(format("qemu-x86_64 -cpu %s", cpus[i][0]), "targets native");
     cr_expect(starts_with(ran.out, cpus[i][1]), "%s\n%.100s", describe(ran), ran.out);
   }
 }

@@ -13,56 +13,27 @@ static const char *const varied_pools[] = {
     "--op avg --k 2 --divisor 7 --shape 1x1x4x4",
 };
 
-/* The arguments of the command in the first comment, which a backslash may continue. */
-static const char *banner_arguments(const char *source) {
-  const words lines = split(format("%.*s", (int)(strstr(source, "*/") - source), source), "\n");
-  const char *arguments = NULL;
-  for (size_t i = 0; i < lines.count; i++) {
-    const char *line = lines.items[i] + strspn(lines.items[i], " *");
-    if (!arguments && !starts_with(line, "poolgen -")) continue;
-    arguments = arguments ? format("%s%s", arguments, line) : line + strlen("poolgen ");
-    const size_t length = strlen(arguments);
-    if (arguments[length - 1] != '\\') return arguments;
-    arguments = format("%.*s", (int)length - 1, arguments);
-  }
-  cr_assert_fail("no command in the banner:\n%.600s", source);
-  return "";
-}
-
-Test(emitted_file, is_reproduced_by_the_command_in_its_banner) {
+Test(emitted_file, is_reproduced_by_its_banner_wherever_the_generator_runs) {
   static const char *const extras[] = {"--kernel rows", "--unroll window", "", "", "--unroll full"};
+  make_folder("elsewhere");
+  output_of(run("cp '" POOLGEN_PATH "' elsewhere/moved"));
   batch group = batch_start(&toolchain_native);
   for (size_t i = 0; i < COUNT(varied_pools); i++) {
     const kernel *subject = batch_generate(&group, pool_case_parse(varied_pools[i]), extras[i]);
     cr_assert_not_null(subject);
-    const char *source = read_file(subject->file);
-    const char *arguments = banner_arguments(source);
-    cr_expect_str_eq(poolgen_output(arguments), source, "`%s` differs from `%s`", arguments,
-                     subject->origin);
+    const char *source = read_file(subject->file), *arguments = banner_arguments(source);
     cr_expect_not(contains(arguments, "native"), "depends on the machine: %s", arguments);
-  }
-  batch_verify(&group);
-}
-
-Test(emitted_file, is_the_same_wherever_the_generator_runs) {
-  make_folder("elsewhere");
-  cr_assert_eq(run("cp '" POOLGEN_PATH "' elsewhere/moved").status, EXIT_DONE);
-  batch group = batch_start(&toolchain_native);
-  for (size_t i = 0; i < COUNT(varied_pools); i++) {
-    const kernel *subject = batch_generate(&group, pool_case_parse(varied_pools[i]), "");
-    cr_assert_not_null(subject);
-    const char *source = read_file(subject->file);
     const outcome moved =
-        run(format("env -i -C elsewhere LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo ./moved%s",
-                   strchr(subject->origin, ' ')));
-    cr_expect_str_eq(moved.out, source, "%s", describe(moved));
+        run(format("env -i -C elsewhere LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo ./moved %s", arguments));
+    cr_expect_str_eq(output_of(moved), source, "`%s` differs from `%s`", arguments,
+                     subject->origin);
   }
   batch_verify(&group);
 }
 
 Test(emitted_file, banner_has_the_version_and_no_path_of_this_machine) {
   write_file("layers.txt", SMALL_POOL "\n");
-  const char *folder = split(run("pwd").out, "\n").items[0];
+  const char *folder = split(output_of(run("pwd")), "\n").items[0];
   poolgen_output(format("--pools '%s/layers.txt' -o '%s/out.c'", folder, folder));
   const char *source = read_file("out.c");
   cr_expect(starts_with(source, "/*"));
@@ -104,10 +75,8 @@ Test(emitted_file, has_no_state_and_exports_only_its_own_name) {
     const kernel *subject = batch_generate(&group, pool_case_parse(varied_pools[i]), "");
     cr_assert_not_null(subject);
     /* Position-independent code would move constant tables of pointers to writable data. */
-    const outcome built =
-        run(format("cc -O2 -fno-pic -fno-stack-protector -c %s -o pool.o", subject->file));
-    cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-    const words symbols = split(run("nm pool.o").out, "\n");
+    output_of(run(format("cc -O2 -fno-pic -fno-stack-protector -c %s -o pool.o", subject->file)));
+    const words symbols = split(output_of(run("nm pool.o")), "\n");
     cr_assert_gt(symbols.count, 0);
     for (size_t j = 0; j < symbols.count; j++) expect_pure_symbol(symbols.items[j], subject->name);
   }
@@ -130,9 +99,8 @@ Test(emitted_file, refuses_sizes_that_overflow_at_run_time) {
              "           refuses(65536, 65536, 65536, 65536));\n"
              "}\n",
              source));
-  const outcome built = toolchain_compile(&toolchain_native, "huge.c -o huge");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-  cr_expect_eq(toolchain_run(&toolchain_native, "huge").status, EXIT_DONE);
+  output_of(toolchain_compile(&toolchain_native, "huge.c -o huge"));
+  output_of(toolchain_run(&toolchain_native, "huge"));
 }
 
 static size_t count_loops(const kernel *subject) {

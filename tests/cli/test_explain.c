@@ -1,6 +1,6 @@
 /* poolgen explain: what it says agrees with the pool, and with what is emitted. */
 #include "cli/checks.h"
-#include "cli/reports.h"
+#include "support/json.h"
 
 #include <string.h>
 

@@ -7,19 +7,13 @@ TestSuite(general, .init = enter_scratch_folder);
 
 #define CMSIS_NN "--target scalar --wrapper cmsis-nn --dtype i8 --layout nhwc "
 
-static void expect_reproduced(const char *flags) {
-  const char *code = poolgen_output(flags);
-  const char *command = split(code, "\n").items[1] + strlen(" * poolgen ");
-  cr_expect_str_eq(poolgen_output(command), code, "%s", command);
-}
-
 Test(general, banner_reproduces_the_file) {
-  expect_reproduced("--target avx2 --general");
-  expect_reproduced("--target scalar --general-for avg,bf16,rest");
-  expect_reproduced("--target scalar --general --name net " SMALL_POOL);
-  expect_reproduced("--target cortex-m55 --wrapper cmsis-nn --name net");
+  expect_reproduced(poolgen_output("--target avx2 --general"));
+  expect_reproduced(poolgen_output("--target scalar --general-for avg,bf16,rest"));
+  expect_reproduced(poolgen_output("--target scalar --general --name net " SMALL_POOL));
+  expect_reproduced(poolgen_output("--target cortex-m55 --wrapper cmsis-nn --name net"));
   write_file("FILE", "--name stem " SMALL_POOL "\n");
-  expect_reproduced("--target scalar --general --name net --pools FILE");
+  expect_reproduced(poolgen_output("--target scalar --general --name net --pools FILE"));
 }
 
 Test(general, files_go_together_as_c_and_as_cpp) {
@@ -32,10 +26,9 @@ Test(general, files_go_together_as_c_and_as_cpp) {
   write_file("sources.c", "#include \"a.c\"\n#include \"b.c\"\n#include \"c.c\"\n");
   static const char *const compilers[] = {"cc -std=c99", "c++ -x c++"};
   for (size_t i = 0; i < COUNT(compilers); i++) {
-    const outcome built = run(format("%s -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror "
-                                     "-fsyntax-only headers.c sources.c",
-                                     compilers[i]));
-    cr_expect_eq(built.status, EXIT_DONE, "%s", describe(built));
+    output_of(run(format("%s -pedantic -Wall -Wextra -Wconversion -Wshadow -Werror "
+                         "-fsyntax-only headers.c sources.c",
+                         compilers[i])));
   }
 }
 
@@ -49,7 +42,7 @@ Test(general, keeps_to_max_code) {
   const char *flags = "--target cortex-m4 --wrapper cmsis-nn";
   const char *bounded = format("%s --max-code 2k", flags);
   cr_expect_lt(strlen(poolgen_output(bounded)), strlen(poolgen_output(flags)));
-  expect_reproduced(bounded);
+  expect_reproduced(poolgen_output(bounded));
   EXPECT_REFUSAL(format("%s --max-code 50", flags), EXIT_TARGET_CANNOT, "pool_any_max", "max-code");
   EXPECT_REFUSAL("--target scalar --general --max-code 50", EXIT_TARGET_CANNOT,
                  "general_max_f32_nchw");

@@ -1,7 +1,7 @@
 /* The commands that only describe: --help, --version and targets. */
 #include "cli/checks.h"
+#include "support/json.h"
 
-#include <cjson/cJSON.h>
 #include <string.h>
 
 TestSuite(information, .init = enter_scratch_folder);
@@ -55,26 +55,18 @@ Test(information, check_loads_each_built_in) {
   }
 }
 
-static const cJSON *targets_json(const char *arguments) {
-  const char *text = poolgen_output(arguments);
-  const cJSON *document = cJSON_ParseWithOpts(text, NULL, true);
-  cr_assert_not_null(document, "not JSON:\n%s", text);
-  cr_expect_eq(cJSON_GetNumberValue(cJSON_GetObjectItem(document, "version")), 1);
-  return cJSON_GetObjectItem(document, "targets");
-}
-
-static const char *name_at(const cJSON *targets, size_t index) {
-  return cJSON_GetStringValue(cJSON_GetObjectItem(cJSON_GetArrayItem(targets, (int)index), "name"));
+static const cJSON *listed_targets(const char *name) {
+  return member(parse_report(poolgen_output(format("targets %s --json", name))), "targets");
 }
 
 Test(information, targets_json_holds_the_same_names) {
   const words names = lua_file_names("targets");
-  const cJSON *all = targets_json("targets --json");
+  const cJSON *all = listed_targets("");
   cr_assert_eq((size_t)cJSON_GetArraySize(all), names.count);
   for (size_t i = 0; i < names.count; i++) {
-    cr_expect_str_eq(name_at(all, i), names.items[i]);
-    const cJSON *one = targets_json(format("targets %s --json", names.items[i]));
-    cr_expect_eq(cJSON_GetArraySize(one), 1);
-    cr_expect_str_eq(name_at(one, 0), names.items[i]);
+    cr_expect_str_eq(string_of(cJSON_GetArrayItem(all, (int)i), "name"), names.items[i]);
+    const cJSON *one = listed_targets(names.items[i]);
+    cr_assert_eq(cJSON_GetArraySize(one), 1);
+    cr_expect_str_eq(string_of(one->child, "name"), names.items[i]);
   }
 }

@@ -134,8 +134,7 @@ static const struct {
 static void expect_refusals(const char *caps) {
   write_large_files();
   for (size_t i = 0; i < COUNT(excesses); i++) {
-    const outcome result =
-        run(format("prlimit %s " POOLGEN_PATH " %s", caps, excesses[i].arguments));
+    const outcome result = poolgen_under(format("prlimit %s", caps), excesses[i].arguments);
     cr_expect(result.status == excesses[i].status && !*result.out &&
                   contains(result.err, excesses[i].message),
               "should say \"%s\": %s", excesses[i].message, describe(result));
@@ -192,8 +191,6 @@ Test(limits, a_32_bit_program_refuses_what_it_cannot_address) {
                        "  return !pool_is_supported(1, 1, 32768, 32767) ||\n"
                        "         pool_is_supported(1, 1, 32768, 32768) ||\n"
                        "         !pool(NULL, NULL, 65536, 65536, 2, 2);\n}\n");
-  const outcome built = toolchain_build(&toolchain_wasm, "main.c", "", "program");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-  const outcome ran = toolchain_run(&toolchain_wasm, "program");
-  cr_expect_eq(ran.status, EXIT_DONE, "%s", describe(ran));
+  output_of(toolchain_build(&toolchain_wasm, "main.c", "", "program"));
+  output_of(toolchain_run(&toolchain_wasm, "program"));
 }

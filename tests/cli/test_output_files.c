@@ -18,8 +18,7 @@ static void link_through_headers(const toolchain *tools) {
   batch group = batch_start(tools);
   poolgen_output(SMALL_POOL " --name stem -o stem.c --header stem.h");
   poolgen_output(OPEN_POOL " --name head -o head.c --header head.h");
-  const outcome built = toolchain_compile(&toolchain_native, "-c stem.c head.c");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_compile(&toolchain_native, "-c stem.c head.c"));
   write_file("both.h", "#include \"stem.h\"\n#include \"head.h\"\n"
                        "#include \"stem.h\"\n#include \"head.h\"\n");
   group.extra_sources = "stem.o head.o";

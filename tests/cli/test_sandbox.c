@@ -13,7 +13,7 @@ static void write_target(const char *code, const char *keys) {
 /* The cap ends a run that the sandbox fails to. */
 static void expect_stopped(const char *code, const char *keys, const char *message) {
   write_target(code, keys);
-  const outcome result = run("prlimit --cpu=5 " POOLGEN_PATH " targets ./mine.lua");
+  const outcome result = poolgen_under("prlimit --cpu=5", "targets ./mine.lua");
   cr_expect(result.status == EXIT_BAD_INPUT && contains(result.err, message),
             "%s%s should give \"%s\": %s", code, keys, message, describe(result));
 }

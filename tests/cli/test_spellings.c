@@ -52,9 +52,8 @@ Test(spellings, a_clamp_may_start_with_a_minus) {
 }
 
 static const char *canonical_flags(const char *flags) {
-  const outcome checked = poolgen(format("check --target scalar %s", flags));
-  cr_assert_eq(checked.status, EXIT_DONE, "%s", describe(checked));
-  return split(strstr(checked.out, "  --op "), "\n").items[0];
+  const char *report = output_of(poolgen(format("check --target scalar %s", flags)));
+  return split(strstr(report, "  --op "), "\n").items[0];
 }
 
 Test(spellings, canonical_flags_give_the_same_file) {

@@ -1,7 +1,7 @@
 /* Lists of targets, `native`, and what the banner says of scalar code. */
 #include "cli/checks.h"
+#include "support/json.h"
 
-#include <cjson/cJSON.h>
 #include <string.h>
 
 #define WIDE_POOL "--k 2 --layout nhwc --shape 1x4x4x64"
@@ -10,7 +10,7 @@ TestSuite(target_lists, .init = enter_scratch_folder);
 
 /* The banner on one line. */
 static const char *banner_of(const char *source) {
-  const words parts = split(format("%.*s", (int)(strstr(source, "*/") - source), source), " \n");
+  const words parts = split(text_before(source, "*/"), " \n");
   const char *text = "";
   for (size_t i = 0; i < parts.count; i++) {
     if (strcmp(parts.items[i], "*") != 0) text = format("%s %s", text, parts.items[i]);
@@ -78,14 +78,13 @@ Test(target_lists, the_last_target_gives_the_verdict_and_the_slices) {
 
 Test(target_lists, explain_names_a_kernel_for_each) {
   static const char *const names[] = {"avx2", "sse4", "scalar"};
-  const cJSON *report = cJSON_Parse(poolgen_output("explain --json --target avx2,sse4 " WIDE_POOL));
-  cr_expect_str_eq(cJSON_GetObjectItem(report, "target")->valuestring, "avx2,sse4,scalar");
-  const cJSON *kernels =
-      cJSON_GetObjectItem(cJSON_GetObjectItem(report, "pools")->child, "kernels");
+  const cJSON *report =
+      parse_report(poolgen_output("explain --json --target avx2,sse4 " WIDE_POOL));
+  cr_expect_str_eq(string_of(report, "target"), "avx2,sse4,scalar");
+  const cJSON *kernels = member(first_of(report, "pools"), "kernels");
   cr_assert_eq(cJSON_GetArraySize(kernels), COUNT(names));
   for (int i = 0; i < (int)COUNT(names); i++) {
-    cr_expect_str_eq(cJSON_GetObjectItem(cJSON_GetArrayItem(kernels, i), "target")->valuestring,
-                     names[i]);
+    cr_expect_str_eq(string_of(cJSON_GetArrayItem(kernels, i), "target"), names[i]);
   }
 }
 
@@ -94,12 +93,10 @@ Test(target_lists, targets_shows_widths_and_cpus) {
   expect_text(poolgen_output("targets"), "i8x16+ u8x16+");
   expect_text(poolgen_output("targets sve"), "4 or more x f32, scalable");
   expect_text(poolgen_output("targets sve"), "CPU: aarch64 with sve");
-  const cJSON *sve =
-      cJSON_GetObjectItem(cJSON_Parse(poolgen_output("targets sve --json")), "targets")->child;
-  cr_expect(
-      cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "vectors")->child, "scalable")));
-  cr_expect(cJSON_IsTrue(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "cpu"), "testable")));
-  cr_expect_eq(cJSON_GetObjectItem(cJSON_GetObjectItem(sve, "lanes"), "i8")->valueint, 16);
+  const cJSON *sve = first_of(parse_report(poolgen_output("targets sve --json")), "targets");
+  cr_expect(cJSON_IsTrue(member(first_of(sve, "vectors"), "scalable")));
+  cr_expect(cJSON_IsTrue(member(member(sve, "cpu"), "testable")));
+  cr_expect_eq(number_of(member(sve, "lanes"), "i8"), 16);
 }
 
 Test(target_lists, the_banner_says_why_code_is_scalar) {

@@ -1,9 +1,8 @@
 /* poolgen tune, --tuning and --prefer. No test depends on which candidate is the fastest. */
 #include "cli/checks.h"
-#include "cli/reports.h"
+#include "support/json.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define POOL "--k 2 --layout nhwc --shape 1x8x8x16"
 #define CANONICAL "--op max --k 2x2 --s 2x2 --dtype f32 --layout nhwc --shape 1x8x8x16"
@@ -22,11 +21,6 @@ static const char *entry(const char *target, const char *flags, const char *cand
 static void write_tuning(const char *generator, const char *entries) {
   write_file("t.json", format("{\"version\": 1, \"poolgen\": \"%s\", \"entries\": [%s]}", generator,
                               entries));
-}
-
-static const char *banner_command(const char *source) {
-  const char *command = strstr(source, " * poolgen ") + strlen(" * poolgen ");
-  return format("%.*s", (int)strcspn(command, "\n"), command);
 }
 
 Test(tuning, tune_writes_a_file_that_gives_its_winner) {
@@ -75,7 +69,7 @@ Test(tuning, the_banner_reproduces_the_file_without_the_tuning_file) {
   expect_text(source, "Kernel " SLOW_KERNEL ":");
   cr_expect(!contains(poolgen_output(REQUEST), SLOW_KERNEL ":"));
   cr_assert_eq(remove("t.json"), 0);
-  cr_expect_str_eq(poolgen_output(banner_command(source)), source);
+  expect_reproduced(source);
   verify_source(source, "pool", POOL);
 }
 
@@ -87,7 +81,7 @@ Test(tuning, each_target_of_a_list_follows_its_own_entry) {
   const char *source = poolgen_output("--target avx2,sse4 " POOL " --tuning t.json");
   expect_text(source, "Kernel " SLOW_KERNEL ":");
   expect_text(source, "Kernel avx2_channels_by1_f32:");
-  cr_expect_str_eq(poolgen_output(banner_command(source)), source);
+  expect_reproduced(source);
   verify_source(source, "pool", POOL);
 }
 

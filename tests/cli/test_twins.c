@@ -1,17 +1,9 @@
 /* Identical pools of a list share their kernels. */
 #include "cli/checks.h"
 
-#include <string.h>
-
 TestSuite(twins, .init = enter_scratch_folder);
 
 #define OPEN_POOL "--k 2 --indices plane --shape '?x?x4x?'"
-
-static size_t count_of(const char *text, const char *part) {
-  size_t count = 0;
-  for (const char *at = strstr(text, part); at; at = strstr(at + 1, part)) count++;
-  return count;
-}
 
 Test(twins, share_kernels_across_shards) {
   static const char *const pools[] = {SMALL_POOL, SMALL_POOL, OPEN_POOL, (SMALL_POOL " --op avg"),
@@ -24,7 +16,7 @@ Test(twins, share_kernels_across_shards) {
   write_file("list", list);
   poolgen_output("--pools list --target scalar --parts --shards 2 -o k.c --header k.h");
   const char *sources = format("%s%s", read_file("k.c"), read_file("k_2.c"));
-  cr_expect_eq(count_of(sources, "static const poolgen_kernel "), 4);
+  cr_expect_eq(count_in_text(sources, "static const poolgen_kernel "), 4);
   expect_text(sources, "g_table = POOLGEN_SIZED_TABLE(a_kernels, ");
   expect_text(sources, "  return f_part(in, out, indices, n, c, w, part, parts);\n");
   batch group = batch_start(&toolchain_scalar);
@@ -37,9 +29,7 @@ Test(twins, share_kernels_across_shards) {
 Test(twins, pass_the_self_test_through_their_tables) {
   write_file("list", SMALL_POOL "\n" OPEN_POOL "\n" SMALL_POOL "\n" OPEN_POOL "\n");
   poolgen_output("--pools list --target scalar --parts --self-test -o k.c");
-  cr_expect_eq(count_of(read_file("k.c"), "_table = POOLGEN_SIZED_TABLE(pool1_kernels"), 2);
-  const outcome built = toolchain_compile(&toolchain_scalar, "-O0 k.c -o k -lm");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-  const outcome ran = run("./k");
-  cr_expect_eq(ran.status, EXIT_DONE, "%s%s", ran.out, describe(ran));
+  cr_expect_eq(count_in_text(read_file("k.c"), "_table = POOLGEN_SIZED_TABLE(pool1_kernels"), 2);
+  output_of(toolchain_compile(&toolchain_scalar, "-O0 k.c -o k -lm"));
+  output_of(run("./k"));
 }

@@ -1,8 +1,6 @@
 /* --target FILE.lua: a user's description works without a rebuild, and its mistakes are placed. */
 #include "cli/checks.h"
 
-#include <string.h>
-
 TestSuite(user_targets, .init = enter_scratch_folder);
 
 #define CHANNELS_POOL "--k 3 --s 2 --pad 1 --layout nhwc --shape 1x9x9x10"
@@ -31,10 +29,7 @@ static const char description[] =
     "}\n";
 
 static void write_edited(const char *old_text, const char *new_text) {
-  const char *at = strstr(description, old_text);
-  cr_assert_not_null(at, "the description lacks %s", old_text);
-  write_file("mine.lua", format("%.*s%s%s", (int)(at - description), description, new_text,
-                                at + strlen(old_text)));
+  write_file("mine.lua", replaced(description, old_text, new_text));
 }
 
 static const char *emit_and_verify(const char *target, const char *flags) {

@@ -32,14 +32,9 @@ static const char *const pools[] = {
     "--op avg --global --dtype i8 --rounding tflite-mean --quant-out 0.7,3 --shape '1x1x1x?'",
 };
 
-static const char *output_of(const char *command) {
-  const outcome result = run(command);
-  cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
-  return result.out;
-}
-
 static void check_symbols(const char *object) {
-  const words lines = split(output_of(format("arm-none-eabi-nm --portability %s", object)), "\n");
+  const words lines =
+      split(output_of(run(format("arm-none-eabi-nm --portability %s", object))), "\n");
   cr_assert_gt(lines.count, COUNT(pools));
   for (size_t i = 0; i < lines.count; i++) {
     const words fields = split(lines.items[i], " ");
@@ -68,9 +63,9 @@ static void check_stack(const char *usage) {
 static void check_needs(const toolchain *row, const char *optimisation) {
   const char *compiler = toolchain_with_flags(row, optimisation).kernel_compiler;
   const char *own_headers =
-      split(output_of(format("%s -print-file-name=include", compiler)), "\n").items[0];
-  output_of(format("%s -ffreestanding -nostdinc -isystem '%s' -fstack-usage -c kernels.c", compiler,
-                   own_headers));
+      split(output_of(run(format("%s -print-file-name=include", compiler))), "\n").items[0];
+  output_of(run(format("%s -ffreestanding -nostdinc -isystem '%s' -fstack-usage -c kernels.c",
+                       compiler, own_headers)));
   check_symbols("kernels.o");
   check_stack("kernels.su");
 }

@@ -70,16 +70,8 @@ outcome toolchain_run(const toolchain *tools, const char *program) {
   return run(toolchain_commands(tools, program).items[0]);
 }
 
-static void skip_unless_done(outcome step, const char *reason) {
-  if (step.status == EXIT_NOT_FOUND) {
-    const char *program = command_words(step.command).items[0];
-    skip_test(*step.err ? step.err : format("%s is not installed", program));
-  }
-  if (step.status != EXIT_DONE) skip_test(reason);
-}
-
 static void skip_unless_built(outcome built) {
-  skip_unless_done(built, format("`%s` fails: %.*s", built.command, 200, built.err));
+  if (built.status != EXIT_DONE) skip_test(format("`%s` fails: %.200s", built.command, built.err));
 }
 
 void toolchain_require_compiler(const toolchain *tools) {
@@ -92,9 +84,10 @@ void toolchain_require(const toolchain *tools) {
   write_file("probe.c", format("int main(void) { return %s ? 0 : 1; }\n", condition));
   skip_unless_built(toolchain_build(tools, "probe.c", "", "probe"));
   const outcome ran = toolchain_run(tools, "probe");
-  const bool unsuited = ran.status == EXIT_NOT_FOUND || (tools->condition && ran.status == 1);
-  if (unsuited) skip_unless_done(ran, format("%s is false here", condition));
-  cr_assert_eq(ran.status, EXIT_DONE, "%s", describe(ran));
+  /* A script that stands for an emulator says what it lacks. */
+  if (ran.status == EXIT_NOT_FOUND && *ran.err) skip_test(ran.err);
+  if (tools->condition && ran.status == 1) skip_test(format("%s is false here", condition));
+  output_of(ran);
 }
 
 static size_t stored_elements(ref_layout layout, ref_shape shape, size_t pitch) {

@@ -39,16 +39,9 @@ typedef struct {
   size_t count;
 } commands;
 
-static bool has(words list, const char *word) {
-  for (size_t i = 0; i < list.count; i++) {
-    if (strcmp(list.items[i], word) == 0) return true;
-  }
-  return false;
-}
-
 static bool is_left_out(const char *line) {
   for (size_t i = 0; i < COUNT(left_out); i++) {
-    if (has(split(left_out[i].commands, "\n"), line)) return true;
+    if (words_have(split(left_out[i].commands, "\n"), line)) return true;
   }
   return false;
 }
@@ -78,7 +71,7 @@ static void add_file(commands *list, const char *name, const char *text) {
 static void add_block(commands *list, const char *path, code_block block) {
   const words lines = split(without_continuations(block.text), "\n");
   const size_t before = list->count;
-  cr_expect(has(split("sh console text c cmake json jsonc lua make", " "), block.language),
+  cr_expect(words_have(split("sh console text c cmake json jsonc lua make", " "), block.language),
             "%s: give this block a known language:\n%s", path, block.text);
   if (strcmp(block.language, "lua") == 0 && starts_with(block.text, "-- ")) {
     add_file(list, lines.items[0] + strlen("-- "), block.text);
@@ -91,8 +84,8 @@ static void add_block(commands *list, const char *path, code_block block) {
     if (strcmp(block.language, "sh") == 0) {
       add_command(list, line);
     } else if (strcmp(block.language, "console") != 0) {
-      cr_expect(!has(split("$ poolgen build/poolgen ./dev cc cmake", " "),
-                     format("%.*s", (int)strcspn(line, " "), line)),
+      cr_expect(!words_have(split("$ poolgen build/poolgen ./dev cc cmake", " "),
+                            format("%.*s", (int)strcspn(line, " "), line)),
                 "%s: only sh and console blocks are run: %s", path, line);
     } else if (starts_with(line, "$ ")) {
       add_command(list, line + strlen("$ "));
@@ -187,7 +180,7 @@ Test(manual, commands_left_out) {
   for (size_t i = 0; i < COUNT(left_out); i++) {
     const words lines = split(left_out[i].commands, "\n");
     for (size_t j = 0; j < lines.count; j++) {
-      cr_assert(has(shown, lines.items[j]), "no page shows %s", lines.items[j]);
+      cr_assert(words_have(shown, lines.items[j]), "no page shows %s", lines.items[j]);
       reasons = format("%s`%s` ", reasons, lines.items[j]);
     }
     reasons = format("%s(%s). ", reasons, left_out[i].why);

@@ -30,9 +30,7 @@ static const char *command_with(const char *path, const char *part) {
 
 /* Runs such a command of the examples' page, and returns what it prints. */
 static const char *run_command_with(const char *part) {
-  const outcome result = run(command_with("examples/README.md", part));
-  cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
-  return result.out;
+  return output_of(run(command_with("examples/README.md", part)));
 }
 
 Test(examples, one_kernel) {
@@ -86,8 +84,7 @@ Test(examples, accelerator) {
   cr_assert_not_null(table_end);
   expect_text(text, format("%.*s", (int)(table_end - checked.out), checked.out));
 
-  const outcome emitted = run(command_with(ACCELERATORS, "-o model.c"));
-  cr_assert_eq(emitted.status, EXIT_DONE, "%s", describe(emitted));
+  output_of(run(command_with(ACCELERATORS, "-o model.c")));
   batch group = batch_start(&toolchain_native);
   kernel *model =
       batch_adopt(&group, "model.c", "pool", pool_case_parse("--dtype i8 --k 2 --shape '1x8x?x?'"));

@@ -3,15 +3,11 @@
 #define LISTING_H
 
 #include "cli/checks.h"
-
-#include <cjson/cJSON.h>
+#include "support/json.h"
 
 /* Both require success, but allow notes and warnings. */
 const char *poolgen_allowing_notes(const char *arguments);
 const cJSON *layers_json(const char *arguments);
-
-/* The text of an object's `key`. */
-const char *text_at(const cJSON *object, const char *key);
 
 /* Returns a line for each pool, with its flags but not its name; then one for each layer that is
  * left out, with the reason. */

@@ -56,8 +56,8 @@ Test(model_commands, a_verdict_in_json_lists_what_is_left_out) {
   const cJSON *report = cJSON_Parse(poolgen_allowing_notes("check --model m --json"));
   const cJSON *left_out = cJSON_GetObjectItem(report, "left_out");
   cr_assert_eq(cJSON_GetArraySize(left_out), 1);
-  cr_expect_str_eq(text_at(left_out->child, "source"), "wide");
-  expect_text(text_at(left_out->child, "why"), "int32");
+  cr_expect_str_eq(string_of(left_out->child, "source"), "wide");
+  expect_text(string_of(left_out->child, "why"), "int32");
 }
 
 Test(model_commands, flags_say_how_but_not_what) {
@@ -129,7 +129,7 @@ Test(model_commands, names_stay_text) {
   const cJSON *pools = cJSON_GetObjectItem(layers_json("m"), "pools");
   cr_assert_eq(cJSON_GetArraySize(pools), (int)COUNT(names));
   for (int i = 0; i < (int)COUNT(names); i++) {
-    cr_expect_str_eq(text_at(cJSON_GetArrayItem(pools, i), "source"),
+    cr_expect_str_eq(string_of(cJSON_GetArrayItem(pools, i), "source"),
                      i + 1 < (int)COUNT(names) ? names[i] : "\\xff\\xc0\\x80");
   }
   const char *list = poolgen_output("layers m");

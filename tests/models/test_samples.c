@@ -80,9 +80,10 @@ Test(sample_models, give_the_recorded_layers) {
     for (size_t i = 0; i < layers.count; i++) {
       const cJSON *pool = cJSON_GetArrayItem(pools, (int)i);
       const words parts = split(layers.items[i], "|");
-      cr_expect_str_eq(strchr(text_at(pool, "place"), ' ') + 1, parts.items[0], "%s", s->file);
-      expect_text(text_at(pool, "flags"), s->common);
-      for (size_t j = 1; j < parts.count; j++) expect_text(text_at(pool, "flags"), parts.items[j]);
+      cr_expect_str_eq(strchr(string_of(pool, "place"), ' ') + 1, parts.items[0], "%s", s->file);
+      expect_text(string_of(pool, "flags"), s->common);
+      for (size_t j = 1; j < parts.count; j++)
+        expect_text(string_of(pool, "flags"), parts.items[j]);
     }
   }
 }

@@ -33,10 +33,6 @@ const char *layers_of(const char *notation) {
   return layers_with(onnx_model(notation), (pg_model_options){0});
 }
 
-void expect_found(const char *found, const char *part) {
-  cr_expect(contains(found, part), "should find: %s\nbut found: %s", part, found);
-}
-
 void expect_examples(const example *examples, size_t count) {
   for (size_t i = 0; i < count; i++) {
     const char *found = layers_of(examples[i].model);
@@ -45,9 +41,9 @@ void expect_examples(const example *examples, size_t count) {
   }
 }
 
-words onnx_test_cases(const char *pattern) {
+words onnx_test_cases(const char *glob) {
   const char *folder = getenv("POOLGEN_ONNX_TESTDATA");
   if (!folder) folder = "/usr/share/libonnx-testdata/data";
   if (!file_exists(folder)) skip_test("it needs libonnx-testdata, or POOLGEN_ONNX_TESTDATA");
-  return matching_paths(format("%s/%s", folder, pattern));
+  return matching_paths(format("%s/%s", folder, glob));
 }

@@ -2,11 +2,9 @@
 #ifndef READING_H
 #define READING_H
 
+#include "cli/checks.h"
 #include "import/layers.h"
 #include "onnx/notation.h"
-#include "support/files.h"
-
-#include <criterion/criterion.h>
 
 /* Returns "error: MESSAGE"; or a line for each layer, "NAME: FLAGS" or "NAME refused: REASON", and
  * one for each note, "note: TEXT". Keeps the model in the scratch folder. */
@@ -23,9 +21,8 @@ typedef struct {
     expect_examples(examples, COUNT(examples));                                                    \
   } while (0)
 void expect_examples(const example *examples, size_t count);
-void expect_found(const char *found, const char *part);
 
 /* The folders of ONNX's own test cases that match a glob pattern. Skips the test without them. */
-words onnx_test_cases(const char *pattern);
+words onnx_test_cases(const char *glob);
 
 #endif

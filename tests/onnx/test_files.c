@@ -13,7 +13,7 @@ static const char *layers_in(message model) { return layers_with(model, (pg_mode
 Test(onnx_files, every_cut_is_called_truncated) {
   const message whole = onnx_model(POOL);
   for (size_t size = 1; size < whole.size; size++) {
-    expect_found(layers_in((message){whole.bytes, size, size}), "truncated");
+    expect_text(layers_in((message){whole.bytes, size, size}), "truncated");
   }
 }
 
@@ -24,13 +24,13 @@ static const char *with_graph_bytes(const char *bytes, size_t size) {
 }
 
 Test(onnx_files, damage_is_named) {
-  expect_found(with_graph_bytes("\x0A\x7F", 2), "cannot be read");
-  expect_found(with_graph_bytes("\x0F", 1), "cannot be read");
-  expect_found(with_graph_bytes("\x08\x01", 2), "has the wrong type");
-  expect_found(with_graph_bytes("\x2A\x02\x12\x00", 4), "has the wrong type");
+  expect_text(with_graph_bytes("\x0A\x7F", 2), "cannot be read");
+  expect_text(with_graph_bytes("\x0F", 1), "cannot be read");
+  expect_text(with_graph_bytes("\x08\x01", 2), "has the wrong type");
+  expect_text(with_graph_bytes("\x2A\x02\x12\x00", 4), "has the wrong type");
   message twice = onnx_model(POOL);
   put_message(&twice, MODEL_GRAPH, onnx_graph(POOL));
-  expect_found(layers_in(twice), "comes twice");
+  expect_text(layers_in(twice), "comes twice");
   EXPECT_EXAMPLES(
       {POOL " ; Relu x -> y", "error: the ONNX file is damaged: two things are named 'y'"},
       {POOL " ; Relu y -> x", "two things are named 'x'"},
@@ -39,7 +39,7 @@ Test(onnx_files, damage_is_named) {
 
 Test(onnx_files, a_zero_byte_does_not_end_a_name) {
   /* A node whose output is "y", a zero and "z". */
-  expect_found(with_graph_bytes("\x0A\x05\x12\x03y\0z", 7), "y: --op max");
+  expect_text(with_graph_bytes("\x0A\x05\x12\x03y\0z", 7), "y: --op max");
 }
 
 static message nested_loops(int depth) {
@@ -56,9 +56,9 @@ static message nested_loops(int depth) {
 }
 
 Test(onnx_files, nesting_is_capped) {
-  expect_found(layers_in(nested_loops(20)), "y refused: it is inside the body of Loop");
-  expect_found(layers_in(nested_loops(21)), "error: the model is nested too deeply");
-  expect_found(layers_in(nested_loops(10000)), "error: the model is nested too deeply");
+  expect_text(layers_in(nested_loops(20)), "y refused: it is inside the body of Loop");
+  expect_text(layers_in(nested_loops(21)), "error: the model is nested too deeply");
+  expect_text(layers_in(nested_loops(10000)), "error: the model is nested too deeply");
 }
 
 /* Each function calls the next twice. */
@@ -72,11 +72,11 @@ static const char *doubling(int levels) {
 }
 
 Test(onnx_files, functions_cannot_expand_without_end) {
-  expect_found(layers_of("my.F x -> y ; function my.F a -> b { my.F a -> b }"), "calls itself");
+  expect_text(layers_of("my.F x -> y ; function my.F a -> b { my.F a -> b }"), "calls itself");
   cr_expect_str_eq(layers_of(doubling(10)), "");
   /* Such a file of one kilobyte would take seconds, and hundreds of megabytes. */
-  expect_found(layers_of(doubling(17)), "error: the model's functions expand to more than");
-  expect_found(layers_of(doubling(40)), "error: the model's functions expand to more than");
+  expect_text(layers_of(doubling(17)), "error: the model's functions expand to more than");
+  expect_text(layers_of(doubling(40)), "error: the model's functions expand to more than");
 }
 
 /* Written last to first, which is the worst for ordering them. */
@@ -90,7 +90,7 @@ Test(onnx_files, a_chain_of_100000_nodes) {
     put_text(&node, 4, "Relu");
     put_message(&graph, GRAPH_NODES, node);
   }
-  expect_found(layers_in(onnx_model_of(graph)), "--shape 1x3x8x8 ");
+  expect_text(layers_in(onnx_model_of(graph)), "--shape 1x3x8x8 ");
 }
 
 /* Raw bytes, packed floats, and a field for each float. */

@@ -52,10 +52,10 @@ Test(onnx_quantised, qlinear_operators) {
 
 Test(onnx_quantised, the_user_overrides_the_rounding) {
   const pg_model_options qdq = {.has_rounding = true, .rounding = PG_ROUND_QDQ};
-  expect_found(layers_with(onnx_model(GROUP("u8", "AveragePool x -> y " OVERHANG)), qdq),
-               "--divisor padded" SCALES "--rounding qdq");
-  expect_found(layers_with(onnx_model(QLINEAR("1x3x8x8", "AveragePool") OVERHANG), qdq),
-               "--divisor kernel" SCALES "--rounding qdq");
+  expect_text(layers_with(onnx_model(GROUP("u8", "AveragePool x -> y " OVERHANG)), qdq),
+              "--divisor padded" SCALES "--rounding qdq");
+  expect_text(layers_with(onnx_model(QLINEAR("1x3x8x8", "AveragePool") OVERHANG), qdq),
+              "--divisor kernel" SCALES "--rounding qdq");
 }
 
 #define IN_FLOATS(op)                                                                              \

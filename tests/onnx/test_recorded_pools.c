@@ -15,7 +15,6 @@ static const struct {
 } exceptions[] = {
     {"maxunpool", "no pooling"},            /* It scatters. */
     {"_default_axes_", "not over spatial"}, /* They reduce the batch and the channels too. */
-
 };
 
 static const void *data_of(const Onnx__Tensor *tensor, size_t bytes) {
@@ -26,7 +25,7 @@ static const void *data_of(const Onnx__Tensor *tensor, size_t bytes) {
 static void expect_exception(const char *test_case, outcome listed) {
   for (size_t i = 0; i < COUNT(exceptions); i++) {
     if (!contains(test_case, exceptions[i].name)) continue;
-    expect_found(format("%s%s", listed.out, listed.err), exceptions[i].said);
+    expect_text(format("%s%s", listed.out, listed.err), exceptions[i].said);
     return;
   }
   cr_expect_fail("no layer: %s", describe(listed));
@@ -37,7 +36,7 @@ static const char *flags_of(const char *test_case) {
   const outcome listed = poolgen(format("layers '%s/model.onnx'", test_case));
   const char *line = strstr(listed.out, "\n--op ");
   cr_assert_eq(listed.status, EXIT_DONE, "%s", describe(listed));
-  if (line) return format("%.*s", (int)(strstr(line, " --name") - line - 1), line + 1);
+  if (line) return text_before(line + 1, " --name");
   expect_exception(test_case, listed);
   return NULL;
 }
@@ -95,8 +94,7 @@ Test(onnx_testdata, pooling_cases_give_their_outputs, .init = enter_scratch_fold
   cr_assert_geq(cases.count, 62);
   write_file("cases.pools", list);
   write_file("cases.c", poolgen_output("--pools cases.pools --unroll window"));
-  const outcome built = run("cc -std=c99 -O0 -shared -fPIC cases.c -o cases.so -lm");
-  cr_assert_eq(built.status, 0, "%s", describe(built));
+  output_of(run("cc -std=c99 -O0 -shared -fPIC cases.c -o cases.so -lm"));
   void *library = dlopen("./cases.so", RTLD_NOW);
   cr_assert_not_null(library, "%s", dlerror());
   for (size_t i = 0; i < cases.count; i++) {

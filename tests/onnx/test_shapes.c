@@ -129,12 +129,12 @@ static const char *with_input_shape(const char *notation, const char *input, siz
 
 Test(onnx_shapes, input_shape) {
   const char *two = OPEN "input z f32:1 ; Add x z -> y" POOLED;
-  expect_found(with_input_shape(OPEN "Relu x -> y" POOLED, NULL, 4), "'2x6x?x9'");
-  expect_found(with_input_shape("input y f32" POOLED, NULL, 4), "'2x6x?x9'");
-  expect_found(with_input_shape(two, "x", 4), "'2x6x?x9'");
-  expect_found(with_input_shape(two, NULL, 4), "'2x6x?x9'");
-  expect_found(with_input_shape(OPEN "input z f32", NULL, 4), "error: --input-shape must name one");
-  expect_found(with_input_shape(two, "w", 4), "no input 'w'; input 'x' is ?x6x?x?, input 'z'");
-  expect_found(with_input_shape(two, "x", 3), "does not fit: input 'x' is ?x6x?x?");
-  expect_found(with_input_shape(BATCHED, NULL, 4), "does not fit: input 'x' is ?x6x8x10");
+  expect_text(with_input_shape(OPEN "Relu x -> y" POOLED, NULL, 4), "'2x6x?x9'");
+  expect_text(with_input_shape("input y f32" POOLED, NULL, 4), "'2x6x?x9'");
+  expect_text(with_input_shape(two, "x", 4), "'2x6x?x9'");
+  expect_text(with_input_shape(two, NULL, 4), "'2x6x?x9'");
+  expect_text(with_input_shape(OPEN "input z f32", NULL, 4), "error: --input-shape must name one");
+  expect_text(with_input_shape(two, "w", 4), "no input 'w'; input 'x' is ?x6x?x?, input 'z'");
+  expect_text(with_input_shape(two, "x", 3), "does not fit: input 'x' is ?x6x?x?");
+  expect_text(with_input_shape(BATCHED, NULL, 4), "does not fit: input 'x' is ?x6x8x10");
 }

@@ -48,8 +48,7 @@ static const char *faults_of(const toolchain *row, const pg_target *target) {
   const char *checker =
       prebuilt_objects(row, format("tests/ops/driver/checker.c tests/ops/driver/meanings.c %s",
                                    toolchain_platform(row)));
-  const outcome built = toolchain_build(row, "-O0 probes.c", checker, "probes");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_build(row, "-O0 probes.c", checker, "probes"));
   const char *faults = "";
   const words commands = toolchain_commands(row, "probes");
   for (size_t i = 0; i < commands.count; i++) {

@@ -1,17 +1,11 @@
 #include "packaging/project.h"
 
-#include "support/skip.h"
-
 #include <stdlib.h>
 
 const char *must_run(const char *line) {
   const outcome result = run(line);
-  if (result.status == EXIT_NOT_FOUND && !*result.err) {
-    skip_test(format("%s is not installed", command_words(line).items[0]));
-  }
-  cr_assert_eq(result.status, EXIT_DONE, "%s\n%.3000s", describe(result), result.out);
   cr_expect_not(contains(result.err, "arning"), "%s", describe(result));
-  return result.out;
+  return output_of(result);
 }
 
 const char *absolute(const char *path) { return format("%s/%s", realpath(".", NULL), path); }

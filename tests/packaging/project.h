@@ -12,7 +12,7 @@
 #define MAKE "-G 'Unix Makefiles'"
 #define FIND_PACKAGE "find_package(poolgen CONFIG REQUIRED)\n"
 
-/* Fails the test unless the command succeeds. Returns what it printed. */
+/* Fails the test unless the command succeeds without a warning. Returns what it printed. */
 const char *must_run(const char *line);
 const char *absolute(const char *path);
 

@@ -6,12 +6,6 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-const char *json_text(const cJSON *object, const char *key) {
-  const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(object, key));
-  cr_assert_not_null(text, "no string \"%s\"", key);
-  return text;
-}
-
 static void read_dimensions(const cJSON *stage, const char *key, size_t *numbers) {
   const cJSON *array = cJSON_GetObjectItem(stage, key);
   cr_assert_eq(cJSON_GetArraySize(array), RANK, "no list \"%s\"", key);
@@ -22,7 +16,7 @@ plan check_pool(const char *target, const char *flags) {
   const outcome checked = poolgen(format("check --json --target %s %s", target, flags));
   const cJSON *pools = cJSON_GetObjectItem(cJSON_Parse(checked.out), "pools");
   cr_assert_eq(cJSON_GetArraySize(pools), 1, "%s", describe(checked));
-  plan found = {.report = pools->child, .verdict = json_text(pools->child, "verdict")};
+  plan found = {.report = pools->child, .verdict = string_of(pools->child, "verdict")};
   const bool runs = strcmp(found.verdict, "unsupported") != 0;
   cr_assert_eq(checked.status, runs ? EXIT_DONE : EXIT_TARGET_CANNOT, "%s", describe(checked));
 
@@ -30,9 +24,9 @@ plan check_pool(const char *target, const char *flags) {
   found.slices = resized(NULL, (size_t)cJSON_GetArraySize(stages) + 1, sizeof(slice));
   const cJSON *stage = NULL;
   cJSON_ArrayForEach(stage, stages) {
-    if (strcmp(json_text(stage, "kind"), "slice") != 0) continue;
+    if (strcmp(string_of(stage, "kind"), "slice") != 0) continue;
     slice *piece = &found.slices[found.count++];
-    piece->flags = json_text(stage, "flags");
+    piece->flags = string_of(stage, "flags");
     read_dimensions(stage, "input_offset", piece->input_offset);
     read_dimensions(stage, "input_shape", piece->input_shape);
     read_dimensions(stage, "output_offset", piece->output_offset);

@@ -2,9 +2,8 @@
 #ifndef PLAN_H
 #define PLAN_H
 
+#include "support/json.h"
 #include "support/pool_case.h"
-
-#include <cjson/cJSON.h>
 
 typedef struct {
   const char *flags;
@@ -21,8 +20,6 @@ typedef struct {
 
 /* Also checks that the exit status goes with the verdict. */
 plan check_pool(const char *target, const char *flags);
-
-const char *json_text(const cJSON *object, const char *key);
 
 /* Writes a scalar target whose tensors may take `bytes` together, and returns its path. */
 const char *target_with_memory(size_t bytes);

@@ -35,10 +35,7 @@ static void free_tensor(tensor t) {
   free(t.indices);
 }
 
-pool_case reported_pool(const cJSON *object) {
-  const char *flags = json_text(object, "flags");
-  return pool_case_parse(format("%.*s", (int)(strstr(flags, " --name") - flags), flags));
-}
+pool_case reported_pool(const cJSON *object) { return pool_case_parse(string_of(object, "flags")); }
 
 static numbers sizes_of(const ref_pool *pool, ref_shape shape) {
   const char *letters = dimension_letters(pool);
@@ -90,7 +87,7 @@ static tensor run_pool(const cJSON *step, tensor in) {
   for (const char *letter = dimension_letters(&stage.pool); *letter; letter++) {
     if (is_open(&stage, *letter)) continue;
     cr_assert_eq(*dimension(&stage.shape, *letter), *dimension(&in.shape, *letter), "%s",
-                 json_text(step, "flags"));
+                 string_of(step, "flags"));
   }
   return pooled(&stage.pool, in);
 }
@@ -146,7 +143,7 @@ static tensor run_slices(const cJSON **step, tensor in) {
 /* Frees `t`. */
 static tensor run_steps(const ref_pool *whole, const cJSON *steps, tensor t) {
   for (const cJSON *step = steps->child; step; step = step->next) {
-    const char *kind = json_text(step, "kind");
+    const char *kind = string_of(step, "kind");
     const tensor next = strcmp(kind, "pad") == 0     ? run_pad(whole, step, t)
                         : strcmp(kind, "slice") == 0 ? run_slices(&step, t)
                                                      : run_pool(step, t);
@@ -180,7 +177,7 @@ void expect_plan_to_give_the_pool(const pool_case *spec, const cJSON *report) {
                                      PATTERN_HOLLOW};
   const ref_pool *pool = &spec->pool;
   const cJSON *steps = cJSON_GetObjectItem(report, "plan");
-  const bool is_exact = strcmp(json_text(report, "exactness"), "bit-exact") == 0;
+  const bool is_exact = strcmp(string_of(report, "exactness"), "bit-exact") == 0;
   cr_assert(is_exact || (pool->op == REF_AVG && pool->dtype == REF_F32));
   for (size_t i = 0; i < (is_exact ? COUNT(patterns) : 1); i++) {
     if (!pattern_suits(patterns[i], pool->dtype)) continue;

@@ -127,13 +127,13 @@ static const cJSON *check_all(const unit *u, const char *lines) {
 }
 
 static bool is_native(const cJSON *report) {
-  return strcmp(json_text(report, "verdict"), "native") == 0;
+  return strcmp(string_of(report, "verdict"), "native") == 0;
 }
 
 static bool breaks(const cJSON *report, const char *rule) {
   const cJSON *broken = NULL;
   cJSON_ArrayForEach(broken, cJSON_GetObjectItem(report, "broken")) {
-    if (strcmp(json_text(broken, "rule"), rule) == 0) return true;
+    if (strcmp(string_of(broken, "rule"), rule) == 0) return true;
   }
   return false;
 }
@@ -143,11 +143,11 @@ static void expect_every_rule_cited_and_tried(const unit *u) {
   const cJSON *rules = cJSON_GetObjectItem(cJSON_GetObjectItem(listing, "targets")->child, "rules");
   const cJSON *rule = NULL;
   cJSON_ArrayForEach(rule, rules) {
-    const char *id = json_text(rule, "rule");
+    const char *id = string_of(rule, "rule");
     bool tried = false;
     for (size_t i = 0; i < u->count; i++) tried |= strcmp(u->edges[i].rule, id) == 0;
     cr_expect(tried, "%s has no edge here", id);
-    cr_expect_str_not_empty(json_text(rule, "source"));
+    cr_expect_str_not_empty(string_of(rule, "source"));
   }
 }
 
@@ -160,7 +160,7 @@ static void add_edges(const unit *u, batch *group) {
   const cJSON *inside = check_all(u, lines);
   for (const edge *e = u->edges; inside; e++, inside = inside->next->next) {
     const cJSON *outside = inside->next;
-    const char *flags = json_text(inside, "flags");
+    const char *flags = string_of(inside, "flags");
     cr_expect(is_native(inside), "%s", cJSON_Print(inside));
     cr_expect(!is_native(outside) && breaks(outside, e->rule), "should break %s: %s", e->rule,
               cJSON_Print(outside));

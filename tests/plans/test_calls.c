@@ -16,7 +16,7 @@ static const char *calls_of(const char *target, const char *flags) {
   const char *text = "";
   const cJSON *call = NULL, *argument = NULL;
   cJSON_ArrayForEach(call, cJSON_GetObjectItem(check_pool(target, flags).report, "calls")) {
-    text = format("%s%s%s", text, *text ? "\n" : "", json_text(call, "name"));
+    text = format("%s%s%s", text, *text ? "\n" : "", string_of(call, "name"));
     cJSON_ArrayForEach(argument, cJSON_GetObjectItem(call, "arguments")) {
       const cJSON *value = cJSON_GetObjectItem(argument, "value");
       text = format("%s %s", text,
@@ -93,7 +93,7 @@ Test(snaps, give_a_native_pool) {
       {"ethos-u55", "--k 5 --like tflite --dtype i8 --shape 1x20x20x1", "--k 5x5 --s 3x3 "},
   };
   for (size_t i = 0; i < COUNT(rows); i++) {
-    const char *flags = json_text(nearest_of(rows[i][0], rows[i][1]), "flags");
+    const char *flags = string_of(nearest_of(rows[i][0], rows[i][1]), "flags");
     expect_text(flags, rows[i][2]);
     cr_expect_str_eq(check_pool(rows[i][0], flags).verdict, "native", "%s", flags);
   }
@@ -125,8 +125,8 @@ Test(like_timvx, sets_the_defaults) {
     const plan found = check_pool("timvx", format("--like timvx %s", flags[i]));
     cr_expect_str_eq(found.verdict, "native");
     cr_expect_str_eq(
-        json_text(found.report, "flags"),
-        json_text(check_pool("timvx", format("%s %s", flags[i], meant[i])).report, "flags"));
+        string_of(found.report, "flags"),
+        string_of(check_pool("timvx", format("%s %s", flags[i], meant[i])).report, "flags"));
   }
 }
 

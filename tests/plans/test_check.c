@@ -20,8 +20,8 @@ Test(check, native) {
   cr_expect_eq(found.count, 0);
   cr_expect_eq(cJSON_GetArraySize(cJSON_GetObjectItem(found.report, "broken")), 0);
   cr_expect(cJSON_IsNull(cJSON_GetObjectItem(found.report, "nearest")));
-  cr_expect_str_eq(json_text(check_pool("aie", json_text(found.report, "flags")).report, "flags"),
-                   json_text(found.report, "flags"));
+  cr_expect_str_eq(string_of(check_pool("aie", string_of(found.report, "flags")).report, "flags"),
+                   string_of(found.report, "flags"));
 }
 
 Test(check, a_tensor_one_row_too_big_never_passes) {
@@ -30,8 +30,8 @@ Test(check, a_tensor_one_row_too_big_never_passes) {
   const plan found = check_pool("aie", "--k 1 --shape 1x1x129x32");
   cr_expect_str_eq(found.verdict, "rewrite");
   const cJSON *broken = cJSON_GetArrayItem(cJSON_GetObjectItem(found.report, "broken"), 0);
-  cr_expect_str_eq(json_text(broken, "rule"), "tile-memory");
-  expect_text(json_text(broken, "found"), "input_bytes = 16512");
+  cr_expect_str_eq(string_of(broken, "rule"), "tile-memory");
+  expect_text(string_of(broken, "found"), "input_bytes = 16512");
   EXPECT_REFUSAL("--target aie --k 1 --shape 1x1x129x32", EXIT_TARGET_CANNOT, "tile-memory",
                  "--split");
 }
@@ -66,7 +66,7 @@ Test(check, says_why_there_is_no_plan) {
 Test(check, full_unrolling_respects_the_program_memory) {
   const char *flags = "--k 3 --s 1 --shape 1x3x35x35 --unroll full";
   const cJSON *broken = cJSON_GetObjectItem(check_pool("aie", flags).report, "broken");
-  cr_expect_str_eq(json_text(cJSON_GetArrayItem(broken, 0), "rule"), "program-memory");
+  cr_expect_str_eq(string_of(cJSON_GetArrayItem(broken, 0), "rule"), "program-memory");
   EXPECT_REFUSAL(format("--target aie %s", flags), EXIT_TARGET_CANNOT, "16384", "instructions");
 }
 

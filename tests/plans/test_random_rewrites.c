@@ -65,15 +65,15 @@ static void expect_native_pieces(const char *target, const cJSON *reports) {
   if (!*previous) return;
   const cJSON *pieces = check_list(target);
   cJSON_ArrayForEach(report, pieces) {
-    cr_expect_str_eq(json_text(report, "verdict"), "native", "on %s: %s", target,
-                     json_text(report, "flags"));
+    cr_expect_str_eq(string_of(report, "verdict"), "native", "on %s: %s", target,
+                     string_of(report, "flags"));
   }
 }
 
 static void count_in(tally *seen, const cJSON *report) {
   const cJSON *pass = NULL;
   seen->plans++;
-  seen->reassociating += strcmp(json_text(report, "exactness"), "reassociating") == 0;
+  seen->reassociating += strcmp(string_of(report, "exactness"), "reassociating") == 0;
   cJSON_ArrayForEach(pass, cJSON_GetObjectItem(report, "passes")) {
     const char *word = format(" %s ", pass->valuestring);
     if (!contains(seen->passes, word)) seen->passes = format("%s%s", seen->passes, word);
@@ -95,7 +95,7 @@ static void try_target(rng *source, const char *target, size_t count, tally *see
   const pool_case *spec = specs;
   cJSON_ArrayForEach(report, reports) {
     seen->nearest += cJSON_IsObject(cJSON_GetObjectItem(report, "nearest")) != 0;
-    if (strcmp(json_text(report, "verdict"), "rewrite") == 0) {
+    if (strcmp(string_of(report, "verdict"), "rewrite") == 0) {
       count_in(seen, report);
       expect_plan_to_give_the_pool(spec, report);
       if (*spec->open) try_other_shapes(source, *spec, report);

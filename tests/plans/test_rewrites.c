@@ -35,7 +35,7 @@ static const cJSON *expect_plan(const char *target, const char *flags, const cha
   cr_assert_eq((size_t)cJSON_GetArraySize(steps), parts.count, "%s", cJSON_Print(steps));
   for (size_t i = 0; i < parts.count; i++) {
     const bool is_pad = strcmp(parts.items[i], "pad") == 0;
-    expect_text(json_text(cJSON_GetArrayItem(steps, (int)i), is_pad ? "kind" : "flags"),
+    expect_text(string_of(cJSON_GetArrayItem(steps, (int)i), is_pad ? "kind" : "flags"),
                 parts.items[i]);
   }
   const pool_case spec = pool_case_parse(flags);
@@ -97,12 +97,12 @@ Test(rewrites, bins_are_windows_only_where_they_are_identical) {
   expect_no_plan("lattice", "--op avg --k 7 --shape 1x1x8x8");
   expect_no_plan("nnapi", "--op avg --adaptive 3 --shape 1x1x5x5");
   const cJSON *report = expect_no_plan("timvx", "--op avg --adaptive 3 --shape 1x1x5x5");
-  expect_text(json_text(cJSON_GetObjectItem(report, "nearest"), "flags"), "--k 3x3 --s 1x1");
+  expect_text(string_of(cJSON_GetObjectItem(report, "nearest"), "flags"), "--k 3x3 --s 1x1");
 }
 
 Test(rewrites, a_large_window_is_a_chain) {
   static const char halving[] = "--k 2x2 --s 2x2;--k 2x2 --s 2x2;--k 2x2 --s 2x2";
-  cr_expect_str_eq(json_text(expect_plan("lattice", "--k 8", "chain", halving), "exactness"),
+  cr_expect_str_eq(string_of(expect_plan("lattice", "--k 8", "chain", halving), "exactness"),
                    "bit-exact");
   expect_plan("lattice", "--k 8 --ceil --shape 1x1x13x9", "ceil-to-pads chain pads-to-ceil",
               halving);
@@ -132,7 +132,7 @@ Test(rewrites, only_an_f32_average_is_split) {
                                        "--op avg --dtype f16", "--op l2", "--indices plane"};
   const char *target = target_that_needs("kh <= 2 && kw <= 2");
   const cJSON *report = expect_plan(target, "--op avg --k 4", "chain", "--k 2x2;--k 2x2");
-  cr_expect_str_eq(json_text(report, "exactness"), "reassociating");
+  cr_expect_str_eq(string_of(report, "exactness"), "reassociating");
   for (size_t i = 0; i < COUNT(others); i++) {
     report = expect_no_plan(target, format("%s --k 4 --shape 1x1x8x8", others[i]));
     expect_text(joined(report, "no_plan"), "a chain of smaller");
@@ -141,7 +141,7 @@ Test(rewrites, only_an_f32_average_is_split) {
 }
 
 Test(rewrites, flags_may_keep_their_quotes) {
-  const char *flags = json_text(check_pool("lattice", "--k 2").report, "flags");
+  const char *flags = string_of(check_pool("lattice", "--k 2").report, "flags");
   expect_text(flags, "'?x?x?x?'");
   write_file("flags", flags);
   write_file("feed.sh", "\"$1\" check --target lattice $(cat flags)\n");
@@ -167,7 +167,7 @@ Test(rewrites, a_divisor_that_has_no_plan_has_a_nearest) {
   for (size_t i = 0; i < COUNT(targets); i++) {
     const cJSON *report =
         expect_no_plan(targets[i], "--op avg --k 3 --divisor 7 --dtype i8 --layout nhwc");
-    expect_text(json_text(cJSON_GetObjectItem(report, "nearest"), "flags"), "--divisor valid");
+    expect_text(string_of(cJSON_GetObjectItem(report, "nearest"), "flags"), "--divisor valid");
   }
 }
 
@@ -195,9 +195,9 @@ Test(rewrites, nearest_keeps_dilation_and_ceil_mode_and_says_what_changes) {
   const cJSON *nearest = cJSON_GetObjectItem(
       expect_no_plan("lattice", "--k 3 --s 1 --pad 1 --dilation 2 --ceil --shape 1x2x12x12"),
       "nearest");
-  expect_text(json_text(nearest, "flags"), "--k 2x2 --s 2x2 --dilation 2x2 --ceil --dtype");
-  expect_text(json_text(nearest, "note"), "results change");
-  expect_text(json_text(nearest, "note"), "from 1x2x10x10 to 1x2x6x6");
+  expect_text(string_of(nearest, "flags"), "--k 2x2 --s 2x2 --dilation 2x2 --ceil --dtype");
+  expect_text(string_of(nearest, "note"), "results change");
+  expect_text(string_of(nearest, "note"), "from 1x2x10x10 to 1x2x6x6");
   cr_expect(cJSON_IsNull(cJSON_GetObjectItem(check_pool("lattice", "--k 4").report, "nearest")));
 }
 

@@ -6,7 +6,6 @@
 #include "support/files.h"
 
 #include <criterion/criterion.h>
-#include <string.h>
 
 enum { BASIC_PROBLEMS = 22, OTHER_PROBLEMS = 8, PLAIN_PROBLEMS = 70 };
 enum { OPEN_POOLS = 14, MOST_GENERAL_RANK = 3 };
@@ -103,13 +102,6 @@ GENERAL(cortex_m4)
 GENERAL(cortex_m55)
 GENERAL(aie2)
 
-static size_t row_count(const char *source) {
-  size_t count = 0;
-  for (const char *at = source; (at = strstr(at, "\n  {\"")); at++) count++;
-  cr_assert_gt(count, 0, "no row in:\n%s", source);
-  return count;
-}
-
 static void check_every_row(const toolchain *tools) {
   enter_scratch_with_runtime();
   batch group = routed_batch(tools);
@@ -124,7 +116,9 @@ static void check_every_row(const toolchain *tools) {
     const char *code = poolgen_output(
         format("--target %s %s --name pool%zu", tools->target, pool_case_flags(&spec), i));
     fputs(code, pools);
-    for (size_t rank = 0; rank < row_count(code); rank++) {
+    const size_t rows = count_in_text(code, "\n  {\"");
+    cr_assert_gt(rows, 0, "no row in:\n%s", code);
+    for (size_t rank = 0; rank < rows; rank++) {
       try_route(&group, add_route(&group, spec, format("{&pool%zu_table, %zu}", i, rank)), &source);
     }
   }

@@ -86,10 +86,9 @@ static void check_agreement(const char *target) {
   cr_assert(seen[EXIT_DONE] && seen[EXIT_TARGET_CANNOT] && seen[EXIT_BAD_INPUT],
             "a verdict never came up");
 
-  const outcome built = toolchain_compile(
-      &toolchain_native, "-I. -Iruntime/include -x c tests/runtime/target/verdicts.h "
-                         "runtime/problem.c runtime/select.c -o verdicts");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_compile(&toolchain_native,
+                              "-I. -Iruntime/include -x c tests/runtime/target/verdicts.h "
+                              "runtime/problem.c runtime/select.c -o verdicts"));
   const outcome ran = run("./verdicts");
   const words lines = split(ran.out, "\n");
   cr_assert(ran.status == EXIT_DONE && lines.count == 2 * count, "%s", describe(ran));

@@ -3,25 +3,21 @@
 #include "runtime/routes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 TestSuite(runtime, .init = enter_scratch_with_runtime);
 
 #define RUNTIME "-Iruntime/include runtime/problem.c runtime/select.c"
 
-static void expect_done(outcome step) {
-  cr_assert_eq(step.status, EXIT_DONE, "%s", describe(step));
-}
-
 /* Every function, with what it draws from the compiler's library and nothing from the C one. */
 static void check_size(const char *flags) {
   enum { MOST_BYTES = 4096 };
   toolchain_require(&toolchain_cortex_m4);
-  expect_done(run(
+  output_of(run(
       format("arm-none-eabi-gcc -std=c99 -pedantic -Wall -Wextra -Wconversion -Werror -mthumb %s "
              "-ffreestanding -nostdlib -Wl,--entry=0 " RUNTIME " -lgcc -o runtime.elf",
              flags)));
-  const words sizes = split(split(run("arm-none-eabi-size runtime.elf").out, "\n").items[1], " \t");
+  const words sizes =
+      split(split(output_of(run("arm-none-eabi-size runtime.elf")), "\n").items[1], " \t");
   fprintf(stderr, "%s: %s bytes\n", flags, sizes.items[0]);
   cr_expect_lt(strtol(sizes.items[0], NULL, 10), MOST_BYTES, "%s: %s bytes", flags, sizes.items[0]);
   cr_expect_str_eq(sizes.items[1], "0", "it has state");
@@ -32,12 +28,6 @@ Test(runtime, is_freestanding_and_under_4_kb_on_cortex_m) {
   check_size("-mcpu=cortex-m4 -mfloat-abi=soft -Os");
   check_size("-mcpu=cortex-m4 -mfloat-abi=soft -O2");
   check_size("-mcpu=cortex-m55 -mfloat-abi=hard -O2");
-}
-
-static const char *replaced(const char *text, const char *old, const char *new) {
-  const char *at = strstr(text, old);
-  cr_assert_not_null(at, "no '%s'", old);
-  return format("%.*s%s%s", (int)(at - text), text, new, at + strlen(old));
 }
 
 /* Writes `file` into the folder `next`, as the next version of poolgen would have it. */
@@ -75,9 +65,9 @@ Test(runtime, of_another_version_does_not_compile_with_a_header) {
 
 Test(runtime, of_another_version_does_not_link) {
   write_both_versions();
-  expect_done(run("cc -c -I. main.c pool.c " RUNTIME));
-  expect_done(run("cc main.o pool.o problem.o select.o -o same"));
-  expect_done(run("./same"));
+  output_of(run("cc -c -I. main.c pool.c " RUNTIME));
+  output_of(run("cc main.o pool.o problem.o select.o -o same"));
+  output_of(run("./same"));
   expect_text(run("cc main.o next/pool.c problem.o select.o").err, "pool_table_abi");
   expect_text(run("cc -Inext main.c next/pool.c problem.o select.o").err, "poolgen_select_abi");
 }

@@ -3,10 +3,6 @@
 
 TestSuite(cmsis_nn, .init = enter_scratch_folder);
 
-static void expect_done(outcome step) {
-  cr_assert_eq(step.status, EXIT_DONE, "%s", describe(step));
-}
-
 /* Maximum, then average; for s8 and again for s16. The library differs only where it overflows: in
  * the wide clamp of some maxima, and in the sum of too many taps. */
 static void check_edges(const toolchain *tools, bool wants_buffer) {
@@ -14,7 +10,7 @@ static void check_edges(const toolchain *tools, bool wants_buffer) {
   write_file("edges.c", "#include \"runtime/target/cmsis_nn_edges.h\"\n");
   poolgen_output(
       format("--target %s --wrapper cmsis-nn -o wrapper.c --header wrapper.h", tools->target));
-  expect_done(toolchain_build(tools, "wrapper.c", "-I. edges.c", "edges"));
+  output_of(toolchain_build(tools, "wrapper.c", "-I. edges.c", "edges"));
   const char *expected =
       format("plain | 0: -3 21 99 | 0: -6 16 99\n"
              "no buffer | 0: -3 21 99 | %s\n"
@@ -29,7 +25,7 @@ static void check_edges(const toolchain *tools, bool wants_buffer) {
              "crossed clamp | 0: 3 3 99 | 0: 3 3 99\n"
              "buffers %d 20 0\n",
              wants_buffer ? "-1: 99 99 99" : "0: -6 16 99", wants_buffer ? 20 : 0);
-  cr_expect_str_eq(toolchain_run(tools, "edges").out,
+  cr_expect_str_eq(output_of(toolchain_run(tools, "edges")),
                    format("%s%stoo many taps -2\n", expected, expected));
 }
 
@@ -65,25 +61,25 @@ static void make_library_and_program(void) {
              "         arm_avgpool_s8_get_buffer_size_dsp(1, 1),\n"
              "         arm_avgpool_s16(&x, &p, &d, &wide_in, &d, &d, &wide_out), arm_relu_q7());\n"
              "}\n");
-  expect_done(run("cc -c main.c max.c avg.c sizes.c avg16.c other.c"));
+  output_of(run("cc -c main.c max.c avg.c sizes.c avg16.c other.c"));
 }
 
 #define LIBRARY_OBJECTS "max.o avg.o sizes.o avg16.o other.o"
 
 Test(cmsis_nn, overrides_an_archive_and_leaves_it_the_rest) {
   make_library_and_program();
-  expect_done(run("ar rc library.a " LIBRARY_OBJECTS));
-  expect_done(run("cc main.o wrapper.c library.a -o program"));
-  cr_expect_str_eq(run("./program").out, "0 0 4 0 7");
+  output_of(run("ar rc library.a " LIBRARY_OBJECTS));
+  output_of(run("cc main.o wrapper.c library.a -o program"));
+  cr_expect_str_eq(output_of(run("./program")), "0 0 4 0 7");
 }
 
 Test(cmsis_nn, wraps_loose_objects) {
   make_library_and_program();
   expect_text(run("cc main.o wrapper.c " LIBRARY_OBJECTS).err, "multiple definition");
-  expect_done(run("cc main.o -DPOOLGEN_CMSIS_NN_WRAP wrapper.c " LIBRARY_OBJECTS
-                  " -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8,"
-                  "--wrap=arm_max_pool_s16,--wrap=arm_avgpool_s16 -o program"));
-  cr_expect_str_eq(run("./program").out, "0 0 7 0 7");
+  output_of(run("cc main.o -DPOOLGEN_CMSIS_NN_WRAP wrapper.c " LIBRARY_OBJECTS
+                " -Wl,--wrap=arm_max_pool_s8,--wrap=arm_avgpool_s8,"
+                "--wrap=arm_max_pool_s16,--wrap=arm_avgpool_s16 -o program"));
+  cr_expect_str_eq(output_of(run("./program")), "0 0 7 0 7");
 }
 
 Test(cmsis_nn, prefers_the_librarys_header) {
@@ -100,7 +96,7 @@ Test(cmsis_nn, prefers_the_librarys_header) {
              "                 struct { int32_t min, max; } activation; } cmsis_nn_pool_params;\n"
              "typedef int only_in_the_library;\n");
   write_file("user.c", "#include \"wrapper.c\"\nonly_in_the_library variable;\n");
-  expect_done(toolchain_compile(&toolchain_native, "-fsyntax-only -Ilibrary user.c"));
-  expect_done(
+  output_of(toolchain_compile(&toolchain_native, "-fsyntax-only -Ilibrary user.c"));
+  output_of(
       run("c++ -x c++ -Wall -Wextra -Wconversion -Werror -fsyntax-only -Ilibrary/Include user.c"));
 }

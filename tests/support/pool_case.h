@@ -36,7 +36,7 @@ size_t reference_work(const ref_pool *pool, ref_shape shape);
 ref_pool with_defaults_of(framework like, ref_pool pool);
 
 const char *pool_case_flags(const pool_case *spec);
-/* Reads one pool's flags, and fails the test on any that the reference cannot express. */
+/* Reads one pool's flags, ignores its name, and fails the test on what the reference lacks. */
 pool_case pool_case_parse(const char *flags);
 
 #endif

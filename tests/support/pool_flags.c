@@ -238,6 +238,7 @@ pool_case pool_case_parse(const char *flags) {
   words list = command_words(flags);
   pool_case spec = {.shape.h = 1, .open = ""};
   ref_pool *pool = &spec.pool;
+  take_value(&list, "--name");
   const char *shape = take_value(&list, "--shape");
   const char *bins = take_value(&list, "--adaptive");
   const char *size = bins ? bins : take_value(&list, "--k");

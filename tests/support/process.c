@@ -1,7 +1,8 @@
 #include "support/process.h"
-#include "support/give_up.h"
 
 #include "support/files.h"
+#include "support/give_up.h"
+#include "support/skip.h"
 
 #include <criterion/criterion.h>
 #include <errno.h>
@@ -51,13 +52,28 @@ static outcome run_words(words command, const char *line) {
   };
 }
 
-outcome run(const char *line) { return run_words(command_words(line), line); }
+outcome run(const char *line) {
+  const words command = command_words(line);
+  const outcome result = run_words(command, line);
+  if (result.status == EXIT_NOT_FOUND && !*result.err && !contains(command.items[0], "/"))
+    skip_test(format("%s is not installed", command.items[0]));
+  return result;
+}
 
 outcome poolgen(const char *arguments) {
   const char *line = format("poolgen %s", arguments);
   const words command = command_words(line);
   command.items[0] = POOLGEN_PATH;
   return run_words(command, line);
+}
+
+outcome poolgen_under(const char *launcher, const char *arguments) {
+  return run(format("%s '" POOLGEN_PATH "' %s", launcher, arguments));
+}
+
+const char *output_of(outcome result) {
+  cr_assert_eq(result.status, EXIT_DONE, "%s\n%.3000s", describe(result), result.out);
+  return result.out;
 }
 
 const char *poolgen_output(const char *arguments) {

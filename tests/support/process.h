@@ -12,10 +12,16 @@ typedef struct {
   const char *out, *err;
 } outcome;
 
-/* Runs `line` with empty standard input, and waits for it. */
+/* Runs `line` with empty standard input, and waits for it. Skips the test if its program is looked
+ * for on the PATH and is not there. */
 outcome run(const char *line);
 /* Runs the generator under test. */
 outcome poolgen(const char *arguments);
+/* The same, by way of `launcher`: a command that ends where the program's path goes. */
+outcome poolgen_under(const char *launcher, const char *arguments);
+
+/* Requires success, and returns standard output. */
+const char *output_of(outcome result);
 /* Runs the generator, requires success without a message, and returns standard output. */
 const char *poolgen_output(const char *arguments);
 

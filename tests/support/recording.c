@@ -1,16 +1,10 @@
 #include "support/recording.h"
 
 #include "support/files.h"
+#include "support/json.h"
 
-#include <cjson/cJSON.h>
 #include <criterion/criterion.h>
 #include <stdlib.h>
-
-static const cJSON *member(const cJSON *object, const char *key) {
-  const cJSON *value = cJSON_GetObjectItemCaseSensitive(object, key);
-  cr_assert_not_null(value, "a recording lacks \"%s\"", key);
-  return value;
-}
 
 /* JSON has no NaN or infinity, so they are strings. */
 static double number(const cJSON *item) {
@@ -36,7 +30,7 @@ static const int64_t *indices(const cJSON *array, ref_shape shape) {
 }
 
 static const char *flags_with_shape(const cJSON *object, const char *shape_key) {
-  const char *flags = format("%s --shape ", cJSON_GetStringValue(member(object, "flags")));
+  const char *flags = format("%s --shape ", string_of(object, "flags"));
   for (const cJSON *size = member(object, shape_key)->child; size; size = size->next) {
     flags = format("%s%d%s", flags, size->valueint, size->next ? "x" : "");
   }
@@ -46,14 +40,14 @@ static const char *flags_with_shape(const cJSON *object, const char *shape_key) 
 static recording parse_recording(const char *line) {
   cJSON *object = cJSON_Parse(line);
   cr_assert_not_null(object, "not JSON: %.80s", line);
-  recording result = {.name = format("%s", cJSON_GetStringValue(member(object, "name")))};
+  recording result = {.name = format("%s", string_of(object, "name"))};
   result.spec = pool_case_parse(flags_with_shape(object, "shape"));
   const ref_pool *pool = &result.spec.pool;
   result.output_shape = pool_case_parse(flags_with_shape(object, "out_shape")).shape;
   result.input = tensor(member(object, "input"), pool->dtype, result.spec.shape);
   result.output = tensor(member(object, "output"), pool->dtype, result.output_shape);
   if (pool->indices) result.indices = indices(member(object, "indices"), result.output_shape);
-  result.tolerance = cJSON_GetNumberValue(member(object, "tolerance"));
+  result.tolerance = number_of(object, "tolerance");
   cJSON_Delete(object);
   return result;
 }

@@ -30,6 +30,30 @@ bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+size_t count_in_text(const char *text, const char *part) {
+  size_t count = 0;
+  for (; (text = strstr(text, part)); text++) count++;
+  return count;
+}
+
+const char *text_before(const char *text, const char *part) {
+  const char *at = strstr(text, part);
+  if (!at) give_up(format("no \"%s\" in:\n%.1500s", part, text));
+  return format("%.*s", (int)(at - text), text);
+}
+
+const char *replaced(const char *text, const char *part, const char *replacement) {
+  const char *before = text_before(text, part);
+  return format("%s%s%s", before, replacement, text + strlen(before) + strlen(part));
+}
+
+bool words_have(words list, const char *word) {
+  for (size_t i = 0; i < list.count; i++) {
+    if (strcmp(list.items[i], word) == 0) return true;
+  }
+  return false;
+}
+
 void words_add(words *list, const char *word) {
   list->items = (const char **)resized((void *)list->items, list->count + 2, sizeof *list->items);
   list->items[list->count++] = word;

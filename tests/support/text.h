@@ -20,8 +20,13 @@ void *resized(void *array, size_t count, size_t item_size);
 char *format(const char *pattern, ...) PRINTF_LIKE(1);
 bool contains(const char *text, const char *part);
 bool starts_with(const char *text, const char *prefix);
+size_t count_in_text(const char *text, const char *part);
+/* These two look for the first `part`, and fail the test if there is none. */
+const char *text_before(const char *text, const char *part);
+const char *replaced(const char *text, const char *part, const char *replacement);
 
 void words_add(words *list, const char *word);
+bool words_have(words list, const char *word);
 /* The non-empty pieces of `text` between any of `separators`. */
 words split(const char *text, const char *separators);
 /* Splits a command line at spaces, except inside 'single quotes'. */

@@ -2,7 +2,7 @@
  * kernels first, and defines CALLS: the rows of `calls`. Call N reads the end of its input from the
  * file N.in, and writes the ends of its results to N.out and N.indices. */
 #ifndef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE 1 /* NOLINT(bugprone-reserved-identifier): MAP_ANONYMOUS under -std=c99 */
+#define _DEFAULT_SOURCE 1 /* For MAP_ANONYMOUS under -std=c99. */
 #endif
 
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Guard pages around each tensor, and a process for each kernel. */
 #ifndef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE 1 /* NOLINT(bugprone-reserved-identifier): MAP_ANONYMOUS under -std=c99 */
+#define _DEFAULT_SOURCE 1 /* For MAP_ANONYMOUS under -std=c99. */
 #endif
 
 #include "kernels/driver/platform.h"

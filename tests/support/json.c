@@ -1,4 +1,4 @@
-#include "cli/reports.h"
+#include "support/json.h"
 
 #include <criterion/criterion.h>
 

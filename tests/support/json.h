@@ -1,10 +1,10 @@
-/* Reading the generator's JSON. Each fails the test if what it reads is missing. */
-#ifndef REPORTS_H
-#define REPORTS_H
+/* Reading JSON. Each fails the test if what it reads is missing. */
+#ifndef JSON_H
+#define JSON_H
 
 #include <cjson/cJSON.h>
 
-/* The document must have version 1. */
+/* One of the generator's documents, which must have version 1. */
 const cJSON *parse_report(const char *text);
 
 const cJSON *member(const cJSON *object, const char *key);
