@@ -5,7 +5,7 @@
 #include "spec/call.h"
 #include "spec/expr_print.h"
 
-static void paragraph(pg_text *out, const char *words) {
+void pg_add_paragraph(pg_text *out, const char *words) {
   pg_append_wrapped(out, " * ", " *   ", pg_comment_safe(out->arena, words));
 }
 
@@ -123,7 +123,7 @@ const char *pg_shapes_text(pg_arena *arena, const pg_geometry *geometry) {
 void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
   pg_arena *arena = out->arena;
   const pg_pool *pool = geometry->pool;
-  paragraph(out, pg_format(arena, "%s: %s", pool->name, meaning(arena, pool)));
+  pg_add_paragraph(out, pg_format(arena, "%s: %s", pool->name, meaning(arena, pool)));
   pg_text shapes = pg_text_new(arena);
   pg_append(&shapes, pg_shapes_text(arena, geometry));
   if (pool->row_pitch[0]) {
@@ -138,16 +138,28 @@ void pg_describe_pool(pg_text *out, const pg_geometry *geometry) {
   if (!pg_pool_is_fixed(pool)) {
     pg_append(&shapes, " Returns 0, or 1 with the output untouched if the shape is not supported.");
   }
-  paragraph(out, shapes.data);
+  pg_add_paragraph(out, shapes.data);
+}
+
+void pg_describe_general(pg_text *out, const pg_pool *pool) {
+  pg_add_paragraph(
+      out,
+      pg_format(out->arena, "%s: 2-D %s pooling of %s %s%s, with %s left to run time.", pool->name,
+                pg_op_names[pool->op], pg_upper_case(out->arena, pg_layout_names[pool->layout]),
+                pg_type_names[pool->dtype],
+                pool->nan ? pg_format(out->arena, " with --nan %s", pg_nan_names[pool->nan]) : "",
+                pool->generality == PG_ANY_WINDOW
+                    ? "shapes, window, stride, padding and clamp"
+                    : "shape, window, padding, pitch, divisor and clamp"));
 }
 
 static void describe_call(pg_text *out, const pg_table *table) {
   const pg_native_calls calls =
       pg_calls_for(out->arena, table->rows.items->target, table->geometry);
   if (!calls.count) return;
-  paragraph(out,
-            pg_format(out->arena, "On the unit: %s.", pg_call_in_words(out->arena, calls.items)));
-  PG_EACH(note, calls.items->notes) paragraph(out, *note);
+  pg_add_paragraph(
+      out, pg_format(out->arena, "On the unit: %s.", pg_call_in_words(out->arena, calls.items)));
+  PG_EACH(note, calls.items->notes) pg_add_paragraph(out, *note);
 }
 
 void pg_describe_kernels(pg_text *out, const pg_table *table) {
@@ -161,17 +173,19 @@ void pg_describe_kernels(pg_text *out, const pg_table *table) {
     if (row->why_scalar) pg_appendf(&text, " This is scalar code: %s.", row->why_scalar);
     if (kernel->stack_bytes)
       pg_appendf(&text, " Buffer on the stack: %" PRId64 " bytes.", kernel->stack_bytes);
-    paragraph(out, text.data);
+    pg_add_paragraph(out, text.data);
   }
   if (table->rows.count && !table->geometry->pool->generality) describe_call(out, table);
-  PG_EACH(why, table->left_out) paragraph(out, pg_format(out->arena, "No kernel for %s.", *why));
+  PG_EACH(why, table->left_out)
+    pg_add_paragraph(out, pg_format(out->arena, "No kernel for %s.", *why));
 }
 
 void pg_describe_rewrite(pg_text *out, const pg_rewrite *rewrite) {
   pg_arena *arena = out->arena;
-  paragraph(out, pg_format(arena, "Rewritten for the target by %s. The plan is %s, and has %s:",
-                           pg_join(arena, rewrite->passes, ", "), pg_exactness(rewrite),
-                           pg_pieces_text(arena, rewrite)));
+  pg_add_paragraph(out,
+                   pg_format(arena, "Rewritten for the target by %s. The plan is %s, and has %s:",
+                             pg_join(arena, rewrite->passes, ", "), pg_exactness(rewrite),
+                             pg_pieces_text(arena, rewrite)));
   PG_EACH(stage, rewrite->stages) {
     const char *text = pg_stage_text(arena, stage);
     if (stage->split) {
@@ -183,31 +197,32 @@ void pg_describe_rewrite(pg_text *out, const pg_rewrite *rewrite) {
 }
 
 void pg_describe_snapping(pg_text *out, const pg_pool *nearest) {
-  paragraph(out, pg_format(out->arena,
-                           "Snapped: the results are not those of the pool asked for, which the "
-                           "target cannot run, but of %s",
-                           pg_pool_flags(out->arena, nearest)));
+  pg_add_paragraph(out,
+                   pg_format(out->arena,
+                             "Snapped: the results are not those of the pool asked for, which the "
+                             "target cannot run, but of %s",
+                             pg_pool_flags(out->arena, nearest)));
 }
 
 void pg_describe_targets(pg_text *out, pg_targets targets) {
   pg_arena *arena = out->arena;
   if (targets.count > 1) {
-    paragraph(out, "Each call uses the first of these targets that the CPU runs.");
+    pg_add_paragraph(out, "Each call uses the first of these targets that the CPU runs.");
   }
   PG_EACH(item, targets) {
     const pg_target *target = *item;
-    paragraph(out, pg_format(arena, "Target %s: %s. Verified: %s.", target->name, target->summary,
-                             target->verified));
+    pg_add_paragraph(out, pg_format(arena, "Target %s: %s. Verified: %s.", target->name,
+                                    target->summary, target->verified));
     if (target->is_model)
-      paragraph(out, "The code is a portable model of the unit, and does not drive it.");
-    if (target->note) paragraph(out, target->note);
+      pg_add_paragraph(out, "The code is a portable model of the unit, and does not drive it.");
+    if (target->note) pg_add_paragraph(out, target->note);
   }
   if (targets.count == 1 && targets.items[0]->cpu.test) {
-    paragraph(out, "The file does not test the CPU; one for a list of targets does.");
+    pg_add_paragraph(out, "The file does not test the CPU; one for a list of targets does.");
   }
   const int64_t alignment = pg_targets_alignment(targets);
   if (alignment > 1) {
-    paragraph(out,
-              pg_format(arena, "Both tensors must be aligned to %" PRId64 " bytes.", alignment));
+    pg_add_paragraph(
+        out, pg_format(arena, "Both tensors must be aligned to %" PRId64 " bytes.", alignment));
   }
 }

@@ -10,6 +10,8 @@
 const char *pg_shapes_text(pg_arena *arena, const pg_geometry *geometry);
 
 /* Each appends lines of a block comment, starting with " * ". */
+void pg_add_paragraph(pg_text *out, const char *words);
+void pg_describe_general(pg_text *out, const pg_pool *pool);
 void pg_describe_pool(pg_text *out, const pg_geometry *geometry);
 void pg_describe_kernels(pg_text *out, const pg_table *table);
 void pg_describe_rewrite(pg_text *out, const pg_rewrite *rewrite);

@@ -1,48 +1,19 @@
 #include "emit/entry.h"
 
-#include "base/words.h"
-#include "spec/expr_print.h"
-
-static const char *without_comma(const char *list) { return *list ? list + 2 : "void"; }
-
-/* A pool has one entry function for the whole layer, and may have another for a part. */
-static void print_entry_signature(pg_text *out, const pg_pool *pool, bool of_part,
-                                  const char *end) {
-  const char *element = pg_types[pool->dtype].c_name;
-  pg_append_code(out, 0, "%s %s%s(const %s *in, %s *out%s%s%s)%s",
-                 pg_pool_is_fixed(pool) ? "void" : "int", pool->name, of_part ? "_part" : "",
-                 element, element, pg_indices_text(out->arena, pool, "int64_t *"),
-                 pg_open_dimensions(out->arena, pool, "size_t "),
-                 of_part ? ", size_t part, size_t parts" : "", end);
-}
-
-static void print_query_signature(pg_text *out, const pg_pool *pool, const char *end) {
-  pg_append_code(out, 0, "int %s_is_supported(%s)%s", pool->name,
-                 without_comma(pg_open_dimensions(out->arena, pool, "size_t ")), end);
-}
+#include "emit/signature.h"
 
 void pg_print_exports(pg_text *out, const pg_pool *pool) {
-  print_entry_signature(out, pool, false, ";");
-  if (pool->in_parts) print_entry_signature(out, pool, true, ";");
-  print_query_signature(out, pool, ";");
+  pg_print_entry_signature(out, pool, PG_OF_WHOLE, "size_t ", ";");
+  if (pool->in_parts) pg_print_entry_signature(out, pool, PG_OF_PART, "size_t ", ";");
+  pg_print_query_signature(out, pool, ";");
   pg_declare_table(out, pool->name);
-}
-
-/* Adds the conditions to `all`, and declares the sizes that they need. */
-static const pg_expr *with_conditions(pg_sizes *sizes, const pg_expr *all, pg_conditions more) {
-  PG_EACH(condition, more) {
-    pg_each_symbol(condition->need, pg_declare_size, sizes);
-    all = pg_binary(sizes->out->arena, PG_AND, all, condition->need);
-  }
-  return all;
 }
 
 static void print_refusals(pg_sizes *sizes, pg_conditions conditions, int refusal) {
   pg_arena *arena = sizes->out->arena;
   PG_EACH(condition, conditions) {
-    pg_each_symbol(condition->need, pg_declare_size, sizes);
     pg_append_code(sizes->out, 1, "if (%s) return %d;",
-                   pg_expr_text(arena, pg_not(arena, condition->need)), refusal);
+                   pg_declared_text(sizes, pg_not(arena, condition->need)), refusal);
   }
 }
 
@@ -72,7 +43,7 @@ static void print_chooser(pg_text *out, const pg_table *table) {
   const pg_pool *pool = table->geometry->pool;
   pg_append(out, "\n/* Returns the number of the first kernel that supports a shape, or -1. */\n");
   pg_append_code(out, 0, "static int %s_choose(%s) {", pool->name,
-                 without_comma(pg_open_dimensions(arena, pool, "size_t size_")));
+                 pg_shape_arguments(arena, pool, "size_t size_"));
   pg_sizes sizes = {out, table->geometry, NULL, {0}};
   pg_print_shape_checks(&sizes, -1);
   print_refusals(&sizes, table->target_conditions, -1);
@@ -82,20 +53,19 @@ static void print_chooser(pg_text *out, const pg_table *table) {
     if (row->tests_cpu)
       need = pg_unknown(arena, pg_format(arena, "%s()", pg_cpu_function(arena, pool, row->target)),
                         0, 1);
-    need = with_conditions(&sizes, need, row->target_conditions);
-    need = with_conditions(&sizes, need, row->kernel->verdict.conditions);
+    need = pg_and_all(arena, need, row->target_conditions);
+    need = pg_and_all(arena, need, row->kernel->verdict.conditions);
     if (pg_is_known(need)) {
       pg_appendf(out, "  return %zu;\n}\n", i);
       return;
     }
-    pg_append_code(out, 1, "if (%s) return %zu;", pg_expr_text(arena, need), i);
+    pg_append_code(out, 1, "if (%s) return %zu;", pg_declared_text(&sizes, need), i);
   }
   pg_append(out, "  return -1;\n}\n");
 }
 
 static const char *choice_text(pg_arena *arena, const pg_pool *pool) {
-  return pg_format(arena, "%s_choose(%s)", pool->name,
-                   without_comma(pg_open_dimensions(arena, pool, "")));
+  return pg_format(arena, "%s_choose(%s)", pool->name, pg_shape_arguments(arena, pool, ""));
 }
 
 static void print_open_call(pg_text *out, const pg_table *table, bool of_part) {
@@ -144,11 +114,11 @@ void pg_print_entry(pg_text *out, const pg_table *table) {
   const bool is_fixed = pg_pool_is_fixed(pool);
   if (!is_fixed) print_chooser(out, table);
   pg_append(out, "\n");
-  print_query_signature(out, pool, is_fixed ? " { return 1; }" : " {");
+  pg_print_query_signature(out, pool, is_fixed ? " { return 1; }" : " {");
   if (!is_fixed) pg_appendf(out, "  return %s >= 0;\n}\n", choice_text(out->arena, pool));
   for (int of_part = 0; of_part <= pool->in_parts; of_part++) {
     pg_append(out, "\n");
-    print_entry_signature(out, pool, of_part, " {");
+    pg_print_entry_signature(out, pool, of_part ? PG_OF_PART : PG_OF_WHOLE, "size_t ", " {");
     if (is_fixed) {
       print_fixed_call(out, table, of_part);
     } else {
@@ -163,22 +133,15 @@ void pg_print_twin(pg_text *out, const pg_pool *pool, const char *original) {
   pg_append(out, "\n");
   pg_define_table_over(out, pool, original);
   pg_append(out, "\n");
-  print_query_signature(out, pool, " {");
-  pg_append_code(out, 1, "return %s_is_supported(%s);", original,
-                 dimensions + (*dimensions ? 2 : 0));
+  pg_print_query_signature(out, pool, " {");
+  pg_append_code(out, 1, "return %s_is_supported(%s);", original, pg_without_comma(dimensions));
   pg_append(out, "}\n");
   for (int of_part = 0; of_part <= pool->in_parts; of_part++) {
     pg_append(out, "\n");
-    print_entry_signature(out, pool, of_part, " {");
+    pg_print_entry_signature(out, pool, of_part ? PG_OF_PART : PG_OF_WHOLE, "size_t ", " {");
     pg_append_code(out, 1, "%s%s%s(in, out%s%s%s);", pg_pool_is_fixed(pool) ? "" : "return ",
                    original, of_part ? "_part" : "", pg_indices_text(out->arena, pool, ""),
                    dimensions, of_part ? ", part, parts" : "");
     pg_append(out, "}\n");
   }
-}
-
-bool pg_can_have_twins(const char *name) {
-  static const char *const tensors[] = {"in", "out", "indices", NULL};
-  return pg_find(pg_strings_of(tensors), name) < 0 &&
-         pg_find(pg_strings_of(pg_dimension_names), name) < 0;
 }

@@ -2,7 +2,7 @@
 #ifndef PG_ENTRY_H
 #define PG_ENTRY_H
 
-#include "emit/printer.h"
+#include "emit/sizes.h"
 #include "emit/table.h"
 
 /* Appends their declarations, and that of the table. */
@@ -18,8 +18,5 @@ void pg_print_shape_checks(pg_sizes *sizes, int refusal);
 
 /* Defines the exports of a pool that only calls those of an identical one, named `original`. */
 void pg_print_twin(pg_text *out, const pg_pool *pool, const char *original);
-
-/* A twin's parameters would hide an original that is named like one of them. */
-bool pg_can_have_twins(const char *name);
 
 #endif

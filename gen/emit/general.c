@@ -6,7 +6,8 @@
 
 #include "base/embedded.h"
 #include "base/limits.h"
-#include "emit/printer.h"
+#include "emit/signature.h"
+#include "emit/sizes.h"
 #include "spec/expr_print.h"
 
 _Static_assert(POOLGEN_MAX_WINDOW == PG_MAX_WINDOW && POOLGEN_MAX_DILATION == PG_MAX_DILATION &&
@@ -77,22 +78,8 @@ void pg_print_general_preamble(pg_text *out, pg_generality generality) {
                  "} poolgen_window;\n");
 }
 
-void pg_describe_general(pg_text *out, const pg_pool *pool) {
-  pg_append_wrapped(
-      out, " * ", " *   ",
-      pg_format(out->arena, "%s: 2-D %s pooling of %s %s%s, with %s left to run time.", pool->name,
-                pg_op_names[pool->op], pg_upper_case(out->arena, pg_layout_names[pool->layout]),
-                pg_type_names[pool->dtype],
-                pool->nan ? pg_format(out->arena, " with --nan %s", pg_nan_names[pool->nan]) : "",
-                pool->generality == PG_ANY_WINDOW
-                    ? "shapes, window, stride, padding and clamp"
-                    : "shape, window, padding, pitch, divisor and clamp"));
-}
-
-static const pg_expr *all_of(pg_arena *arena, pg_conditions conditions) {
-  const pg_expr *all = pg_constant(arena, 1);
-  PG_EACH(condition, conditions) all = pg_binary(arena, PG_AND, all, condition->need);
-  return all;
+static const pg_expr *need_of(pg_arena *arena, const pg_row *row) {
+  return pg_and_all(arena, pg_constant(arena, 1), row->kernel->verdict.conditions);
 }
 
 bool pg_print_window_entry(pg_text *out, const pg_table *table, pg_error *error) {
@@ -110,14 +97,12 @@ bool pg_print_window_entry(pg_text *out, const pg_table *table, pg_error *error)
   pg_append_code(out, 0, "static void %s(const void *in, void *out%s) {", pool->name,
                  pg_kernel_parameters(arena, pool));
   pg_sizes sizes = {out, table->geometry, "p->", {0}};
-  PG_EACH(row, table->rows) {
-    pg_each_symbol(all_of(arena, row->kernel->verdict.conditions), pg_declare_size, &sizes);
-  }
+  PG_EACH(row, table->rows) pg_declare_sizes(&sizes, need_of(arena, row));
   const bool picks = table->rows.count > 1;
   PG_EACH(row, table->rows) {
     if (row != last) {
       pg_append_code(out, 1, "%sif (%s) {", row == table->rows.items ? "" : "} else ",
-                     pg_expr_text(arena, all_of(arena, row->kernel->verdict.conditions)));
+                     pg_expr_text(arena, need_of(arena, row)));
     } else if (picks) {
       pg_append(out, "  } else {\n");
     }

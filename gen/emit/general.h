@@ -20,9 +20,6 @@ const char *pg_general_label(pg_arena *arena, const pg_pool *pool);
 /* Appends what the kernels of such pools need before them. */
 void pg_print_general_preamble(pg_text *out, pg_generality generality);
 
-/* Appends a block comment's lines on what the pool takes. */
-void pg_describe_general(pg_text *out, const pg_pool *pool);
-
 /* For PG_ANY_WINDOW, which has no table: a static function, named as the pool, that runs the first
  * kernel to suit its poolgen_window. Fails if the target would leave a call without one. */
 bool pg_print_window_entry(pg_text *out, const pg_table *table, pg_error *error);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "emit/printer.h"
+#include "emit/signature.h"
 #include "spec/expr_print.h"
 
 /* One loop of the copy. */

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "emit/printer.h"
 #include "emit/settings.h"
-#include "spec/expr_print.h"
+#include "emit/sizes.h"
 
 static const char predicate_parameters[] = "const poolgen_problem *p, const char **why";
 
@@ -16,9 +15,8 @@ static void print_refusal(pg_text *out, const char *broken, const char *id, cons
 static void print_conditions(pg_sizes *sizes, pg_conditions conditions) {
   pg_arena *arena = sizes->out->arena;
   PG_EACH(condition, conditions) {
-    pg_each_symbol(condition->need, pg_declare_size, sizes);
-    print_refusal(sizes->out, pg_expr_text(arena, pg_not(arena, condition->need)), condition->id,
-                  condition->why);
+    print_refusal(sizes->out, pg_declared_text(sizes, pg_not(arena, condition->need)),
+                  condition->id, condition->why);
   }
 }
 
@@ -29,7 +27,7 @@ static void print_settings_tests(pg_sizes *sizes, pg_settings list) {
     pg_text differs = pg_text_new(arena);
     for (; i < list.count && strcmp(list.items[i].id, id) == 0; i++) {
       const pg_setting *s = &list.items[i];
-      pg_each_symbol(s->value, pg_declare_size, sizes);
+      pg_declare_sizes(sizes, s->value);
       if (*s->differs) pg_append_item(&differs, " || ", s->differs);
     }
     if (differs.length) print_refusal(sizes->out, differs.data, id, "not as generated");

@@ -2,13 +2,13 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "base/map.h"
 #include "emit/call_text.h"
+#include "emit/signature.h"
+#include "emit/sizes.h"
 #include "kernel/nan_flag.h"
-#include "kernel/number_text.h"
 #include "spec/expr_print.h"
 
 typedef struct {
@@ -18,78 +18,6 @@ typedef struct {
   pg_map taken;              /* For each name in scope, how many were made from it. */
   PG_LIST(size_t *) changes; /* Counters to take back when their scope ends. */
 } printer;
-
-const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char *before) {
-  pg_text text = pg_text_new(arena);
-  for (int i = 0; i < pg_dimension_count(pool); i++) {
-    const pg_dimension dimension = pg_dimension_at(pool, i);
-    if (pool->shape[dimension] != PG_OPEN) continue;
-    pg_appendf(&text, ", %s%s", before, pg_dimension_names[dimension]);
-  }
-  return text.data;
-}
-
-const char *pg_indices_text(pg_arena *arena, const pg_pool *pool, const char *type) {
-  return pool->indices ? pg_format(arena, ", %sindices", type) : "";
-}
-
-const char *pg_kernel_parameters(pg_arena *arena, const pg_pool *pool) {
-  if (pool->generality == PG_ANY_WINDOW) return ", const poolgen_window *p";
-  if (pool->generality == PG_ANY_PROBLEM) return ", const poolgen_problem *p";
-  return pg_format(arena, "%s%s", pg_indices_text(arena, pool, "int64_t *__restrict "),
-                   pg_open_dimensions(arena, pool, "ptrdiff_t "));
-}
-
-const char *pg_part_parameters(const pg_pool *pool) {
-  return pool->in_parts ? ", ptrdiff_t part, ptrdiff_t parts" : "";
-}
-
-const char *pg_kernel_arguments(pg_arena *arena, const pg_pool *pool) {
-  if (pool->generality) return ", p";
-  return pg_format(arena, "%s%s", pg_indices_text(arena, pool, ""),
-                   pg_open_dimensions(arena, pool, "p->"));
-}
-
-/* A problem without a clamp gets the widest one. */
-static void declare_bound(pg_text *out, pg_type dtype, const char *member, bool is_low) {
-  const bool is_float = pg_types[dtype].is_float;
-  pg_append_code(out, 1, "const %s %s = p->clamped ? %sp->%s : %s;", is_float ? "float" : "int",
-                 member, is_float ? "" : "(int)", member,
-                 pg_number_text(out->arena, dtype, is_low ? -INFINITY : INFINITY));
-}
-
-void pg_declare_size(pg_symbol *symbol, void *context) {
-  pg_sizes *sizes = context;
-  pg_arena *arena = sizes->out->arena;
-  const pg_geometry *geometry = sizes->geometry;
-  bool is_argument = false;
-  PG_EACH(argument, geometry->arguments) is_argument |= *argument == symbol;
-  if (!symbol->definition && !is_argument) return;
-  PG_EACH(declared, sizes->declared) {
-    if (*declared == symbol) return;
-  }
-  PG_PUSH(arena, sizes->declared, symbol);
-  if (symbol->definition) {
-    pg_each_symbol(symbol->definition, pg_declare_size, sizes);
-    pg_append_code(sizes->out, 1, "const ptrdiff_t %s = %s;", symbol->hint,
-                   pg_expr_text(arena, symbol->definition));
-  } else if (geometry->pool->generality == PG_ANY_PROBLEM &&
-             (symbol == geometry->clamp_low->symbol || symbol == geometry->clamp_high->symbol)) {
-    declare_bound(sizes->out, geometry->pool->dtype, symbol->hint,
-                  symbol == geometry->clamp_low->symbol);
-  } else if (sizes->dimensions_from) {
-    pg_append_code(sizes->out, 1, "const ptrdiff_t %s = %s%s;", symbol->hint,
-                   sizes->dimensions_from, symbol->hint);
-  }
-}
-
-static void declare_sizes(pg_block block, pg_sizes *sizes) {
-  PG_EACH(statement, block) {
-    pg_each_use(*statement, pg_declare_size, sizes);
-    declare_sizes((*statement)->body, sizes);
-    declare_sizes((*statement)->otherwise, sizes);
-  }
-}
 
 static size_t take(printer *p, const char *name) {
   size_t *counter = pg_map_at(&p->taken, name);
@@ -212,6 +140,10 @@ static void print_block(printer *p, pg_block block, int depth) {
   end_scope(p, outside);
 }
 
+static const char *part_parameters(const pg_pool *pool) {
+  return pool->in_parts ? ", ptrdiff_t part, ptrdiff_t parts" : "";
+}
+
 static void print_function(pg_text *out, pg_helpers *helpers, const pg_geometry *geometry,
                            const pg_kernel *kernel, const char *name) {
   printer p = {out->arena, out, helpers, {out->arena, NULL}, {0}};
@@ -221,14 +153,14 @@ static void print_function(pg_text *out, pg_helpers *helpers, const pg_geometry 
   pg_append_code(out, 0, "static void %s(const %s *__restrict %s, %s *__restrict %s%s%s) {", name,
                  element, christen(&p, kernel->input->symbol), element,
                  christen(&p, kernel->output->symbol), pg_kernel_parameters(p.arena, pool),
-                 pg_part_parameters(pool));
+                 part_parameters(pool));
   if (pool->in_parts) {
     take(&p, "part");
     take(&p, "parts");
   }
 
   pg_sizes sizes = {out, geometry, pool->generality ? "p->" : NULL, {0}};
-  declare_sizes(kernel->body, &sizes);
+  pg_declare_block_sizes(&sizes, kernel->body);
   PG_EACH(symbol, sizes.declared) take(&p, (*symbol)->hint);
   for (int i = 0; i < PG_DIMENSIONS && !pool->generality; i++) {
     const pg_symbol *dimension = geometry->dimension[i]->symbol;
@@ -266,7 +198,7 @@ static void print_watching_kernel(pg_text *out, pg_helpers *helpers, const pg_ge
                                     pool->in_parts ? ", part, parts" : "");
   if (helpers->target->attribute) pg_appendf(out, "%s\n", helpers->target->attribute);
   pg_append_code(out, 0, "static void %s(const %s *in, %s *out%s%s) {", name, element, element,
-                 pg_kernel_parameters(arena, pool), pg_part_parameters(pool));
+                 pg_kernel_parameters(arena, pool), part_parameters(pool));
   print_statements(out, helpers, flag->start);
   pg_append_code(out, 1, "%s_bare%s;", name, arguments);
   pg_append_code(out, 1, "if (%s) %s_exact%s;", pg_link_helpers(arena, helpers, flag->test), name,

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "emit/printer.h"
+#include "emit/signature.h"
 
 pg_scratch_entry pg_scratch_entry_new(pg_arena *arena, const pg_pool *pool) {
   return (pg_scratch_entry){.pool = pool,
@@ -28,52 +28,38 @@ static const char *scratch_macro(pg_arena *arena, const pg_pool *pool) {
   return pg_format(arena, "%s_SCRATCH_BYTES", pg_upper_case(arena, pool->name));
 }
 
-/* Returns "(n, c)" for the open dimensions, each after `before`. */
-static const char *dimensions(pg_arena *arena, const pg_pool *pool, const char *before) {
-  const char *list = pg_open_dimensions(arena, pool, before);
-  return pg_format(arena, "(%s)", *list ? list + 2 : "void");
-}
-
-static void print_signature(pg_text *out, const pg_pool *pool, const char *before,
-                            const char *end) {
-  const char *element = pg_types[pool->dtype].c_name;
-  pg_append_code(out, 0, "%s %s(const %s *in, %s *out%s, void *scratch%s)%s",
-                 pg_pool_is_fixed(pool) ? "void" : "int", pool->name, element, element,
-                 pg_indices_text(out->arena, pool, "int64_t *"),
-                 pg_open_dimensions(out->arena, pool, before), end);
-}
-
 void pg_print_scratch_exports(pg_text *out, const pg_scratch_entry *entry) {
   const pg_pool *pool = entry->pool;
   const char *macro = scratch_macro(out->arena, pool);
-  const char *parameters = dimensions(out->arena, pool, "size_t ");
   if (pg_pool_is_fixed(pool)) {
     pg_appendf(out, "#define %s %" PRId64 " /* %s */\n", macro, pg_stated_scratch(entry),
                entry->scratch_bytes ? "Aligned like the tensors."
                                     : "Unused, as every slice is contiguous.");
   } else {
-    const char *names = dimensions(out->arena, pool, "");
+    const char *names = pg_shape_arguments(out->arena, pool, "");
     pg_append(out, "/* 0 if the shape is not supported. Align the scratch like the tensors. */\n");
-    pg_append_code(out, 0, "size_t %s_scratch_bytes%s;", pool->name, parameters);
-    pg_appendf(out, "#define %s%s %s_scratch_bytes%s\n", macro, names, pool->name, names);
+    pg_append_code(out, 0, "size_t %s_scratch_bytes(%s);", pool->name,
+                   pg_shape_arguments(out->arena, pool, "size_t "));
+    pg_appendf(out, "#define %s(%s) %s_scratch_bytes(%s)\n", macro, names, pool->name, names);
   }
-  print_signature(out, pool, "size_t ", ";");
-  pg_append_code(out, 0, "int %s_is_supported%s;", pool->name, parameters);
+  pg_print_entry_signature(out, pool, PG_WITH_SCRATCH, "size_t ", ";");
+  pg_print_query_signature(out, pool, ";");
 }
 
 static void print_open_entry(pg_text *out, const pg_scratch_entry *entry) {
   pg_arena *arena = out->arena;
   const pg_pool *pool = entry->pool;
   const char *name = pool->name;
-  pg_append_code(out, 0, "size_t %s_scratch_bytes%s {", name,
-                 dimensions(arena, pool, "size_t size_"));
+  pg_append_code(out, 0, "size_t %s_scratch_bytes(%s) {", name,
+                 pg_shape_arguments(arena, pool, "size_t size_"));
   pg_appendf(out, "%s}\n\n", entry->sizing.data);
-  pg_append_code(out, 0, "int %s_is_supported%s {", name, dimensions(arena, pool, "size_t "));
-  pg_append_code(out, 1, "return %s_scratch_bytes%s != 0;", name, dimensions(arena, pool, ""));
+  pg_print_query_signature(out, pool, " {");
+  pg_append_code(out, 1, "return %s_scratch_bytes(%s) != 0;", name,
+                 pg_shape_arguments(arena, pool, ""));
   pg_append(out, "}\n\n");
-  print_signature(out, pool, "size_t size_", " {");
-  pg_append_code(out, 1, "if (!%s_is_supported%s) return 1;", name,
-                 dimensions(arena, pool, "size_"));
+  pg_print_entry_signature(out, pool, PG_WITH_SCRATCH, "size_t size_", " {");
+  pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 1;", name,
+                 pg_shape_arguments(arena, pool, "size_"));
   pg_appendf(out, "%s  return 0;\n}\n", entry->body.data);
 }
 
@@ -83,8 +69,9 @@ void pg_print_scratch_entry(pg_text *out, const pg_scratch_entry *entry) {
     print_open_entry(out, entry);
     return;
   }
-  pg_appendf(out, "int %s_is_supported(void) { return 1; }\n\n", entry->pool->name);
-  print_signature(out, entry->pool, "", " {");
+  pg_print_query_signature(out, entry->pool, " { return 1; }");
+  pg_append(out, "\n");
+  pg_print_entry_signature(out, entry->pool, PG_WITH_SCRATCH, "", " {");
   pg_appendf(out, "%s%s}\n", entry->scratch_bytes ? "" : "  (void)scratch;\n", entry->body.data);
 }
 

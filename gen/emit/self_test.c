@@ -3,9 +3,10 @@
 #include <inttypes.h>
 
 #include "base/embedded.h"
+#include "emit/banner.h"
 #include "emit/general.h"
-#include "emit/printer.h"
 #include "emit/settings.h"
+#include "emit/signature.h"
 #include "emit/trials.h"
 
 enum { MOST_STATIC_BYTES = 1 << 30 };
@@ -107,7 +108,8 @@ bool pg_self_test_add(pg_self_test *test, pg_arena *scratch, const pg_table *tab
 
 bool pg_self_test_add_entry(pg_self_test *test, pg_arena *scratch, const pg_geometry *geometry,
                             int64_t scratch_bytes, pg_strings *names, pg_error *error) {
-  if (!pg_pool_is_fixed(geometry->pool)) return true; /* Its memory is static. */
+  /* A static buffer needs the scratch's size now. The stages are checked by themselves. */
+  if (!pg_pool_is_fixed(geometry->pool)) return true;
   const checked_pool checked = {geometry->pool,
                                 {&geometry, 1},
                                 entry_call(scratch, geometry->pool, ", poolgen_t->scratch", false),
@@ -116,13 +118,13 @@ bool pg_self_test_add_entry(pg_self_test *test, pg_arena *scratch, const pg_geom
 }
 
 void pg_describe_self_test(pg_text *out, const pg_self_test *test) {
-  pg_append_wrapped(out, " * ", " *   ",
-                    pg_format(out->arena,
-                              "Self-test: main checks every kernel, and returns 0 if all are right "
-                              "and else 1. Its tensors take %" PRId64
-                              " bytes of static memory. Define POOLGEN_SELF_TEST_MAIN to rename "
-                              "it, and POOLGEN_SELF_TEST_PRINT(text) to report without stdio.",
-                              test->most_bytes));
+  pg_add_paragraph(out,
+                   pg_format(out->arena,
+                             "Self-test: main checks every kernel, and returns 0 if all are right "
+                             "and else 1. Its tensors take %" PRId64
+                             " bytes of static memory. Define POOLGEN_SELF_TEST_MAIN to rename "
+                             "it, and POOLGEN_SELF_TEST_PRINT(text) to report without stdio.",
+                             test->most_bytes));
 }
 
 void pg_print_self_test(pg_text *out, const pg_self_test *test) {

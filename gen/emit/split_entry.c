@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "emit/printer.h"
 #include "spec/expr_print.h"
 
 static const char *const tensor_names[PG_TENSORS] = {"in", "out"};

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "emit/entry.h"
 #include "emit/pad_stage.h"
+#include "emit/signature.h"
 #include "spec/expr_print.h"
 
 /* Stages write to two areas in turn. A third is the scratch of those that run in slices. */
@@ -62,11 +63,6 @@ static tensors tensors_of(pg_arena *arena, const pg_rewrite *rewrite, int64_t al
   return t;
 }
 
-static const char *declared_text(pg_sizes *sizes, const pg_expr *size) {
-  pg_each_symbol(size, pg_declare_size, sizes);
-  return pg_expr_text(sizes->out->arena, size);
-}
-
 /* Returns ", n, h2" for the dimensions that a stage leaves open, and declares them. */
 static const char *open_arguments(pg_sizes *sizes, const tensors *t, size_t index) {
   const pg_stage *stage = &t->rewrite->stages.items[index];
@@ -75,7 +71,7 @@ static const char *open_arguments(pg_sizes *sizes, const tensors *t, size_t inde
     const pg_dimension d = pg_dimension_at(stage->pool, position);
     if (stage->pool->shape[d] != PG_OPEN) continue;
     pg_appendf(&list, ", %s%s", stage->is_pad ? "" : "(size_t)",
-               declared_text(sizes, t->input[index][d]));
+               pg_declared_text(sizes, t->input[index][d]));
   }
   return list.data;
 }
@@ -89,14 +85,14 @@ static void print_sizing(pg_text *out, const tensors *t) {
     const pg_stage *stage = &rewrite->stages.items[i];
     if (stage->is_pad) continue;
     pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", stage->pool->name,
-                   open_arguments(&sizes, t, i) + 2);
+                   pg_without_comma(open_arguments(&sizes, t, i)));
   }
   pg_text sum = pg_text_new(out->arena);
   for (int area = 0; area < AREAS; area++) {
     if (!t->area[area]) continue;
     pg_append_item(&sum, " + ",
                    pg_format(out->arena, "(size_t)%s * sizeof(%s)",
-                             declared_text(&sizes, t->area[area]),
+                             pg_declared_text(&sizes, t->area[area]),
                              pg_types[rewrite->whole->pool->dtype].c_name));
   }
   pg_append_code(out, 1, "return %s;", sum.data);
@@ -109,7 +105,7 @@ static const pg_expr *print_areas(pg_sizes *sizes, const tensors *t) {
   const pg_expr *offset = pg_constant(arena, 0);
   for (int area = 0; area < AREAS; area++) {
     if (!t->area[area]) continue;
-    pg_each_symbol(offset, pg_declare_size, sizes);
+    pg_declare_sizes(sizes, offset);
     pg_append_code(sizes->out, 1, "%s *%s = %s;", element, area_names[area],
                    pg_offset_text(arena, pg_format(arena, "(%s *)scratch", element), offset));
     offset = pg_add(arena, offset, t->area[area]);

@@ -8,7 +8,8 @@
 #include "base/embedded.h"
 #include "base/limits.h"
 #include "emit/general.h"
-#include "emit/printer.h"
+#include "emit/signature.h"
+#include "emit/sizes.h"
 #include "spec/expr_print.h"
 
 _Static_assert(POOLGEN_MAX_DIMENSION == PG_MAX_DIMENSION, "the runtime has another limit");
@@ -43,7 +44,7 @@ static void print_estimate(pg_text *out, const pg_table *table, const pg_row *ro
                fmin(ceil(row->stated_cycles), LARGEST_LITERAL));
     return;
   }
-  pg_each_symbol(work, pg_declare_size, &(pg_sizes){out, table->geometry, "p->", {0}});
+  pg_declare_sizes(&(pg_sizes){out, table->geometry, "p->", {0}}, work);
   /* Outputs times taps may outgrow ptrdiff_t, though each fits. */
   const pg_expr *outputs = pg_field_of(table->geometry, "outputs");
   const pg_expr *taps = pg_field_of(table->geometry, "taps");

@@ -50,13 +50,6 @@ static int64_t guess_size(uint64_t *state, const pg_pool *pool, pg_dimension dim
   return size < PG_MAX_DIMENSION ? size : PG_MAX_DIMENSION;
 }
 
-static bool all_hold(pg_conditions conditions) {
-  PG_EACH(condition, conditions) {
-    if (!pg_evaluate(condition->need)) return false;
-  }
-  return true;
-}
-
 static void assume_32_bits(pg_symbol *largest_offset, void *unused) {
   (void)unused;
   largest_offset->sample = INT32_MAX;
@@ -79,8 +72,8 @@ static shapes shapes_for(pg_arena *arena, const pg_table *table, const pg_row *r
       if (open) open->sample = guess_size(&state, geometry->pool, d);
       guess.size[d] = pg_evaluate(geometry->dimension[d]);
     }
-    if (!all_hold(geometry->validity) || !all_hold(table->target_conditions) ||
-        !all_hold(row->target_conditions) || !all_hold(row->kernel->verdict.conditions)) {
+    if (pg_first_unmet(geometry->validity) || pg_first_unmet(table->target_conditions) ||
+        pg_first_unmet(row->target_conditions) || pg_first_unmet(row->kernel->verdict.conditions)) {
       continue;
     }
     guess.has_interior = true;

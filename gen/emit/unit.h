@@ -1,4 +1,5 @@
-/* The generated file and its header, assembled from any number of pools. */
+/* The generated file and its header, assembled from any number of pools. unit_pools.c and
+ * unit_general.c fill its sections, and unit.c joins them. */
 #ifndef PG_UNIT_H
 #define PG_UNIT_H
 
@@ -6,6 +7,7 @@
 #include "emit/helpers.h"
 #include "emit/self_test.h"
 #include "emit/table.h"
+#include "emit/twins.h"
 #include "emit/wrapper.h"
 #include "spec/kinds.h"
 #include "spec/rewrite.h"
@@ -29,8 +31,7 @@ typedef struct {
   const char *name;            /* Of its first pool. */
   PG_LIST(pg_helpers) helpers; /* For each target. */
   pg_map names;                /* At file scope. */
-  pg_map sharers;       /* For a pool and its kernels, one more than its place in `originals`. */
-  pg_strings originals; /* The pools whose kernels a later, identical one calls. */
+  pg_twins twins;
   pg_text commands, descriptions, code, declarations;
   pg_text wrapper_declarations, wrapper_definitions;
   pg_pools listed;          /* Only their names, ops and types. */

@@ -5,10 +5,9 @@
 #include "base/embedded.h"
 #include "base/words.h"
 #include "emit/general.h"
-#include "emit/printer.h"
+#include "emit/signature.h"
+#include "emit/sizes.h"
 #include "emit/wrapper.h"
-
-#include "spec/expr_print.h"
 
 static const char parameters[] = "const void *in, void *out, const poolgen_window *p";
 
@@ -106,11 +105,11 @@ void pg_wrap_for_cmsis_nn(const pg_wrapped *wrapped, pg_wrapping *wrapping) {
                  element, element);
   const char *dimensions = pg_open_dimensions(arena, pool, "(size_t)p->");
   if (*dimensions) {
-    pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", pool->name, dimensions + 2);
+    pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", pool->name,
+                   pg_without_comma(dimensions));
   }
-  const pg_expr *differs = mismatch(arena, geometry);
-  pg_each_symbol(differs, pg_declare_size, &(pg_sizes){out, geometry, "p->", {0}});
-  pg_append_code(out, 1, "if (%s) return 0;", pg_expr_text(arena, differs));
+  pg_sizes sizes = {out, geometry, "p->", {0}};
+  pg_append_code(out, 1, "if (%s) return 0;", pg_declared_text(&sizes, mismatch(arena, geometry)));
   print_runs(out, pool, dimensions);
   pg_append(out, "  return 1;\n}\n");
 }

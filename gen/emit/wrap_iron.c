@@ -1,7 +1,7 @@
 /* IRON calls C functions that return nothing, and take pointers and 32-bit integers. */
 #include <inttypes.h>
 
-#include "emit/printer.h"
+#include "emit/signature.h"
 #include "emit/wrapper.h"
 
 static const char *array_type(pg_arena *arena, const pg_geometry *piece, const char *bytes_field,

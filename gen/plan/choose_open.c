@@ -40,10 +40,7 @@ static void use_sample(const pg_geometry *geometry, size_t sample) {
 }
 
 static bool accepts_sample(const pg_kernel *kernel) {
-  PG_EACH(condition, kernel->verdict.conditions) {
-    if (!pg_evaluate(condition->need)) return false;
-  }
-  return true;
+  return !pg_first_unmet(kernel->verdict.conditions);
 }
 
 typedef bool kernel_test(const pg_kernel *kernel);

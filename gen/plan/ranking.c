@@ -15,14 +15,12 @@ void pg_assume_usual_shape(const pg_geometry *geometry) {
 }
 
 static const pg_refusal *unmet_condition(pg_arena *arena, const pg_kernel *kernel) {
-  PG_EACH(condition, kernel->verdict.conditions) {
-    if (pg_evaluate(condition->need)) continue;
-    pg_refusal *refusal = PG_NEW(arena, pg_refusal);
-    *refusal = (pg_refusal){condition->id, pg_expr_text(arena, condition->need),
-                            "false for this shape", condition->why};
-    return refusal;
-  }
-  return NULL;
+  const pg_condition *unmet = pg_first_unmet(kernel->verdict.conditions);
+  if (!unmet) return NULL;
+  pg_refusal *refusal = PG_NEW(arena, pg_refusal);
+  *refusal =
+      (pg_refusal){unmet->id, pg_expr_text(arena, unmet->need), "false for this shape", unmet->why};
+  return refusal;
 }
 
 static int by_cycles(const void *left, const void *right) {

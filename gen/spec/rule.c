@@ -82,6 +82,18 @@ void pg_require(pg_arena *arena, pg_condition condition, pg_verdict *verdict) {
   PG_PUSH(arena, verdict->conditions, condition);
 }
 
+const pg_expr *pg_and_all(pg_arena *arena, const pg_expr *first, pg_conditions conditions) {
+  PG_EACH(condition, conditions) first = pg_binary(arena, PG_AND, first, condition->need);
+  return first;
+}
+
+const pg_condition *pg_first_unmet(pg_conditions conditions) {
+  PG_EACH(condition, conditions) {
+    if (!pg_evaluate(condition->need)) return condition;
+  }
+  return NULL;
+}
+
 const char *pg_refusal_text(pg_arena *arena, const pg_refusal *refusal) {
   pg_text text = pg_text_new(arena);
   pg_appendf(&text, "%s (%s", refusal->why, refusal->id);

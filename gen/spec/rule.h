@@ -63,6 +63,12 @@ void pg_apply_rules(pg_arena *arena, pg_rules rules, const pg_scope *scope, pg_v
 /* Adds a condition to `verdict`, or a refusal if it is false. */
 void pg_require(pg_arena *arena, pg_condition condition, pg_verdict *verdict);
 
+/* Returns `first` && each condition. */
+const pg_expr *pg_and_all(pg_arena *arena, const pg_expr *first, pg_conditions conditions);
+
+/* Returns the first condition that is false with each symbol at its sample, or NULL. */
+const pg_condition *pg_first_unmet(pg_conditions conditions);
+
 /* Returns "why (id: needs ...; found ...)". */
 const char *pg_refusal_text(pg_arena *arena, const pg_refusal *refusal);
 
