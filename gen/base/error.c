@@ -3,10 +3,18 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A long message loses its middle, as the place comes first and the cause last. */
 static void set_error(pg_error *error, pg_status status, const char *format, va_list arguments) {
-  pg_error fresh = {.status = status};
-  (void)vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
-  *error = fresh;
+  static const char gap[] = " [...] ";
+  const int half = (int)(sizeof error->message - sizeof gap) / 2;
+  pg_arena scratch = {0};
+  const char *text = pg_vformat(&scratch, format, arguments);
+  const size_t length = strlen(text);
+  if (length >= sizeof error->message)
+    text = pg_format(&scratch, "%.*s%s%s", half, text, gap, text + length - half);
+  error->status = status;
+  (void)snprintf(error->message, sizeof error->message, "%s", text);
+  pg_arena_free(&scratch);
 }
 
 bool pg_bad_input(pg_error *error, const char *format, ...) {

@@ -39,13 +39,16 @@ const char *pg_file_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+static const char *folder_of(pg_arena *arena, const char *path) {
+  return pg_format(arena, "%.*s.", (int)(pg_file_name(path) - path), path);
+}
+
 /* Follows links, so that replacing a file leaves the links to it intact. */
 static const char *resolve(pg_arena *arena, const char *path) {
   char real[PATH_MAX];
   if (realpath(path, real)) return pg_format(arena, "%s", real);
-  const char *name = pg_file_name(path);
-  const char *folder = pg_format(arena, "%.*s.", (int)(name - path), path);
-  return realpath(folder, real) ? pg_format(arena, "%s/%s", real, name) : path;
+  if (!realpath(folder_of(arena, path), real)) return path;
+  return pg_format(arena, "%s/%s", real, pg_file_name(path));
 }
 
 /* Devices and pipes cannot be replaced, only written to. */
@@ -56,6 +59,23 @@ static bool is_stream(const char *path) {
 
 bool pg_same_file(pg_arena *arena, const char *a, const char *b) {
   return !is_stream(a) && !is_stream(b) && strcmp(resolve(arena, a), resolve(arena, b)) == 0;
+}
+
+static bool refuse_write(const char *path, pg_error *error) {
+  return path ? pg_bad_input(error, "cannot write '%s': %s", path, strerror(errno))
+              : pg_bad_input(error, "cannot write to standard output: %s", strerror(errno));
+}
+
+bool pg_check_writable(pg_arena *arena, const char *path, pg_error *error) {
+  if (!path) return true;
+  const char *folder = folder_of(arena, resolve(arena, path));
+  if (access(pg_format(arena, "%s/.", path), F_OK) == 0) {
+    errno = EISDIR;
+  } else if ((access(path, W_OK) == 0 || errno == ENOENT) &&
+             (is_stream(path) || access(folder, W_OK) == 0)) {
+    return true;
+  }
+  return refuse_write(path, error);
 }
 
 static bool write_all(int file, const char *text) {
@@ -117,8 +137,7 @@ bool pg_write_outputs(pg_arena *arena, const pg_output *outputs, size_t count, p
         done = rename(drafts[i], resolve(arena, path)) == 0;
       }
       if (done) continue;
-      pg_bad_input(error, "cannot write %s: %s",
-                   path ? pg_format(arena, "'%s'", path) : "to standard output", strerror(errno));
+      refuse_write(path, error);
       take_back_output(&before);
       for (size_t j = 0; j < count; j++) {
         if (drafts[j]) (void)remove(drafts[j]);
@@ -127,4 +146,8 @@ bool pg_write_outputs(pg_arena *arena, const pg_output *outputs, size_t count, p
     }
   }
   return true;
+}
+
+bool pg_write_output(pg_arena *arena, const char *path, const char *text, pg_error *error) {
+  return pg_write_outputs(arena, &(pg_output){path, text}, 1, error);
 }

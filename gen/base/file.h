@@ -14,6 +14,10 @@ typedef struct {
 
 /* Writes every output. Regular files are replaced only after all were written in full. */
 bool pg_write_outputs(pg_arena *arena, const pg_output *outputs, size_t count, pg_error *error);
+bool pg_write_output(pg_arena *arena, const char *path, const char *text, pg_error *error);
+
+/* Fails now if writing to `path` is sure to fail later. */
+bool pg_check_writable(pg_arena *arena, const char *path, pg_error *error);
 
 /* Whether two paths name one regular file, which need not exist yet. */
 bool pg_same_file(pg_arena *arena, const char *a, const char *b);

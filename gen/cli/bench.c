@@ -1,7 +1,7 @@
 /* poolgen bench POOLS [--json]: times each kernel beside the plain loop and the streaming limit. */
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
+#include "cli/messages.h"
 #include "plan/add_outcome.h"
 
 typedef struct {
@@ -12,10 +12,10 @@ typedef struct {
 
 static void remark_on_loops(const pg_contest *c) {
   const char *name = c->geometry->pool->name;
-  if (c->why_no_loop) pg_remark("warning: %s: the loop is left out, as %s", name, c->why_no_loop);
+  if (c->why_no_loop) pg_say("warning: %s: the loop is left out, as %s", name, c->why_no_loop);
   PG_EACH(entrant, c->entrants) {
     if (entrant->fault)
-      pg_remark("warning: %s: the loop %s is left out: %s", name, entrant->name, entrant->fault);
+      pg_say("warning: %s: the loop %s is left out: %s", name, entrant->name, entrant->fault);
   }
 }
 
@@ -63,7 +63,7 @@ static bool measure(void *context, pg_arena *scratch, const pg_outcome *outcome,
   if (!pg_add_outcome(&unit, scratch, outcome, error) || !pg_unit_finish(&unit, error))
     return false;
 
-  pg_show_step(&b->m, pool->name);
+  pg_show_progress(++b->m.steps_begun, b->m.pools.count, pool->name);
   pg_contest c = {.shop = &b->m.shop, .geometry = geometry, .targets = targets};
   const char *name = kernel_that_runs(scratch, pg_entry_table(outcome));
   PG_PUSH(scratch, c.entrants, ((pg_entrant){.name = name, .function = pool->name}));
@@ -100,7 +100,6 @@ static void add_means(pg_arena *arena, benchmark *b) {
 
 static bool measure_all(pg_arena *arena, benchmark *b, pg_error *error) {
   pg_measuring *m = &b->m;
-  m->steps = m->pools.count;
   add_heading(arena, m);
   pg_request request = m->report.request;
   request.pools = m->pools;
@@ -111,9 +110,8 @@ static bool measure_all(pg_arena *arena, benchmark *b, pg_error *error) {
 
 bool pg_bench_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   benchmark b = {.split = flags->value[PG_FLAG_SPLIT]};
-  if (!pg_begin_report(arena, flags, PG_OF_KERNELS, &b.m.report, error)) return false;
+  if (!pg_begin_report(arena, flags, PG_FOR_KERNELS, &b.m.report, error)) return false;
   const bool measured = pg_begin_measuring(arena, &b.m, error) && measure_all(arena, &b, error);
   pg_end_measuring(&b.m);
-  const pg_output output = {NULL, pg_end_report(&b.m.report)};
-  return measured && pg_write_outputs(arena, &output, 1, error);
+  return pg_print_report(&b.m.report, measured, error);
 }

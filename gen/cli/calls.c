@@ -44,7 +44,6 @@ void pg_add_calls(cJSON *object, pg_arena *scratch, const pg_target *target,
       cJSON_AddStringToObject(pair, "name", argument->form->name);
       cJSON_AddItemToObject(pair, "value", value_of(scratch, argument));
     }
-    cJSON *notes = cJSON_AddArrayToObject(item, "notes");
-    PG_EACH(note, call->notes) cJSON_AddItemToArray(notes, cJSON_CreateString(*note));
+    pg_json_add_strings(item, "notes", call->notes);
   }
 }

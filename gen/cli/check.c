@@ -1,5 +1,4 @@
 /* poolgen check POOLS [--json]: whether the target runs each pool, why not, and what would. */
-#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/report.h"
 #include "cli/verdict_json.h"
@@ -8,14 +7,13 @@
 typedef struct {
   pg_report report;
   pg_verdict_page page;
-  size_t unsupported;
 } checkup;
 
 static bool add_verdict(void *context, pg_arena *scratch, const pg_outcome *outcome,
                         pg_error *error) {
   (void)error;
   checkup *c = context;
-  c->unsupported += !pg_runs(outcome);
+  c->report.unsupported += !pg_runs(outcome);
   if (c->report.as_json) {
     cJSON *object = pg_report_pool(c->report.pools, scratch, outcome->whole.table.geometry->pool);
     pg_add_verdict_json(object, scratch, c->page.target, outcome);
@@ -27,14 +25,10 @@ static bool add_verdict(void *context, pg_arena *scratch, const pg_outcome *outc
 
 bool pg_check_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   checkup c = {0};
-  if (!pg_begin_report(arena, flags, PG_OF_VERDICTS, &c.report, error)) return false;
+  if (!pg_begin_report(arena, flags, PG_FOR_RULES, &c.report, error)) return false;
   const pg_request *request = &c.report.request;
   c.page = pg_verdict_page_new(arena, pg_last_target(request->targets));
   const bool judged = pg_judge_each(arena, request, add_verdict, &c, error);
   pg_print_verdicts(&c.report.text, &c.page);
-  const pg_output output = {NULL, pg_end_report(&c.report)};
-  if (!judged || !pg_write_outputs(arena, &output, 1, error)) return false;
-  return !c.unsupported || pg_unsupported(error, "target %s cannot run %zu of %zu pools",
-                                          pg_targets_name(arena, request->targets), c.unsupported,
-                                          request->pools.count);
+  return pg_print_report(&c.report, judged, error);
 }

@@ -1,4 +1,4 @@
-/* The commands. Each writes its result in full or not at all. */
+/* The commands. Each writes its result in full or not at all. main.c says which flags it takes. */
 #ifndef PG_COMMANDS_H
 #define PG_COMMANDS_H
 

@@ -132,15 +132,11 @@ static pg_strings sources_of(pg_arena *arena, const units *all, size_t files) {
 }
 
 bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  static const pg_flag for_reports[] = {PG_FLAG_JSON, PG_FLAG_COUNT};
-  static const pg_flag for_one_file[] = {PG_FLAG_WRAPPER, PG_FLAG_SELF_TEST, PG_FLAG_COUNT};
   pg_request request;
   pg_paths paths;
   pg_unit_options options;
-  if (!pg_refuse_flags(flags, "emitting C", for_reports, error) ||
-      !pg_read_request(arena, flags, false, &request, error) ||
+  if (!pg_read_request(arena, flags, PG_FOR_KERNELS, &request, error) ||
       !pg_find_paths(arena, flags, request.target_files, &paths, error) ||
-      (paths.sources.count > 1 && !pg_refuse_flags(flags, "--shards", for_one_file, error)) ||
       !read_options(arena, flags, request.targets, &options, error)) {
     return false;
   }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/words.h"
 #include "cli/commands.h"
 #include "cli/picture.h"
@@ -11,11 +10,6 @@
 #include "estimate/code_size.h"
 #include "plan/ranking.h"
 #include "spec/expr_print.h"
-
-typedef struct {
-  pg_report report;
-  size_t unsupported;
-} explanation;
 
 /* Each part is told in both forms. */
 typedef struct {
@@ -199,28 +193,22 @@ static page tell_plan(pg_arena *arena, pg_text *text, cJSON *list, const pg_plan
 
 static bool explain(void *context, pg_arena *scratch, const pg_outcome *outcome, pg_error *error) {
   (void)error;
-  explanation *all = context;
+  pg_report *report = context;
   pg_text text = pg_text_new(scratch);
-  const page p = tell_plan(scratch, &text, all->report.pools, &outcome->whole);
+  const page p = tell_plan(scratch, &text, report->pools, &outcome->whole);
   cJSON *stages = cJSON_AddArrayToObject(p.object, "stages");
   if (outcome->rewrite) {
     paragraph(p, "Rewritten, it runs by the pools below; 'poolgen check' shows the plan.");
     PG_EACH(plan, outcome->pieces) tell_plan(scratch, &text, stages, plan);
-  } else {
-    all->unsupported += outcome->whole.broken.count != 0;
   }
-  pg_append_item(&all->report.text, "\n", text.data);
+  report->unsupported += !pg_runs(outcome);
+  pg_append_item(&report->text, "\n", text.data);
   return true;
 }
 
 bool pg_explain_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  explanation all = {0};
-  if (!pg_begin_report(arena, flags, PG_OF_KERNELS, &all.report, error)) return false;
-  const pg_request *request = &all.report.request;
-  const bool judged = pg_judge_each(arena, request, explain, &all, error);
-  const pg_output output = {NULL, pg_end_report(&all.report)};
-  return judged && pg_write_outputs(arena, &output, 1, error) &&
-         (!all.unsupported || pg_unsupported(error, "target %s cannot run %zu of %zu pools",
-                                             pg_targets_name(arena, request->targets),
-                                             all.unsupported, request->pools.count));
+  pg_report report;
+  if (!pg_begin_report(arena, flags, PG_FOR_KERNELS, &report, error)) return false;
+  const bool judged = pg_judge_each(arena, &report.request, explain, &report, error);
+  return pg_print_report(&report, judged, error);
 }

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/words.h"
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/usage.h"
 
 static void print_help(pg_text *out) {
@@ -31,12 +32,11 @@ bool pg_help_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
                        : -1;
   pg_text text = pg_text_new(arena);
   (form < 0 ? print_help : printers[form])(&text);
-  const char *path = form < 0 ? NULL : flags->value[PG_FLAG_OUTPUT];
-  if (path && strcmp(path, "-") == 0) path = NULL;
-  return pg_write_outputs(arena, &(pg_output){path, text.data}, 1, error);
+  return pg_write_output(arena, form < 0 ? NULL : pg_path_of(flags, PG_FLAG_OUTPUT), text.data,
+                         error);
 }
 
 bool pg_version_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   (void)flags;
-  return pg_write_outputs(arena, &(pg_output){NULL, "poolgen " PG_VERSION "\n"}, 1, error);
+  return pg_write_output(arena, NULL, "poolgen " PG_VERSION "\n", error);
 }

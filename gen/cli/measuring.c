@@ -1,33 +1,10 @@
 #include "cli/measuring.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/host.h"
-
-static void clear_progress(void) {
-  if (isatty(STDERR_FILENO)) (void)fputs("\r\033[K", stderr);
-}
-
-void pg_remark(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  clear_progress();
-  (void)fputs("poolgen: ", stderr);
-  (void)vfprintf(stderr, format, arguments);
-  (void)fputc('\n', stderr);
-  va_end(arguments);
-}
-
-void pg_show_step(pg_measuring *m, const char *name) {
-  const bool is_live = isatty(STDERR_FILENO);
-  if (!is_live && m->steps == 1) return;
-  clear_progress();
-  (void)fprintf(stderr, "poolgen: timing %zu of %zu: %.50s%s", ++m->steps_begun, m->steps, name,
-                is_live ? "" : "\n");
-}
+#include "cli/messages.h"
 
 static bool find_targets(pg_arena *arena, pg_measuring *m, pg_error *error) {
   const pg_targets asked = m->report.request.targets;
@@ -40,7 +17,7 @@ static bool find_targets(pg_arena *arena, pg_measuring *m, pg_error *error) {
     if (!why) {
       PG_PUSH(arena, m->targets, *target);
     } else if (!is_foreign && *target != pg_last_target(asked)) {
-      pg_remark("warning: target %s is not timed: %s", (*target)->name, why);
+      pg_say("warning: target %s is not timed: %s", (*target)->name, why);
     } else {
       return pg_unsupported(error,
                             "target %s cannot be timed here: %s; 'poolgen explain' estimates",
@@ -72,7 +49,7 @@ static bool find_pools(pg_arena *arena, pg_measuring *m, pg_error *error) {
                               pg_join(arena, open, ", "));
   if (!m->pools.count)
     return pg_bad_input(error, "%s", open.count ? why : "there is no pool to time");
-  if (open.count) pg_remark("warning: %s", why);
+  if (open.count) pg_say("warning: %s", why);
   return true;
 }
 
@@ -87,8 +64,8 @@ bool pg_begin_measuring(pg_arena *arena, pg_measuring *m, pg_error *error) {
 }
 
 void pg_end_measuring(const pg_measuring *m) {
-  clear_progress();
-  if (m->shop.compiler.count) pg_close_workshop(&m->shop);
+  pg_clear_progress();
+  pg_close_workshop(&m->shop);
 }
 
 const char *pg_kernel_command(pg_arena *arena, const pg_measuring *m) {

@@ -14,19 +14,13 @@ typedef struct {
   pg_pools pools;     /* Those with a fixed shape. */
   int name_width;
   pg_workshop shop;
-  size_t steps_begun, steps;
+  size_t steps_begun;
 } pg_measuring;
 
 /* Follows pg_begin_report. Finds what can be timed, and whatever is wrong with the request, before
  * any time is spent; then opens the workshop. Call pg_end_measuring even if this fails. */
 bool pg_begin_measuring(pg_arena *arena, pg_measuring *m, pg_error *error);
 void pg_end_measuring(const pg_measuring *m);
-
-/* Says on standard error that the next step begins. */
-void pg_show_step(pg_measuring *m, const char *name);
-
-/* Prints a line on standard error, in place of any progress. */
-PG_PRINTF(1) void pg_remark(const char *format, ...);
 
 /* Returns the command that compiles the kernels. */
 const char *pg_kernel_command(pg_arena *arena, const pg_measuring *m);

@@ -9,7 +9,11 @@ typedef struct {
   pg_strings inputs;  /* The user's files that they are made from. */
 } pg_paths;
 
-/* Fails if an output would replace another, or an input. */
+/* Returns NULL if the flag is absent, or is "-" for a standard stream. */
+const char *pg_path_of(const pg_flags *flags, pg_flag flag);
+
+/* Fails, before any time is spent, if an output cannot be written, or would replace another or an
+ * input. */
 bool pg_find_paths(pg_arena *arena, const pg_flags *flags, pg_strings target_files, pg_paths *paths,
                    pg_error *error);
 

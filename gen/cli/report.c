@@ -2,22 +2,13 @@
 
 #include <math.h>
 
+#include "base/file.h"
 #include "cli/model.h"
 
-bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind, pg_report *report,
+bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_target_use use, pg_report *report,
                      pg_error *error) {
-  static const pg_flag for_emitting[] = {PG_FLAG_HEADER,      PG_FLAG_DEPFILE, PG_FLAG_SHARDS,
-                                         PG_FLAG_GENERAL_FOR, PG_FLAG_GENERAL, PG_FLAG_WRAPPER,
-                                         PG_FLAG_SELF_TEST,   PG_FLAG_COUNT};
-  static const pg_flag for_files[] = {PG_FLAG_OUTPUT, PG_FLAG_COUNT};
-  const char *command = pg_format(arena, "'poolgen %s'", flags->operands.items[0]);
   *report = (pg_report){.as_json = flags->value[PG_FLAG_JSON], .text = pg_text_new(arena)};
-  if (flags->operands.count > 1) return pg_refuse_operand(flags->operands.items[1], error);
-  if (!pg_refuse_flags(flags, command, for_emitting, error) ||
-      (kind != PG_OF_KERNELS_WITH_FILE && !pg_refuse_flags(flags, command, for_files, error)) ||
-      !pg_read_request(arena, flags, kind == PG_OF_VERDICTS, &report->request, error)) {
-    return false;
-  }
+  if (!pg_read_request(arena, flags, use, &report->request, error)) return false;
   report->document = pg_json_document();
   cJSON_AddStringToObject(report->document, "target",
                           pg_targets_name(arena, report->request.targets));
@@ -46,7 +37,16 @@ void pg_report_number(cJSON *object, const char *key, double value, int decimals
 }
 
 const char *pg_end_report(pg_report *report) {
-  pg_text json = pg_text_new(report->text.arena);
-  pg_json_finish(&json, report->document);
-  return report->as_json ? json.data : report->text.data;
+  if (report->as_json) return pg_json_finish(report->text.arena, report->document);
+  cJSON_Delete(report->document);
+  return report->text.data;
+}
+
+bool pg_print_report(pg_report *report, bool is_whole, pg_error *error) {
+  pg_arena *arena = report->text.arena;
+  const char *text = pg_end_report(report);
+  if (!is_whole || !pg_write_output(arena, NULL, text, error)) return false;
+  return !report->unsupported || pg_unsupported(error, "target %s cannot run %zu of %zu pools",
+                                                pg_targets_name(arena, report->request.targets),
+                                                report->unsupported, report->request.pools.count);
 }

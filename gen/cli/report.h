@@ -10,13 +10,11 @@ typedef struct {
   bool as_json;
   pg_text text;
   cJSON *document, *pools; /* Only one of the two forms is printed. */
+  size_t unsupported;      /* How many pools the target cannot run. */
 } pg_report;
 
-/* Only the last allows -o. */
-typedef enum { PG_OF_VERDICTS, PG_OF_KERNELS, PG_OF_KERNELS_WITH_FILE } pg_report_kind;
-
-/* Reads the request, and refuses the flags that only serve emitting. */
-bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_report_kind kind, pg_report *report,
+/* Reads the request. */
+bool pg_begin_report(pg_arena *arena, const pg_flags *flags, pg_target_use use, pg_report *report,
                      pg_error *error);
 
 /* Adds an object with the pool's name and flags to `list`. */
@@ -30,5 +28,8 @@ void pg_report_number(cJSON *object, const char *key, double value, int decimals
 
 /* Ends a report that began, and returns its text. */
 const char *pg_end_report(pg_report *report);
+
+/* Ends it, and prints it if it `is_whole`. Fails if not, or if a pool is unsupported. */
+bool pg_print_report(pg_report *report, bool is_whole, pg_error *error);
 
 #endif

@@ -1,14 +1,11 @@
 #include "cli/request.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "base/file.h"
+#include "cli/messages.h"
 #include "cli/model.h"
 #include "cli/tuned.h"
 #include "import/pool_flags.h"
 #include "import/pool_list.h"
-#include "plan/find_target.h"
 
 static bool needs_kernels(const pg_request *request, const pg_pool *pool) {
   return !request->wants_only_verdicts || pg_limits_kernels(pool);
@@ -39,13 +36,17 @@ static bool describes_a_pool(const pg_flags *flags) {
 
 static bool read_pools(pg_arena *arena, const pg_flags *flags, pg_request *request,
                        pg_error *error) {
-  const char *path = flags->value[PG_FLAG_POOLS];
+  const char *path = flags->value[PG_FLAG_POOLS], *model = flags->value[PG_FLAG_MODEL];
   /* These can have kernels of their own. */
   const bool may_be_none = flags->value[PG_FLAG_GENERAL] || flags->value[PG_FLAG_WRAPPER];
   pg_pools *pools = &request->pools;
-  if (flags->value[PG_FLAG_MODEL]) {
+  if (model) {
     if (path) return pg_bad_input(error, "give --model or --pools, not both");
-    return pg_read_model_pools(arena, flags, may_be_none, &request->model, pools, error);
+    if (!pg_read_model(arena, flags, model, may_be_none, &request->model, error)) return false;
+    PG_EACH(layer, request->model.layers) {
+      if (!layer->refusal) PG_PUSH(arena, *pools, layer->pool);
+    }
+    return true;
   }
   if (flags->value[PG_FLAG_INPUT_SHAPE])
     return pg_bad_input(error, "--input-shape goes with --model; a pool has a --shape");
@@ -61,13 +62,23 @@ static bool read_pools(pg_arena *arena, const pg_flags *flags, pg_request *reque
   return true;
 }
 
-bool pg_read_request(pg_arena *arena, const pg_flags *flags, bool wants_only_verdicts,
-                     pg_request *request, pg_error *error) {
+/* A mistake at the end of a long list must not wait for the kernels before it. */
+static bool check_shapes(pg_pools pools, pg_error *error) {
+  PG_EACH(pool, pools) {
+    pg_arena scratch = {0};
+    const bool has_result = pg_geometry_of(&scratch, pool, error) != NULL;
+    pg_arena_free(&scratch);
+    if (!has_result) return pg_error_at(error, pool->origin);
+  }
+  return true;
+}
+
+bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_target_use use, pg_request *request,
+                     pg_error *error) {
   *request = (pg_request){.snaps = flags->value[PG_FLAG_SNAP] != NULL,
-                          .wants_only_verdicts = wants_only_verdicts};
-  const pg_target_use use = wants_only_verdicts ? PG_FOR_RULES : PG_FOR_KERNELS;
+                          .wants_only_verdicts = use == PG_FOR_RULES};
   return read_targets(arena, flags, use, request, error) &&
-         read_pools(arena, flags, request, error) &&
+         read_pools(arena, flags, request, error) && check_shapes(request->pools, error) &&
          pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error) &&
          (use == PG_FOR_KERNELS || !any_needs_kernels(request) ||
           read_targets(arena, flags, PG_FOR_KERNELS, request, error));
@@ -79,8 +90,8 @@ static bool judge(pg_arena *arena, const pg_request *request, const pg_library *
   if (!pg_judge_as_tuned(arena, library, pool, request->targets, outcome, error)) return false;
   if (!request->snaps || !outcome->nearest) return true;
   const pg_pool *nearest = outcome->nearest->pool;
-  (void)fprintf(stderr, "poolgen: warning: %s is snapped (%s): %s\n", pool->name,
-                outcome->why_nearest, pg_snapping_note(arena, outcome));
+  pg_say("warning: %s is snapped (%s): %s", pool->name, outcome->why_nearest,
+         pg_snapping_note(arena, outcome));
   pg_free_outcome(outcome);
   const bool judged = pg_judge_as_tuned(arena, library, nearest, request->targets, outcome, error);
   outcome->snapped_from = pool;
@@ -104,20 +115,4 @@ bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handle
   }
   if (has_library) pg_close_library(&library);
   return going;
-}
-
-bool pg_refuse_operand(const char *word, pg_error *error) {
-  const bool is_model = strstr(word, ".onnx") || strstr(word, ".tflite");
-  return pg_bad_input(error, "unexpected '%s'; %s", word,
-                      is_model ? "give a model with --model, or to 'poolgen layers'"
-                               : "see 'poolgen --help'");
-}
-
-bool pg_refuse_flags(const pg_flags *flags, const char *command, const pg_flag *refused,
-                     pg_error *error) {
-  for (; *refused != PG_FLAG_COUNT; refused++) {
-    if (!flags->value[*refused]) continue;
-    return pg_bad_input(error, "--%s does not go with %s", pg_flag_table[*refused].name, command);
-  }
-  return true;
 }

@@ -4,6 +4,7 @@
 
 #include "import/flags.h"
 #include "import/layers.h"
+#include "plan/find_target.h"
 #include "plan/judge.h"
 
 typedef struct {
@@ -15,8 +16,9 @@ typedef struct {
   bool wants_only_verdicts; /* Kernels are built only where the verdict depends on them. */
 } pg_request;
 
-bool pg_read_request(pg_arena *arena, const pg_flags *flags, bool wants_only_verdicts,
-                     pg_request *request, pg_error *error);
+/* `use` is PG_FOR_RULES if only verdicts are wanted. */
+bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_target_use use, pg_request *request,
+                     pg_error *error);
 
 /* What it is given, `scratch` included, lasts only for the call. */
 typedef bool pg_outcome_handler(void *context, pg_arena *scratch, const pg_outcome *outcome,
@@ -25,12 +27,5 @@ typedef bool pg_outcome_handler(void *context, pg_arena *scratch, const pg_outco
 /* Judges each pool in turn, until that or `handle` fails. */
 bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
                    void *context, pg_error *error);
-
-/* Fails for a word that no command takes. */
-bool pg_refuse_operand(const char *word, pg_error *error);
-
-/* Fails if one of `refused`, a list that ends with PG_FLAG_COUNT, was given to `command`. */
-bool pg_refuse_flags(const pg_flags *flags, const char *command, const pg_flag *refused,
-                     pg_error *error);
 
 #endif

@@ -127,11 +127,6 @@ static void print_details(pg_text *out, const pg_target *target) {
   print_rules(out, target);
 }
 
-static void add_strings(cJSON *object, const char *key, pg_strings strings) {
-  cJSON *array = cJSON_AddArrayToObject(object, key);
-  PG_EACH(string, strings) cJSON_AddItemToArray(array, cJSON_CreateString(*string));
-}
-
 static void add_cpu(cJSON *object, const pg_cpu *cpu) {
   if (!cpu->architecture) {
     cJSON_AddNullToObject(object, "cpu");
@@ -139,7 +134,7 @@ static void add_cpu(cJSON *object, const pg_cpu *cpu) {
   }
   cJSON *item = cJSON_AddObjectToObject(object, "cpu");
   cJSON_AddStringToObject(item, "architecture", cpu->architecture);
-  add_strings(item, "features", cpu->features);
+  pg_json_add_strings(item, "features", cpu->features);
   cJSON_AddBoolToObject(item, "testable", cpu->test != NULL);
 }
 
@@ -181,7 +176,7 @@ static void describe_in_json(cJSON *object, pg_arena *arena, const pg_target *ta
   cJSON_AddNumberToObject(limits, "data_bytes", (double)target->limits.data_bytes);
   cJSON_AddNumberToObject(limits, "alignment", (double)target->limits.alignment);
   cJSON_AddNumberToObject(limits, "pointer_bits", (double)target->limits.pointer_bits);
-  add_strings(object, "wrappers", target->wrappers);
+  pg_json_add_strings(object, "wrappers", target->wrappers);
   cJSON *vectors = cJSON_AddArrayToObject(object, "vectors");
   PG_EACH(vector, target->vectors) {
     cJSON *item = pg_json_add_object(vectors);
@@ -195,7 +190,7 @@ static void describe_in_json(cJSON *object, pg_arena *arena, const pg_target *ta
     cJSON_AddNumberToObject(item, "align", (double)vector->align);
   }
   add_rules(object, target);
-  add_strings(object, "calls", call_names(arena, target));
+  pg_json_add_strings(object, "calls", call_names(arena, target));
 }
 
 static void print_json(pg_text *out, pg_targets targets, const char *native) {
@@ -203,17 +198,10 @@ static void print_json(pg_text *out, pg_targets targets, const char *native) {
   cJSON_AddStringToObject(root, "native", native);
   cJSON *array = cJSON_AddArrayToObject(root, "targets");
   PG_EACH(target, targets) describe_in_json(pg_json_add_object(array), out->arena, *target);
-  pg_json_finish(out, root);
+  pg_append(out, pg_json_finish(out->arena, root));
 }
 
 bool pg_targets_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  for (int flag = 0; flag < PG_FLAG_COUNT; flag++) {
-    if (!flags->value[flag] || flag == PG_FLAG_JSON) continue;
-    return pg_bad_input(error, "'poolgen targets' takes a name and --json, not --%s",
-                        pg_flag_table[flag].name);
-  }
-  if (flags->operands.count > 2)
-    return pg_bad_input(error, "unexpected '%s'", flags->operands.items[2]);
   const bool just_one = flags->operands.count == 2;
   const pg_strings names =
       just_one ? (pg_strings){flags->operands.items + 1, 1} : pg_built_in_targets(arena);
@@ -235,5 +223,5 @@ bool pg_targets_command(pg_arena *arena, const pg_flags *flags, pg_error *error)
   } else {
     print_overview(&out, targets, native);
   }
-  return pg_write_outputs(arena, &(pg_output){NULL, out.data}, 1, error);
+  return pg_write_output(arena, NULL, out.data, error);
 }

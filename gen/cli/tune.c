@@ -1,19 +1,17 @@
 /* poolgen tune POOLS -o FILE [--json]: times each pool's candidates, and records the fastest. */
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
+#include "cli/messages.h"
 #include "cli/outputs.h"
 #include "import/tuning.h"
 #include "plan/add_outcome.h"
 #include "plan/code_budget.h"
 #include "plan/ranking.h"
 
-/* A candidate estimated to take this many times as long as the chosen one is not worth compiling.
- */
+/* A candidate estimated at this many times the chosen one's cycles is not worth compiling. */
 static const double BEYOND_HOPE = 8;
 
 /* The fastest of many may only have been lucky. It must win a rematch, by more than noise does. */
@@ -130,8 +128,8 @@ static bool tune_outcome(tuner *t, heat *h, const pg_outcome *outcome, pg_error 
     /* As in emitting, only the last target of a list must run the pool. */
     const bool is_last = h->target.items[0] == pg_last_target(t->m.report.request.targets);
     if (is_last && !pg_add_outcome(&h->unit, h->arena, outcome, error)) return false;
-    pg_remark("warning: %s is not tuned for %s, where no single kernel runs it", pool->name,
-              h->target.items[0]->name);
+    pg_say("warning: %s is not tuned for %s, where no single kernel runs it", pool->name,
+           h->target.items[0]->name);
     return true;
   }
   h->contest = (pg_contest){.shop = &t->m.shop, .geometry = geometry, .targets = h->target};
@@ -141,7 +139,7 @@ static bool tune_outcome(tuner *t, heat *h, const pg_outcome *outcome, pg_error 
 }
 
 static bool tune_pool(tuner *t, const pg_pool *pool, pg_targets target, pg_error *error) {
-  pg_show_step(&t->m, pool->name);
+  pg_show_progress(++t->m.steps_begun, t->m.pools.count * t->m.targets.count, pool->name);
   const char *key =
       pg_format(t->arena, "%s %s", target.items[0]->name, pg_tuning_flags(t->arena, pool));
   if ((*pg_map_at(&t->timed, key))++) return true;
@@ -173,7 +171,6 @@ static void add_summary(tuner *t) {
 static bool tune_all(tuner *t, pg_error *error) {
   pg_measuring *m = &t->m;
   t->tuning = (pg_tuning){.generator = PG_VERSION, .compiler = pg_kernel_command(t->arena, m)};
-  m->steps = m->pools.count * m->targets.count;
   pg_appendf(&m->report.text,
              "Built by %s. Each candidate is verified; times are medians.\n\n"
              "%-*s %5s %12s %12s %7s  %s\n",
@@ -188,20 +185,11 @@ static bool tune_all(tuner *t, pg_error *error) {
   return going;
 }
 
-/* A mistake in the path must not cost the whole run. */
 static bool check_output(pg_arena *arena, const pg_flags *flags, const pg_request *request,
                          pg_error *error) {
-  pg_paths paths;
-  if (!pg_find_paths(arena, flags, request->target_files, &paths, error)) return false;
-  const char *path = paths.sources.items[0];
-  if (!path) return pg_bad_input(error, "'poolgen tune' needs -o FILE, for the tuning file");
-  const char *folder = pg_format(arena, "%.*s.", (int)(pg_file_name(path) - path), path);
-  if (access(pg_format(arena, "%s/.", path), F_OK) == 0) {
-    errno = EISDIR;
-  } else if (access(path, W_OK) == 0 || (errno == ENOENT && access(folder, W_OK) == 0)) {
-    return true;
-  }
-  return pg_bad_input(error, "cannot write '%s': %s", path, strerror(errno));
+  if (!pg_path_of(flags, PG_FLAG_OUTPUT))
+    return pg_bad_input(error, "'poolgen tune' needs -o FILE, for the tuning file");
+  return pg_find_paths(arena, flags, request->target_files, &(pg_paths){0}, error);
 }
 
 static bool check_preferences(pg_pools pools, pg_error *error) {
@@ -214,12 +202,8 @@ static bool check_preferences(pg_pools pools, pg_error *error) {
 }
 
 bool pg_tune_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
-  static const pg_flag for_others[] = {PG_FLAG_TUNING, PG_FLAG_SNAP, PG_FLAG_COUNT};
   tuner t = {.arena = arena, .timed = {arena, NULL}};
-  if (!pg_refuse_flags(flags, "'poolgen tune'", for_others, error) ||
-      !pg_begin_report(arena, flags, PG_OF_KERNELS_WITH_FILE, &t.m.report, error)) {
-    return false;
-  }
+  if (!pg_begin_report(arena, flags, PG_FOR_KERNELS, &t.m.report, error)) return false;
   const bool tuned = check_output(arena, flags, &t.m.report.request, error) &&
                      check_preferences(t.m.report.request.pools, error) &&
                      pg_begin_measuring(arena, &t.m, error) && tune_all(&t, error);

@@ -1,9 +1,9 @@
 #include "cli/tuned.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/messages.h"
 #include "import/tuning.h"
 #include "plan/code_budget.h"
 
@@ -15,7 +15,7 @@ bool pg_read_tuning(pg_arena *arena, const char *path, const pg_request *request
   const char *place = pg_format(arena, "tuning file '%s'", path);
   if (!pg_parse_tuning(arena, text, &tuning, error)) return pg_error_at(error, place);
   const pg_strings warnings = pg_apply_tuning(arena, &tuning, request->targets, request->pools);
-  PG_EACH(warning, warnings) (void)fprintf(stderr, "poolgen: warning: %s: %s\n", place, *warning);
+  PG_EACH(warning, warnings) pg_say("warning: %s: %s", place, *warning);
   return true;
 }
 
@@ -34,10 +34,9 @@ bool pg_judge_as_tuned(pg_arena *arena, const pg_library *library, const pg_pool
     if (has_kernel(pg_entry_table(outcome), *name)) {
       PG_PUSH(arena, met, *name);
     } else {
-      (void)fprintf(stderr,
-                    "poolgen: warning: %s: the preference for %s is stale, as no such candidate "
-                    "takes this pool; choosing by estimate\n",
-                    pool->name, *name);
+      pg_say("warning: %s: the preference for %s is stale, as no such candidate "
+             "takes this pool; choosing by estimate",
+             pool->name, *name);
     }
   }
   if (met.count == pool->preferred.count) return true;

@@ -10,11 +10,6 @@ typedef struct {
   const pg_target *target;
 } writer;
 
-static void add_words(cJSON *object, const char *key, pg_strings words) {
-  cJSON *array = cJSON_AddArrayToObject(object, key);
-  PG_EACH(word, words) cJSON_AddItemToArray(array, cJSON_CreateString(*word));
-}
-
 static void add_dimensions(cJSON *object, const char *key, const pg_pool *pool,
                            const int64_t *numbers) {
   cJSON *array = cJSON_AddArrayToObject(object, key);
@@ -139,11 +134,11 @@ void pg_add_verdict_json(cJSON *object, pg_arena *scratch, const pg_target *targ
   add_broken(w, object, outcome->whole.broken);
   add_conditions(w, object, table->target_conditions);
   if (!outcome->whole.broken.count) pg_add_calls(object, scratch, target, table->geometry);
-  add_words(object, "passes", rewrite ? rewrite->passes : (pg_strings){0});
+  pg_json_add_strings(object, "passes", rewrite ? rewrite->passes : (pg_strings){0});
   cJSON_AddItemToObject(object, "exactness",
                         rewrite ? cJSON_CreateString(pg_exactness(rewrite)) : cJSON_CreateNull());
   cJSON *plan = cJSON_AddArrayToObject(object, "plan");
   if (rewrite) add_stages(w, plan, outcome);
-  add_words(object, "no_plan", outcome->why_no_rewrite);
+  pg_json_add_strings(object, "no_plan", outcome->why_no_rewrite);
   add_nearest(w, object, outcome);
 }

@@ -11,7 +11,7 @@ const char *pg_input_text(pg_arena *arena, const pg_model_input *input) {
     const int64_t size = input->sizes[i];
     pg_append_item(&shape, "x", size == PG_OPEN ? "?" : pg_format(arena, "%" PRId64, size));
   }
-  return pg_format(arena, "input '%.*s' is %s", PG_MAX_NAME_LENGTH, input->name,
+  return pg_format(arena, "input '%.*s' is %s", PG_MAX_SOURCE_NAME, input->name,
                    input->rank == PG_ANY_RANK ? "of any shape"
                    : input->rank              ? shape.data
                                               : "a scalar");

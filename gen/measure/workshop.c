@@ -51,18 +51,20 @@ static bool copy_runtime(pg_arena *arena, const pg_workshop *shop, pg_error *err
     const char *path = pg_workshop_path(arena, shop, file->path + strlen(prefix));
     /* If this fails, other than because the folder exists, so does writing. */
     (void)mkdir(pg_copy(arena, path, (size_t)(pg_file_name(path) - path)), 0700);
-    if (!pg_write_outputs(arena, &(pg_output){path, file->text}, 1, error)) return false;
+    if (!pg_write_output(arena, path, file->text, error)) return false;
   }
   return true;
 }
 
 bool pg_open_workshop(pg_arena *arena, pg_workshop *shop, pg_error *error) {
-  *shop = (pg_workshop){0};
+  *shop = (pg_workshop){.is_open = true};
   hold_signals(shop);
-  const bool has_compiler = add_variable(arena, &shop->compiler, "CC", error);
-  if (!shop->compiler.count) PG_PUSH(arena, shop->compiler, "cc");
   PG_PUSH(arena, shop->kernel_flags, "-O2");
-  if (!has_compiler || !add_variable(arena, &shop->kernel_flags, "CFLAGS", error)) return false;
+  if (!add_variable(arena, &shop->compiler, "CC", error) ||
+      !add_variable(arena, &shop->kernel_flags, "CFLAGS", error)) {
+    return false;
+  }
+  if (!shop->compiler.count) PG_PUSH(arena, shop->compiler, "cc");
   const char *parent = variable("TMPDIR", "/tmp");
   shop->folder = mkdtemp(pg_format(arena, "%s/poolgen-XXXXXX", parent));
   if (shop->folder) return copy_runtime(arena, shop, error);
@@ -77,6 +79,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 void pg_close_workshop(const pg_workshop *shop) {
+  if (!shop->is_open) return;
   if (shop->folder) nftw(shop->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
   sigprocmask(SIG_SETMASK, &shop->earlier_mask, NULL);
 }

@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 
+/* Starts zeroed. */
 typedef struct {
+  bool is_open;
   const char *folder;      /* It has a copy of the runtime's sources. */
   pg_strings compiler;     /* The words of CC. */
   pg_strings kernel_flags; /* -O2, and the words of CFLAGS. */

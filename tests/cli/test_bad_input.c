@@ -109,6 +109,11 @@ Test(bad_input, names_that_c_cannot_use) {
   EXPECT_BAD_INPUT("--k 2 --name 'p\xC3\xB6\xC3\xB6l'", "--name");
 }
 
+Test(bad_input, odd_values_do_not_spoil_the_message) {
+  EXPECT_BAD_INPUT(format("--k 2 --name a%05000d", 0), "--name a000", "the limit is 200");
+  EXPECT_BAD_INPUT("--k 2 --op '\x1B[2J\xE9'", "\\x1b[2J\\xe9");
+}
+
 Test(bad_input, row_pitch) {
   EXPECT_BAD_INPUT("--k 2 --row-pitch 8", "--row-pitch 8", "IN,OUT");
   EXPECT_BAD_INPUT("--k 2 --row-pitch 0,8", "--row-pitch 0,8");

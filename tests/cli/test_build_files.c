@@ -49,8 +49,8 @@ Test(build_files, mistakes_write_nothing) {
   static const char *const cases[][2] = {
       {"--depfile k.d", "needs -o"},
       {"--shards 2", "needs -o"},
-      {"-o k.c --shards 0", "from 1 to"},
-      {"-o k.c --shards 2x", "from 1 to"},
+      {"-o k.c --shards 0", "the least is 1"},
+      {"-o k.c --shards 2x", "not a whole number"},
       {"-o k.c --depfile k.c", "the same file"},
       {"-o k.c --shards 2 --header k_2.c", "the same file"},
       {"-o k.c --target core.lua --depfile words.lua", "the same file"},

@@ -70,3 +70,8 @@ Test(information, targets_json_holds_the_same_names) {
     cr_expect_str_eq(string_of(one->child, "name"), names.items[i]);
   }
 }
+
+Test(information, json_is_utf8_whatever_a_description_was_saved_as) {
+  write_file("old.lua", "return target { version = 1, name = 'old', summary = 'unit\xE9' }\n");
+  expect_text(poolgen_output("targets ./old.lua --json"), "\"unit\\\\xe9\"");
+}

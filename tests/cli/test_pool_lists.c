@@ -61,6 +61,13 @@ Test(pool_lists, a_mistake_has_its_file_and_line) {
   EXPECT_BAD_INPUT("--pools layers.txt", "layers.txt:1");
 }
 
+/* Building the first pool's kernels would end in its refusal. */
+Test(pool_lists, mistakes_are_found_before_any_kernel_is_built) {
+  write_file("layers.txt", FIRST " --kernel none\n--k 2 --shape 1x1x1073741824x1073741824\n");
+  EXPECT_BAD_INPUT("--pools layers.txt", "layers.txt:2", "too large to address");
+  EXPECT_BAD_INPUT(FIRST " --kernel none -o k.c --depfile missing/k.d", "cannot write");
+}
+
 Test(pool_lists, a_refusal_has_its_file_and_line) {
   write_file("layers.txt", FIRST "\n" FIRST " --kernel no_such_kernel\n");
   EXPECT_REFUSAL("--pools layers.txt", EXIT_TARGET_CANNOT, "layers.txt:2", "no_such_kernel");

@@ -205,7 +205,7 @@ static bool add_operator(indexer *x, scope *s, pg_onnx_node *node) {
     if (!*output) continue;
     if ((*output)->producer || (*output)->tensor.shapeless != &(*output)->cause) {
       return pg_bad_input(x->error, "the ONNX file is damaged: two things are named '%.*s'",
-                          PG_MAX_NAME_LENGTH, (*output)->cause.name);
+                          PG_MAX_SOURCE_NAME, (*output)->cause.name);
     }
     (*output)->producer = node;
     (*output)->tensor.shapeless = &node->cause;

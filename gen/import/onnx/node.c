@@ -64,16 +64,16 @@ pg_numbers pg_onnx_operand(pg_arena *arena, const pg_onnx_node *node, const char
 const char *pg_onnx_path(pg_arena *arena, const pg_onnx_node *node) {
   const pg_onnx_node *call = node->caller;
   while (call && call->caller) call = call->caller;
-  return pg_format(arena, "%.*s%s%.*s", PG_MAX_NAME_LENGTH, call ? call->name : "", call ? "/" : "",
-                   PG_MAX_NAME_LENGTH, node->name);
+  return pg_format(arena, "%.*s%s%.*s", PG_MAX_SOURCE_NAME, call ? call->name : "", call ? "/" : "",
+                   PG_MAX_SOURCE_NAME, node->name);
 }
 
 const char *pg_cause_text(pg_arena *arena, const pg_cause *cause) {
   const pg_onnx_node *node = cause->node;
   if (!node) {
-    return pg_format(arena, "%s '%.*s'", cause->input ? "input" : "tensor", PG_MAX_NAME_LENGTH,
+    return pg_format(arena, "%s '%.*s'", cause->input ? "input" : "tensor", PG_MAX_SOURCE_NAME,
                      cause->name);
   }
-  return pg_format(arena, "%.*s '%s' (node %zu)", PG_MAX_NAME_LENGTH, node->op,
+  return pg_format(arena, "%.*s '%s' (node %zu)", PG_MAX_SOURCE_NAME, node->op,
                    pg_onnx_path(arena, node), node->index);
 }

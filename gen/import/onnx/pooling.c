@@ -66,7 +66,7 @@ static bool is_foreign_pool(const pg_onnx_node *node) {
 }
 
 static const char *check_attribute(const reading *r, const pg_onnx_attribute *attribute) {
-  const char *name = pg_format(r->arena, "%.*s", PG_MAX_NAME_LENGTH, attribute->name);
+  const char *name = pg_format(r->arena, "%.*s", PG_MAX_SOURCE_NAME, attribute->name);
   const char *word = pg_format(r->arena, " %s ", name);
   const Onnx__Attribute *value = attribute->value;
   if (strchr(name, ' ') || !strstr(r->kind->attributes, word)) {

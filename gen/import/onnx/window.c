@@ -33,7 +33,7 @@ static const char *read_padding(pg_arena *arena, const pg_onnx_node *node, pg_on
   } else if (strcmp(scheme, "SAME_LOWER") == 0) {
     window->padding = PG_PAD_SAME_LOWER;
   } else if (strcmp(scheme, "VALID") != 0) {
-    return pg_format(arena, "auto_pad has the unknown value '%.*s'", PG_MAX_NAME_LENGTH, scheme);
+    return pg_format(arena, "auto_pad has the unknown value '%.*s'", PG_MAX_SOURCE_NAME, scheme);
   }
   for (int i = 0; i < window->rank; i++) {
     if (!window->axis[i].pad_before && !window->axis[i].pad_after) continue;
