@@ -1,5 +1,7 @@
 #include "plan/chooser.h"
 
+#include <string.h>
+
 #include "base/words.h"
 #include "spec/addressing.h"
 
@@ -23,16 +25,53 @@ static bool refuse_filter(const pg_chooser *c) {
   return true;
 }
 
-/* Gives the first reason of each candidate, without repeats. */
+static bool has_outgrown(const pg_candidate *candidate) {
+  const pg_refusals broken = candidate->verdict.broken;
+  return broken.count && strcmp(broken.items->id, "code-size") == 0;
+}
+
+/* Gives the first reason of each candidate that --kernel keeps, without repeats.  Without --kernel,
+ * the rules of templates that were never tried would only hide why the others failed. */
 static bool refuse_all(const pg_chooser *c) {
+  const char *filter = c->plan->table.geometry->pool->kernel_filter;
+  bool any_was_tried = false;
+  PG_EACH(candidate, c->plan->candidates) any_was_tried |= !candidate->verdict.broken.items->need;
   pg_strings given = {0};
   PG_EACH(candidate, c->plan->candidates) {
     const pg_refusal *refusal = candidate->verdict.broken.items;
-    if (pg_find(given, refusal->why) >= 0) continue;
+    if (pg_find(given, refusal->why) >= 0 || (!filter && any_was_tried && refusal->need)) continue;
     PG_PUSH(c->arena, given, refusal->why);
     PG_PUSH(c->arena, c->plan->broken, *refusal);
   }
-  return !c->plan->table.geometry->pool->kernel_filter || refuse_filter(c);
+  return !filter || refuse_filter(c);
+}
+
+/* Templates unroll by the limits of `seen`, but the kernels must fit those of the real target. */
+static bool choose_as_for(const pg_chooser *c, const pg_target *seen) {
+  const pg_geometry *geometry = c->plan->table.geometry;
+  return pg_list_candidates(c->arena, c->library, geometry, seen, &c->plan->candidates, c->error) &&
+         (pg_pool_is_fixed(geometry->pool) ? pg_choose_fixed(c) : pg_choose_open(c));
+}
+
+/* Templates only guess how much code a tap takes. Where they guess too little, even scalar code
+ * outgrows the budget, and shapes are left without a kernel. */
+static bool needs_loops(const pg_plan *plan) {
+  PG_EACH(row, plan->table.rows) {
+    if (!row->kernel->verdict.conditions.count) return false;
+  }
+  PG_EACH(candidate, plan->candidates) {
+    if (candidate->recipe.vector->lanes == 1 && has_outgrown(candidate)) return true;
+  }
+  return false;
+}
+
+static bool choose_with_loops(const pg_chooser *c) {
+  pg_target *cramped = PG_NEW(c->arena, pg_target);
+  *cramped = *c->target;
+  cramped->limits.code_bytes = 0;
+  pg_free_plan(c->plan);
+  c->plan->candidates.count = c->plan->table.rows.count = 0;
+  return choose_as_for(c, cramped);
 }
 
 bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
@@ -53,9 +92,9 @@ bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *ge
   if (plan->breaks_rules || !library) return true;
 
   const pg_chooser c = {arena, library, target, plan, error};
-  return pg_list_candidates(arena, library, geometry, target, &plan->candidates, error) &&
-         (pg_pool_is_fixed(geometry->pool) ? pg_choose_fixed(&c) : pg_choose_open(&c)) &&
-         (plan->table.rows.count || plan->broken.count || refuse_all(&c));
+  if (!choose_as_for(&c, target)) return false;
+  if (!plan->broken.count && needs_loops(plan) && !choose_with_loops(&c)) return false;
+  return plan->table.rows.count || plan->broken.count || refuse_all(&c);
 }
 
 void pg_free_plan(pg_plan *plan) {

@@ -98,3 +98,28 @@ Test(choice, small_open_planes_are_folded_together_on_avx2) {
                   "puts(case0_kernels[case0_choose(1, 1024, 7, 7)].name)"),
               "_areas_");
 }
+
+/* Converting these taps takes more code than templates allow for, so their windows need loops. */
+static void expect_costly_taps(const toolchain *tools) {
+  static const char *const pools[] = {
+      "--k 9 --s 1 --pad 4 --nan skip --dtype f16 --shape 1x2x12x12",
+      "--op avg --k 12 --dtype f16 --shape '?x?x?x?'",
+      "--op l2 --adaptive 6x1 --l2 scaled --dtype f16 --shape 1x1x18x16",
+
+  };
+  batch group = batch_start(tools);
+  for (size_t i = 0; i < COUNT(pools); i++) batch_generate(&group, pool_case_parse(pools[i]), "");
+  batch_verify(&group);
+}
+
+Test(choice, costly_taps_on_scalar) { expect_costly_taps(&toolchain_scalar); }
+Test(choice, costly_taps_on_aie2) { expect_costly_taps(&toolchain_aie2); }
+
+Test(choice, a_budget_that_nothing_fits_is_the_only_reason_given) {
+  write_file("tiny.lua",
+             "return target { version = 1, name = 'tiny', limits = { code_bytes = 8 } }");
+  const outcome made = poolgen("--target tiny.lua --k 3 --shape 1x2x9x9");
+  cr_expect_eq(made.status, EXIT_TARGET_CANNOT, "%s", describe(made));
+  expect_text(made.err, "code-size");
+  cr_expect_not(contains(made.err, "layout"), "%s", made.err);
+}
