@@ -107,7 +107,7 @@ const char *pg_rows_text(pg_arena *arena, const pg_table *table) {
 _Static_assert(PG_OPEN == 0, "a table's size is 0 where it is open");
 
 void pg_define_table_over(pg_text *out, const pg_pool *pool, const char *owner) {
-  const bool has_window = !pool->global && !pool->adaptive && !pool->generality;
+  const bool has_window = pg_slides(pool) && !pool->generality;
   pg_append_code(out, 0,
                  "const poolgen_table %s_table = POOLGEN_SIZED_TABLE(%s_kernels, %" PRId64
                  ", %" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 ");",

@@ -1,6 +1,7 @@
 /* Vitis runs kernel classes that a graph connects, through buffers or the older windows. */
 #include <inttypes.h>
 
+#include "base/integers.h"
 #include "emit/wrapper.h"
 
 enum { PORT_GRANULE_BYTES = 16 };
@@ -17,7 +18,7 @@ static const port_style windows = {"", "window", "*", "->ptr", true};
 static int64_t port_bytes(const pg_geometry *piece, int tensor) {
   const int64_t bytes =
       pg_field_of(piece, tensor == PG_INPUT ? "input_bytes" : "output_bytes")->value;
-  return (bytes + PORT_GRANULE_BYTES - 1) / PORT_GRANULE_BYTES * PORT_GRANULE_BYTES;
+  return pg_divided_up(bytes, PORT_GRANULE_BYTES) * PORT_GRANULE_BYTES;
 }
 
 static void print_kernel_class(const pg_pool *pool, const port_style *ports, pg_wrapping *out) {

@@ -27,16 +27,8 @@ static const double ROW_PRICE = 0.1, CODE_PRICE = 0.5;
 static const double MOST_KERNELS_OF_CODE = 2.5;
 
 static void use_sample(const pg_geometry *geometry, size_t sample) {
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    pg_symbol *open = geometry->dimension[i]->symbol;
-    if (i == PG_W && geometry->pool->rank == 1) {
-      pg_sample_axis(&geometry->axis[PG_X], samples[sample].length);
-    } else if (i >= PG_H) {
-      pg_sample_axis(&geometry->axis[i - PG_H], samples[sample].shape[i]);
-    } else if (open) {
-      open->sample = samples[sample].shape[i];
-    }
-  }
+  pg_sample_shape(geometry, samples[sample].shape);
+  if (geometry->pool->rank == 1) pg_sample_axis(&geometry->axis[PG_X], samples[sample].length);
 }
 
 static bool accepts_sample(const pg_kernel *kernel) {
@@ -85,10 +77,10 @@ typedef struct {
   double bytes, price;
 } profile;
 
-typedef PG_LIST(const profile *) ranking;
+typedef PG_LIST(const profile *) profiles;
 
-static ranking profiles_of(const pg_chooser *c) {
-  ranking all = {0};
+static profiles profiles_of(const pg_chooser *c) {
+  profiles all = {0};
   PG_EACH(candidate, c->plan->candidates) {
     if (!candidate->kernel) continue;
     profile *p = PG_NEW(c->arena, profile);
@@ -107,14 +99,14 @@ static ranking profiles_of(const pg_chooser *c) {
 }
 
 /* Returns the number of rows if none takes the sample. */
-static size_t taker_of(ranking rows, size_t sample) {
+static size_t taker_of(profiles rows, size_t sample) {
   size_t i = 0;
   while (i < rows.count && !rows.items[i]->at[sample].kernel) i++;
   return i;
 }
 
 /* What the samples lose by the rows, up to a constant. */
-static double loss_of(ranking rows) {
+static double loss_of(profiles rows) {
   static const double FOR_NO_ROW = 1e6;
   double loss = 0;
   for (size_t s = 0; s < SAMPLES; s++) {
@@ -128,8 +120,8 @@ static double loss_of(ranking rows) {
 
 /* Returns the rows with `added` put before the row `at`, and without those that it leaves idle. A
  * last row that takes every shape stays, unless the new one does so too. */
-static ranking with_row(pg_arena *arena, ranking rows, size_t at, const profile *added) {
-  ranking longer = {0}, kept = {0};
+static profiles with_row(pg_arena *arena, profiles rows, size_t at, const profile *added) {
+  profiles longer = {0}, kept = {0};
   for (size_t i = 0; i <= rows.count; i++) {
     const profile *row = i == at ? added : rows.items[i - (i > at)];
     PG_PUSH(arena, longer, row);
@@ -143,13 +135,13 @@ static ranking with_row(pg_arena *arena, ranking rows, size_t at, const profile 
   return kept;
 }
 
-static double bytes_of(ranking rows) {
+static double bytes_of(profiles rows) {
   double bytes = 0;
   PG_EACH(row, rows) bytes += (*row)->bytes;
   return bytes;
 }
 
-static bool slows_a_common_sample(ranking tried, ranking before) {
+static bool slows_a_common_sample(profiles tried, profiles before) {
   static const double COMMON = 2, TOLERANCE = 1.02;
   for (size_t s = 0; s < SAMPLES; s++) {
     const size_t now = taker_of(tried, s), then = taker_of(before, s);
@@ -163,9 +155,9 @@ static bool slows_a_common_sample(ranking tried, ranking before) {
 
 /* Adds the row that saves most, until none saves anything. Without a cache, estimates are close
  * enough to insist that common layers do not lose by that. */
-static ranking improved(const pg_chooser *c, ranking all, ranking first) {
+static profiles improved(const pg_chooser *c, profiles all, profiles first) {
   const bool is_strict = !c->target->limits.cache_bytes;
-  ranking rows = first;
+  profiles rows = first;
   const double budget = MOST_KERNELS_OF_CODE * (double)c->target->limits.code_bytes;
   for (bool has_changed = true; has_changed;) {
     pg_arena scratch = {0};
@@ -174,12 +166,14 @@ static ranking improved(const pg_chooser *c, ranking all, ranking first) {
     double least = loss_of(rows);
     PG_EACH(added, all) {
       for (size_t at = 0; at < rows.count; at++) {
-        const ranking tried = with_row(&scratch, rows, at, *added);
+        const profiles tried = with_row(&scratch, rows, at, *added);
         const double loss = loss_of(tried);
         if (loss >= least || bytes_of(tried) > fmax(budget, bytes_of(rows)) ||
             (is_strict && slows_a_common_sample(tried, first)))
           continue;
-        best = *added, best_place = at, least = loss;
+        best = *added;
+        best_place = at;
+        least = loss;
       }
     }
     pg_arena_free(&scratch);
@@ -190,8 +184,8 @@ static ranking improved(const pg_chooser *c, ranking all, ranking first) {
 }
 
 /* Gives each sample that no row takes its best kernel. */
-static ranking covering(const pg_chooser *c, ranking all) {
-  ranking rows = {0};
+static profiles covering(const pg_chooser *c, profiles all) {
+  profiles rows = {0};
   for (size_t s = 0; s < SAMPLES; s++) {
     if (taker_of(rows, s) < rows.count) continue;
     const profile *best = NULL;
@@ -204,7 +198,7 @@ static ranking covering(const pg_chooser *c, ranking all) {
 }
 
 /* Returns the first sample that the row takes, or their number. */
-static size_t sample_of(ranking rows, size_t row) {
+static size_t sample_of(profiles rows, size_t row) {
   size_t s = 0;
   while (s < SAMPLES && taker_of(rows, s) != row) s++;
   return s;
@@ -212,7 +206,7 @@ static size_t sample_of(ranking rows, size_t row) {
 
 /* A table's estimates grow in proportion to the work. The runtime takes the first of the lowest, so
  * none may be below that of an earlier row whose shapes it would take. */
-static void add_rows(const pg_chooser *c, ranking rows) {
+static void add_rows(const pg_chooser *c, profiles rows) {
   pg_table *table = &c->plan->table;
   PG_LIST(size_t) chosen_for = {0};
   for (size_t i = 0; i < rows.count; i++) {
@@ -229,7 +223,7 @@ static void add_rows(const pg_chooser *c, ranking rows) {
 }
 
 static void add_rows_for_samples(const pg_chooser *c) {
-  const ranking all = profiles_of(c), rows = covering(c, all);
+  const profiles all = profiles_of(c), rows = covering(c, all);
   const bool wants_speed = c->plan->table.geometry->pool->unroll != PG_UNROLL_WINDOW;
   add_rows(c, wants_speed ? improved(c, all, rows) : rows);
 }

@@ -5,24 +5,9 @@
 #include "base/limits.h"
 #include "base/words.h"
 
-static bool is_expressible(const pg_pool *pool) {
-  int64_t taps = 1;
-  for (int i = 0; i < PG_AXES; i++) {
-    const pg_window *w = &pool->window[i];
-    if (w->dilation > PG_MAX_DILATION || (w->size - 1) * w->dilation >= PG_MAX_WINDOW ||
-        w->stride > PG_MAX_WINDOW || w->pad_after > PG_MAX_WINDOW ||
-        pool->bins[i] > PG_MAX_WINDOW || pool->shape[PG_H + i] > PG_MAX_DIMENSION) {
-      return false;
-    }
-    taps *= w->size;
-    if (taps > PG_MAX_DIVISOR) return false;
-  }
-  return pool->row_pitch[0] <= PG_MAX_DIMENSION && pool->row_pitch[1] <= PG_MAX_DIMENSION;
-}
-
 bool pg_lay_out(pg_arena *arena, pg_form *form) {
   const pg_pool *pool = &form->pool;
-  if (!is_expressible(pool)) return false;
+  if (!pg_is_expressible(pool)) return false;
   const pg_expr *ceil = pg_constant(arena, pool->ceil);
   for (int i = 0; i < PG_AXES; i++) {
     const int64_t length = pool->shape[PG_H + i];
@@ -40,10 +25,6 @@ pg_strings pg_with_pass(pg_arena *arena, pg_strings passes, const char *name) {
   PG_EACH(pass, passes) PG_PUSH(arena, longer, *pass);
   PG_PUSH(arena, longer, name);
   return longer;
-}
-
-bool pg_clips(const pg_axis *axis) {
-  return !pg_is(axis->clips_before, 0) || !pg_is(axis->clips_after, 0);
 }
 
 int64_t pg_reach(const pg_axis *axis) {

@@ -17,16 +17,10 @@ bool pg_lay_out(pg_arena *arena, pg_form *form);
 /* Returns `passes` with `name` after them, unless it is among them. */
 pg_strings pg_with_pass(pg_arena *arena, pg_strings passes, const char *name);
 
-/* Whether the pool has a window, a stride and pads of its own. */
-static inline bool pg_slides(const pg_pool *pool) { return !pool->global && !pool->adaptive; }
-
-/* The same, and its pads are numbers. */
+/* Whether the pool slides, and its pads are numbers. */
 static inline bool pg_has_explicit_pads(const pg_pool *pool) {
   return pg_slides(pool) && pool->padding == PG_PAD_EXPLICIT;
 }
-
-/* Whether a window may leave the input. */
-bool pg_clips(const pg_axis *axis);
 
 /* How far the last window reaches beyond an input whose length is known. */
 int64_t pg_reach(const pg_axis *axis);

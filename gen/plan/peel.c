@@ -2,14 +2,14 @@
 
 #include <string.h>
 
+#include "base/integers.h"
+
 /* The largest window and stride that a first stage is offered, in turn. */
 static const int64_t bounds[] = {1024, 256, 128, 64, 32, 16, 15, 14, 13, 12, 11,
                                  10,   9,   8,   7,  6,  5,  4,  3,  2,  1};
 enum { LAST_DENSE_BOUND = 16 };
 
 static const pg_window one_tap = {1, 1, 1, 0, 0};
-
-static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
 
 /* Leaves the clamp and any requantising to the rest, and makes the tensor between the two dense. */
 static bool divide_duties(pg_peeling *peeling) {
@@ -35,7 +35,7 @@ bool pg_peel_pads(const pg_form *form, pg_peeling *peeling) {
     const pg_axis *axis = &form->axis[i];
     int64_t after = pool->window[i].pad_after;
     if (pg_is_known(axis->input)) {
-      after = lesser(after, pg_reach(axis));
+      after = pg_lesser(after, pg_reach(axis));
       rest->shape[PG_H + i] += pool->window[i].pad_before + after;
     } else if (pool->ceil && after && after + axis->stride->value > axis->extent->value) {
       return false; /* Ceil mode would keep a last window that starts in the pads. */
@@ -86,10 +86,10 @@ static bool complete(const pg_window *whole, bool is_sum, int64_t stride, link *
 
 /* Returns how many of the first's strides the second stage takes of a pad. */
 static int64_t later_share(const link *l, int64_t pad, int64_t whole_size, bool pads_early) {
-  const int64_t most = lesser(pad / l->first.stride, l->second.size - 1);
+  const int64_t most = pg_lesser(pad / l->first.stride, l->second.size - 1);
   if (!pads_early || !most) return most;
   const int64_t share = pad * (l->second.size - 1) / (whole_size - 1);
-  return lesser(share + (pad - (share * l->first.stride) >= l->first.size), most);
+  return pg_lesser(share + (pad - (share * l->first.stride) >= l->first.size), most);
 }
 
 /* The second stage's pads stand for first windows that are left out. Those add nothing, provided
@@ -118,14 +118,14 @@ static bool link_along(const pg_form *form, int index, const offer *o, link *l) 
   const bool is_sum = form->pool.op != PG_MAX;
   pg_window whole = form->pool.window[index];
   if (is_sum && (whole.pad_before || whole.pad_after)) return false;
-  int64_t size = lesser(o->size[index], whole.size), factor = size;
+  int64_t size = pg_lesser(o->size[index], whole.size), factor = size;
   while (whole.size % factor) factor--;
   /* A factor needs no overlap, and the large bounds would otherwise miss it. */
   if (is_sum || (size > LAST_DENSE_BOUND && 2 * factor > size)) size = factor;
   l->first = (pg_window){size, 1, size > 1 ? whole.dilation : 1, 0, 0};
 
   const bool is_single = length != PG_OPEN && pg_is(axis->output, 1);
-  int64_t stride = lesser(o->stride, is_single ? size : whole.stride);
+  int64_t stride = pg_lesser(o->stride, is_single ? size : whole.stride);
   while ((!is_single && whole.stride % stride) || !complete(&whole, is_sum, stride, l)) stride--;
   if (!share_pads(&whole, length, o->pads_early, l)) return false;
   if (is_single) l->second.stride = l->between + l->second.pad_before + l->second.pad_after;
@@ -179,15 +179,15 @@ pg_peelings pg_peel_windows(pg_arena *arena, const pg_form *form) {
   int64_t widest = 1, longest = 1;
   bool is_padded = false;
   for (const pg_window *w = pool->window; w < pool->window + PG_AXES; w++) {
-    widest = w->size > widest ? w->size : widest;
-    longest = w->stride > longest ? w->stride : longest;
+    widest = pg_greater(widest, w->size);
+    longest = pg_greater(longest, w->stride);
     is_padded |= w->pad_before || w->pad_after;
   }
   for (size_t k = 0; k < PG_COUNT(bounds); k++) {
     if (is_idle(k, widest)) continue;
     int64_t taken = INT64_MAX;
     for (size_t s = 0; s < PG_COUNT(bounds); s++) {
-      if (bounds[s] >= taken || is_idle(s, longest > bounds[k] ? longest : bounds[k])) continue;
+      if (bounds[s] >= taken || is_idle(s, pg_greater(longest, bounds[k]))) continue;
       offer o = {{bounds[k], bounds[k], bounds[k]}, bounds[s], true};
       taken = try_offer(arena, form, &o, &found);
       o.pads_early = false;

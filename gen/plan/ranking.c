@@ -7,11 +7,7 @@
 
 void pg_assume_usual_shape(const pg_geometry *geometry) {
   static const int64_t usual[] = {[PG_N] = 1, [PG_C] = 64, [PG_H] = 56, [PG_W] = 56, [PG_D] = 8};
-  for (int i = 0; i < PG_DIMENSIONS; i++) {
-    pg_symbol *open = geometry->dimension[i]->symbol;
-    if (open) open->sample = usual[i];
-    if (i >= PG_H) pg_sample_axis(&geometry->axis[i - PG_H], usual[i]);
-  }
+  pg_sample_shape(geometry, usual);
 }
 
 static const pg_refusal *unmet_condition(pg_arena *arena, const pg_kernel *kernel) {

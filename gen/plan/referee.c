@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "plan/form.h"
 
 /* What can change a field from one stage to another. Anything can change those not listed. */
@@ -31,12 +30,9 @@ typedef struct {
 
 static reading read_fields(pg_arena *arena, const char *text, const pg_scope *scope) {
   reading found = {0, false};
-  for (const char *at = text; at && *at;) {
-    const size_t length = pg_identifier_length(at);
-    const pg_field *field = length ? pg_scope_find(scope, pg_copy(arena, at, length)) : NULL;
-    at += length ? length : 1;
-    if (!field || field->is_keyword) continue;
-    const char *word = pg_format(arena, " %s ", field->name);
+  const pg_mentions mentions = pg_fields_in(arena, text, scope);
+  PG_EACH(field, mentions) {
+    const char *word = pg_format(arena, " %s ", (*field)->name);
     size_t i = 0;
     while (i < PG_COUNT(dependencies) && !strstr(dependencies[i].fields, word)) i++;
     found.depends_on |= i < PG_COUNT(dependencies) ? dependencies[i].depends_on : PG_IN_ANYTHING;

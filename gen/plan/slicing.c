@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/integers.h"
 #include "base/limits.h"
 #include "base/words.h"
 
@@ -21,9 +22,6 @@ typedef struct {
 } run;
 typedef PG_LIST(run) runs;
 
-static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
-static int64_t rounded_up(int64_t total, int64_t size) { return (total + size - 1) / size; }
-
 static run piece_of(const slicer *s, pg_dimension d, int64_t first, int64_t count) {
   if (d < PG_H) return (run){first, count, first, count, 1, 0, 0};
   const pg_axis *axis = &s->geometry->axis[d - PG_H];
@@ -33,10 +31,15 @@ static run piece_of(const slicer *s, pg_dimension d, int64_t first, int64_t coun
 
   const int64_t start = first * axis->stride->value - axis->pad_before->value;
   const int64_t end = start + (count - 1) * axis->stride->value + axis->extent->value;
-  const int64_t before = -lesser(start, 0), beyond = end - lesser(end, length);
+  const int64_t before = -pg_lesser(start, 0), beyond = end - pg_lesser(end, length);
   /* What lies beyond the padding stays ceil mode's overhang, which a divisor may not count. */
-  return (run){first, count,  start + before,           end - beyond - start - before,
-               1,     before, lesser(beyond, pad_after)};
+  return (run){first,
+               count,
+               start + before,
+               end - beyond - start - before,
+               1,
+               before,
+               pg_lesser(beyond, pad_after)};
 }
 
 static bool are_alike(const run *a, const run *b) {
@@ -48,7 +51,7 @@ static runs cut(pg_arena *arena, const slicer *s, pg_dimension d, int64_t size) 
   const int64_t outputs = s->outputs[d];
   runs all = {0};
   for (int64_t first = 0; first < outputs && all.count <= PG_MAX_SLICE_SHAPES;) {
-    run piece = piece_of(s, d, first, lesser(size, outputs - first));
+    run piece = piece_of(s, d, first, pg_lesser(size, outputs - first));
     /* The pieces between two that are alike are so too. */
     for (int64_t leap = 1; leap;) {
       const int64_t start = first + ((piece.repeats - 1 + leap) * size);
@@ -190,11 +193,11 @@ static fit try_size(const slicer *s, const int64_t *size) {
 /* Shrinks one dimension to the largest multiple of `unit` that fits, and evens out its pieces.
  * If none fits, leaves it at `unit` and returns false. */
 static bool shrink(const slicer *s, pg_dimension d, int64_t unit, int64_t *size) {
-  const int64_t units = rounded_up(s->outputs[d], unit);
+  const int64_t units = pg_divided_up(s->outputs[d], unit);
   int64_t best = 0;
   for (int64_t low = 1, high = units; low <= high;) {
     const int64_t middle = (low + high) / 2;
-    size[d] = lesser(middle * unit, s->outputs[d]);
+    size[d] = pg_lesser(middle * unit, s->outputs[d]);
     const fit result = try_size(s, size);
     if (result == FITS) best = middle;
     if (result == TOO_LARGE) {
@@ -203,8 +206,9 @@ static bool shrink(const slicer *s, pg_dimension d, int64_t unit, int64_t *size)
       low = middle + 1;
     }
   }
-  size[d] = lesser((best ? rounded_up(units, rounded_up(units, best)) : 1) * unit, s->outputs[d]);
-  if (best && try_size(s, size) != FITS) size[d] = lesser(best * unit, s->outputs[d]);
+  size[d] = pg_lesser((best ? pg_divided_up(units, pg_divided_up(units, best)) : 1) * unit,
+                      s->outputs[d]);
+  if (best && try_size(s, size) != FITS) size[d] = pg_lesser(best * unit, s->outputs[d]);
   return best > 0;
 }
 
@@ -237,7 +241,7 @@ static void regrow(const slicer *s, int last_cut, const int64_t *units, int64_t 
     const pg_dimension d = cutting_order[i];
     int64_t larger[PG_DIMENSIONS];
     memcpy(larger, size, sizeof larger);
-    larger[d] = lesser(2 * size[d], s->outputs[d]);
+    larger[d] = pg_lesser(2 * size[d], s->outputs[d]);
     if (larger[d] > size[d] && try_size(s, larger) == FITS && shrink_surely(s, d, units[d], larger))
       size[d] = larger[d];
   }
@@ -288,7 +292,7 @@ const pg_split *pg_slice_to_fit(pg_arena *arena, const pg_geometry *geometry,
       if (!shrink_surely(&s, d, units[d], size)) {
         /* A rule may ask for a multiple, as of 8 channels. Images must be apart for a later cut. */
         while (d != PG_N && size[d] < s.outputs[d] && does_harm(&s, size))
-          units[d] = size[d] = lesser(2 * size[d], s.outputs[d]);
+          units[d] = size[d] = pg_lesser(2 * size[d], s.outputs[d]);
         continue;
       }
       regrow(&s, i, units, size);

@@ -1,5 +1,6 @@
 #include "spec/axis.h"
 
+#include "base/integers.h"
 #include "base/limits.h"
 
 const pg_axis_words pg_axis_names[PG_AXES] = {
@@ -24,8 +25,8 @@ static const pg_expr *define_within(pg_arena *arena, const char *name, const pg_
                                     int64_t low, int64_t high) {
   if (value->kind == PG_CONSTANT || value->kind == PG_SYMBOL) return value;
   if (low == high) return pg_constant(arena, low);
-  const pg_expr *named = pg_unknown(arena, name, value->low > low ? value->low : low,
-                                    value->high < high ? value->high : high);
+  const pg_expr *named =
+      pg_unknown(arena, name, pg_greater(value->low, low), pg_lesser(value->high, high));
   named->symbol->definition = value;
   return named;
 }
@@ -202,6 +203,6 @@ void pg_sample_axis(const pg_axis *axis, int64_t length) {
   axis->input->symbol->sample = length;
   /* Only an output size that the caller gives has a sample of its own. */
   if (axis->output->symbol && !axis->output->symbol->definition && axis->output != axis->input) {
-    axis->output->symbol->sample = (length + typical.stride - 1) / typical.stride;
+    axis->output->symbol->sample = pg_divided_up(length, typical.stride);
   }
 }

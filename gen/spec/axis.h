@@ -14,6 +14,11 @@ typedef struct {
   bool is_binned; /* Its windows are bins of varying length: `size` is the longest. */
 } pg_axis;
 
+/* Whether a window may leave the input. */
+static inline bool pg_clips(const pg_axis *axis) {
+  return !pg_is(axis->clips_before, 0) || !pg_is(axis->clips_after, 0);
+}
+
 /* What rules and emitted code call an axis's sizes. */
 typedef struct {
   const char *output, *size, *stride, *dilation, *extent, *pad_before, *pad_after;

@@ -2,22 +2,21 @@
 
 #include <stdlib.h>
 
+#include "base/integers.h"
+
 /* Arithmetic saturates, symmetrically so that any value can be negated. */
 #define UNBOUNDED INT64_MAX
-
-static int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
-static int64_t greater(int64_t a, int64_t b) { return a > b ? a : b; }
 
 static int64_t plus(int64_t a, int64_t b) {
   int64_t sum;
   if (__builtin_add_overflow(a, b, &sum)) return a < 0 ? -UNBOUNDED : UNBOUNDED;
-  return greater(sum, -UNBOUNDED);
+  return pg_greater(sum, -UNBOUNDED);
 }
 
 static int64_t times(int64_t a, int64_t b) {
   int64_t product;
   if (__builtin_mul_overflow(a, b, &product)) return (a < 0) != (b < 0) ? -UNBOUNDED : UNBOUNDED;
-  return greater(product, -UNBOUNDED);
+  return pg_greater(product, -UNBOUNDED);
 }
 
 /* Adds two bounds of which `none` means that there is no bound. */
@@ -31,8 +30,8 @@ static int64_t compute(pg_expr_kind kind, int64_t a, int64_t b) {
   case PG_DIVIDE:
   case PG_WIDE_DIVIDE: return b ? a / b : 0;
   case PG_REMAINDER: return b ? a % b : 0;
-  case PG_MINIMUM: return lesser(a, b);
-  case PG_MAXIMUM: return greater(a, b);
+  case PG_MINIMUM: return pg_lesser(a, b);
+  case PG_MAXIMUM: return pg_greater(a, b);
   case PG_LESS: return a < b;
   case PG_AT_MOST: return a <= b;
   case PG_GREATER: return a > b;
@@ -51,7 +50,7 @@ static const pg_expr *keep(pg_arena *arena, pg_expr e) {
 }
 
 const pg_expr *pg_constant(pg_arena *arena, int64_t value) {
-  value = greater(value, -UNBOUNDED);
+  value = pg_greater(value, -UNBOUNDED);
   return keep(arena, (pg_expr){.kind = PG_CONSTANT, .low = value, .high = value, .value = value});
 }
 
@@ -111,8 +110,8 @@ static const pg_expr *finish_sum(pg_arena *arena, linear sum) {
     sum.terms[e.term_count++] = term;
     const int64_t one = times(term.atom->low, term.factor);
     const int64_t other = times(term.atom->high, term.factor);
-    e.low = add_bounds(e.low, lesser(one, other), -UNBOUNDED);
-    e.high = add_bounds(e.high, greater(one, other), UNBOUNDED);
+    e.low = add_bounds(e.low, pg_lesser(one, other), -UNBOUNDED);
+    e.high = add_bounds(e.high, pg_greater(one, other), UNBOUNDED);
   }
   if (!e.term_count) return pg_constant(arena, e.value);
   if (e.term_count == 1 && !e.value && e.terms[0].factor == 1) return e.terms[0].atom;
@@ -220,11 +219,11 @@ static const pg_expr *simplify(pg_arena *arena, pg_expr_kind kind, const pg_expr
 
 static void set_range(pg_expr *e) {
   const pg_expr *a = e->left, *b = e->right;
-  const int64_t reach = greater(llabs(a->low), llabs(a->high));
+  const int64_t reach = pg_greater(llabs(a->low), llabs(a->high));
   if (e->kind >= PG_LESS) {
     e->high = 1;
   } else if (e->kind == PG_REMAINDER || (e->kind == PG_DIVIDE && b->low <= 0)) {
-    e->high = e->kind == PG_REMAINDER && b->low > 0 ? lesser(reach, b->high - 1) : reach;
+    e->high = e->kind == PG_REMAINDER && b->low > 0 ? pg_lesser(reach, b->high - 1) : reach;
     e->low = a->low >= 0 && b->low >= 0 ? 0 : -e->high;
   } else {
     /* The rest are monotonic in each operand, so the extremes are at the corners. */
@@ -233,8 +232,8 @@ static void set_range(pg_expr *e) {
     for (int corner = 0; corner < 4; corner++) {
       const int64_t at =
           compute(e->kind, corner & 1 ? a->high : a->low, corner & 2 ? b->high : b->low);
-      e->low = lesser(e->low, at);
-      e->high = greater(e->high, at);
+      e->low = pg_lesser(e->low, at);
+      e->high = pg_greater(e->high, at);
     }
   }
 }

@@ -2,7 +2,8 @@
 #ifndef PG_EXPR_PARSE_H
 #define PG_EXPR_PARSE_H
 
-#include "spec/rule.h"
+#include "base/error.h"
+#include "spec/scope.h"
 
 /* Returns `text` folded against the fields of `scope`, or NULL. Whether it parses depends on the
  * names in the scope, not on their values. */

@@ -7,8 +7,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "spec/activation.h"
-#include "spec/expr_parse.h"
-#include "spec/fold.h"
+#include "spec/fold_depth.h"
 #include "spec/order.h"
 
 /* In order, as each may use those before it. A general kernel gives those that it uses a name. */
@@ -212,9 +211,7 @@ static void add_pool_fields(pg_arena *arena, pg_geometry *g) {
 
 static void add_derived_fields(pg_arena *arena, pg_geometry *g) {
   for (size_t i = 0; i < PG_COUNT(derived_fields); i++) {
-    pg_error error;
-    const pg_expr *value = pg_parse_expr(arena, derived_fields[i].definition, &g->scope, &error);
-    assert(value);
+    const pg_expr *value = pg_fold(arena, derived_fields[i].definition, &g->scope);
     if (g->pool->generality) value = pg_define(arena, derived_fields[i].name, value);
     add_field(arena, g, derived_fields[i].name, value);
   }
@@ -282,6 +279,14 @@ const pg_expr *pg_size_at(const pg_geometry *geometry, int position, bool of_out
   const pg_dimension dimension = pg_dimension_at(geometry->pool, position);
   return of_output && dimension >= PG_H ? geometry->axis[dimension - PG_H].output
                                         : geometry->dimension[dimension];
+}
+
+void pg_sample_shape(const pg_geometry *geometry, const int64_t *shape) {
+  for (int i = 0; i < PG_H; i++) {
+    pg_symbol *open = geometry->dimension[i]->symbol;
+    if (open) open->sample = shape[i];
+  }
+  for (int i = 0; i < PG_AXES; i++) pg_sample_axis(&geometry->axis[i], shape[PG_H + i]);
 }
 
 const pg_expr *pg_field_of(const pg_geometry *geometry, const char *name) {

@@ -30,6 +30,9 @@ const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error
 /* The size of the input or the output at `position` in the layout's own order. */
 const pg_expr *pg_size_at(const pg_geometry *geometry, int position, bool of_output);
 
+/* Sets the sizes that estimates assume for the open dimensions. */
+void pg_sample_shape(const pg_geometry *geometry, const int64_t *shape);
+
 /* Returns a field that is known to exist. */
 const pg_expr *pg_field_of(const pg_geometry *geometry, const char *name);
 

@@ -3,6 +3,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/integers.h"
+
 enum { MOST_SUMS = 1 << 17 }; /* To try, for one pool. */
 
 /* The most by which a float sum of so many real values can miss the true one. */
@@ -66,7 +68,7 @@ static int64_t least_weight(const pg_pool *pool, const pg_axis *axis) {
   const int64_t after =
       pg_is(axis->clips_after, 0) ? 0 : overhang + (counts_pads ? 0 : axis->pad_after->high);
   const bool clips_both = axis->input->low < axis->extent->high;
-  const int64_t lost = clips_both ? before + after : before > after ? before : after;
+  const int64_t lost = clips_both ? before + after : pg_greater(before, after);
   return lost < size ? size - lost : 1;
 }
 

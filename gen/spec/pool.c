@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 
 const char *const pg_op_names[] = {"max", "avg", "l2", NULL};
@@ -53,6 +54,21 @@ int pg_axis_at(const pg_pool *pool, int position) {
 
 bool pg_has_axis(const pg_pool *pool, int axis) {
   return pool->rank >= (axis == PG_Z ? 3 : axis == PG_Y ? 2 : 1);
+}
+
+bool pg_is_expressible(const pg_pool *pool) {
+  int64_t taps = 1;
+  for (int i = 0; i < PG_AXES; i++) {
+    const pg_window *w = &pool->window[i];
+    if (w->dilation > PG_MAX_DILATION || (w->size - 1) * w->dilation >= PG_MAX_WINDOW ||
+        w->stride > PG_MAX_WINDOW || w->pad_after > PG_MAX_WINDOW ||
+        pool->bins[i] > PG_MAX_WINDOW || pool->shape[PG_H + i] > PG_MAX_DIMENSION) {
+      return false;
+    }
+    taps *= w->size;
+    if (taps > PG_MAX_DIVISOR) return false;
+  }
+  return pool->row_pitch[0] <= PG_MAX_DIMENSION && pool->row_pitch[1] <= PG_MAX_DIMENSION;
 }
 
 bool pg_pool_is_fixed(const pg_pool *pool) {

@@ -136,6 +136,12 @@ pg_dimension pg_dimension_at(const pg_pool *pool, int position);
 int pg_axis_at(const pg_pool *pool, int position);
 bool pg_has_axis(const pg_pool *pool, int axis);
 
+/* Whether the pool has a window, a stride and pads of its own. */
+static inline bool pg_slides(const pg_pool *pool) { return !pool->global && !pool->adaptive; }
+
+/* Whether its windows and sizes are within the limits on input, so that flags can express it. */
+bool pg_is_expressible(const pg_pool *pool);
+
 bool pg_pool_is_fixed(const pg_pool *pool);
 bool pg_requantises(const pg_pool *pool);
 

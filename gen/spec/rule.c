@@ -2,39 +2,18 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "base/words.h"
 #include "spec/expr_parse.h"
 #include "spec/expr_print.h"
 
-const pg_field *pg_scope_find(const pg_scope *scope, const char *name) {
-  for (; scope; scope = scope->outer) {
-    PG_EACH(field, scope->fields) {
-      const bool starts_alike = field->name[0] == name[0] && field->name[1] == name[1];
-      if (starts_alike && strcmp(field->name, name) == 0) return field;
-    }
-  }
-  return NULL;
-}
-
-pg_strings pg_scope_names(pg_arena *arena, const pg_scope *scope) {
-  pg_strings names = {0};
-  for (; scope; scope = scope->outer) {
-    PG_EACH(field, scope->fields) PG_PUSH(arena, names, field->name);
-  }
-  return names;
-}
-
 /* Lists the values of the fields that `need` mentions. */
 static const char *found_values(pg_arena *arena, const char *need, const pg_scope *scope) {
   pg_strings found = {0};
-  for (const char *at = need; *at;) {
-    const size_t length = pg_identifier_length(at);
-    const pg_field *field = length ? pg_scope_find(scope, pg_copy(arena, at, length)) : NULL;
-    at += length ? length : 1;
-    if (!field || field->is_keyword) continue;
+  const pg_mentions mentions = pg_fields_in(arena, need, scope);
+  PG_EACH(mention, mentions) {
+    const pg_field *field = *mention;
     const char *value = pg_is_known(field->value)
                             ? pg_expr_text(arena, field->value)
                             : pg_format(arena, "%" PRId64 " or more", field->value->low);

@@ -6,7 +6,7 @@
 #define PG_RULE_H
 
 #include "base/error.h"
-#include "spec/expr.h"
+#include "spec/scope.h"
 
 typedef struct {
   const char *id;   /* Stable: tests and users match on it. */
@@ -15,23 +15,6 @@ typedef struct {
   const char *why; /* One clause, lower case, no full stop. */
 } pg_rule;
 typedef PG_LIST(pg_rule) pg_rules;
-
-typedef struct {
-  const char *name;
-  const pg_expr *value;
-  const char *shown;          /* The value's spelling in messages, if it is not a number. */
-  bool is_keyword;            /* A name for a constant, such as `nhwc`. */
-  const char *const *choices; /* The words that it can equal, if it is no number; with - for _. */
-} pg_field;
-
-/* The names that a rule can use. */
-typedef struct pg_scope {
-  PG_LIST(pg_field) fields;
-  const struct pg_scope *outer;
-} pg_scope;
-
-const pg_field *pg_scope_find(const pg_scope *scope, const char *name);
-pg_strings pg_scope_names(pg_arena *arena, const pg_scope *scope);
 
 /* `text` must be known to parse. */
 const pg_expr *pg_fold(pg_arena *arena, const char *text, const pg_scope *scope);

@@ -80,7 +80,6 @@ static bool set_windows(snapper *s, pg_pool *pool) {
   clear_windows(pool);
   pool->padding = padding;
   pool->ceil = padding == PG_PAD_EXPLICIT && number_of(s, "ceil");
-  int64_t taps = 1;
   for (int position = 0; position < pool->rank; position++) {
     const int axis = pg_axis_at(pool, position);
     int64_t v[WINDOW_FIELDS] = {0};
@@ -88,13 +87,9 @@ static bool set_windows(snapper *s, pg_pool *pool) {
       v[i] = number_of(s, window_field(axis, i));
       if (v[i] < (i < PAD_BEFORE) || v[i] > PG_MAX_WINDOW) return false;
     }
-    taps *= v[SIZE];
-    if (taps > PG_MAX_DIVISOR || v[DILATION] > PG_MAX_DILATION ||
-        (v[SIZE] - 1) * v[DILATION] >= PG_MAX_WINDOW)
-      return false;
     pool->window[axis] = (pg_window){v[SIZE], v[STRIDE], v[DILATION], v[PAD_BEFORE], v[PAD_AFTER]};
   }
-  return true;
+  return pg_is_expressible(pool);
 }
 
 /* What has no bearing on the pool keeps its default. Returns whether the choices go together. */
@@ -111,11 +106,10 @@ static bool set_arithmetic(const snapper *s, pg_pool *pool) {
 }
 
 static bool apply(snapper *s, pg_pool *pool) {
-  const bool has_window = !pool->global && !pool->adaptive;
   if (setting_of(s, "global") && number_of(s, "global")) {
     clear_windows(pool);
     pool->global = true;
-  } else if (sets_any(s, SIZE) || (has_window && setting_of(s, "ceil")) ||
+  } else if (sets_any(s, SIZE) || (pg_slides(pool) && setting_of(s, "ceil")) ||
              (pool->global && setting_of(s, "global"))) {
     if (!set_windows(s, pool)) return false;
   }

@@ -1,6 +1,6 @@
 /* Folding a pool's depth into its other axes, which leaves the same taps in the same order. */
-#ifndef PG_FOLD_H
-#define PG_FOLD_H
+#ifndef PG_FOLD_DEPTH_H
+#define PG_FOLD_DEPTH_H
 
 #include "spec/axis.h"
 

@@ -1,19 +1,15 @@
-#include "spec/fold.h"
+#include "spec/fold_depth.h"
 
 #include "base/limits.h"
 
-static bool is_unclipped(const pg_axis *axis) {
-  return pg_is(axis->clips_before, 0) && pg_is(axis->clips_after, 0);
-}
-
 /* Whether each output is the input at the same place. */
 static bool is_kept(const pg_axis *axis) {
-  return pg_is(axis->size, 1) && pg_same(axis->input, axis->output) && is_unclipped(axis);
+  return pg_is(axis->size, 1) && pg_same(axis->input, axis->output) && !pg_clips(axis);
 }
 
 /* Whether one window covers it all. */
 static bool is_whole(const pg_axis *axis) {
-  return pg_is(axis->output, 1) && pg_same(axis->size, axis->input) && is_unclipped(axis);
+  return pg_is(axis->output, 1) && pg_same(axis->size, axis->input) && !pg_clips(axis);
 }
 
 /* Whether the windows of both are runs of the two axes laid end to end, with a known stride. */
@@ -39,7 +35,7 @@ static pg_axis joined(pg_arena *arena, const pg_axis *outer, const pg_axis *inne
 
 /* Whether each window ends where the next one starts. */
 static bool is_tiled(pg_arena *arena, const pg_axis *axis) {
-  return is_unclipped(axis) &&
+  return !pg_clips(axis) &&
          pg_same(pg_binary(arena, PG_MULTIPLY, axis->output, axis->size), axis->input) &&
          (pg_is(axis->output, 1) || pg_same(axis->size, axis->stride));
 }
