@@ -236,7 +236,7 @@ local function add(storage, compute)
     registers = spell.types[compute].bytes,
     c_type = names.type,
     order_type = "uint32_t",
-    bytes = ops.widen and storage .. "x4",
+    loader = ops.widen and storage .. "x4",
     ops = ops,
   }
 end

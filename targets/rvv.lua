@@ -233,7 +233,7 @@ local function add(storage, compute, group, need)
     scalable = fill("__riscv_vsetvlmax_e{bits}{m}()", names),
     registers = math.ceil(group),
     c_type = names.type,
-    bytes = storage ~= compute and storage .. groups[group / names.ratio] or nil,
+    loader = storage ~= compute and storage .. groups[group / names.ratio] or nil,
     wide = ops.interleave and storage .. "i" .. 16 * bytes .. names.m,
     floats = ops.to_float and "f32" .. names.m,
     rules = { { id = "width", need = need, why = "another group of registers suits this pool" } },

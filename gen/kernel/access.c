@@ -27,12 +27,12 @@ static pg_call buffer_call(pg_operation operation, pg_operation same_type, const
   return access_call(vector->storage == vector->compute ? same_type : operation, vector, place);
 }
 
-static bool is_whole(const pg_vector *vector, const pg_expr *count) {
-  return count == vector->count || count->low >= vector->count->high;
+static bool is_whole(pg_builder *b, const pg_vector *vector, const pg_expr *count) {
+  return count == pg_lanes_of(b, vector) || count->low >= vector->count->high;
 }
 
 const pg_vector *pg_loader_of(const pg_vector *vector) {
-  return vector->spellings[PG_WIDEN].count ? vector->bytes : vector;
+  return vector->spellings[PG_WIDEN].count ? vector->loader : vector;
 }
 
 static pg_value *widen(pg_builder *b, const pg_vector *vector, pg_value *bytes) {
@@ -44,10 +44,10 @@ pg_value *pg_load(pg_builder *b, const pg_vector *vector, pg_place place, const 
   if (place.pointer->in_buffer)
     return pg_emit(b, buffer_call(PG_RELOAD, PG_LOAD, vector, place), hint);
   if (pg_loader_of(vector) != vector)
-    return widen(b, vector, pg_load(b, vector->bytes, place, hint));
+    return widen(b, vector, pg_load(b, vector->loader, place, hint));
   /* A place without elements may lie before its span. */
   const bool starts_inside = place.count->low > 0 || position(b, place)->low >= 0;
-  if (is_whole(vector, place.count) ||
+  if (is_whole(b, vector, place.count) ||
       (!vector->lanes_text && starts_inside && room >= vector->lanes)) {
     return pg_emit(b, access_call(PG_LOAD, vector, place), hint);
   }
@@ -70,7 +70,7 @@ pg_value *pg_load_every(pg_builder *b, const pg_vector *vector, pg_place place, 
                         const char *hint) {
   if (spacing.stride == 1) return pg_load(b, vector, place, hint);
   if (pg_loader_of(vector) != vector)
-    return widen(b, vector, pg_load_every(b, vector->bytes, place, spacing, hint));
+    return widen(b, vector, pg_load_every(b, vector->loader, place, spacing, hint));
   const bool unzips = spacing.phase >= 0 && pg_find_spelling(vector, PG_UNZIP, spacing.stride);
   if (unzips) place.index = pg_affine(b->arena, place.index, 1, -spacing.phase);
   pg_call call = access_call(unzips ? PG_UNZIP : PG_GATHER, vector, place);
@@ -110,7 +110,7 @@ void pg_store(pg_builder *b, pg_place place, pg_value *value, int64_t spare) {
   pg_call call = access_call(PG_STORE, vector, place);
   if (place.pointer->in_buffer) {
     call = buffer_call(PG_SPILL, PG_STORE, vector, place);
-  } else if (!is_whole(vector, count)) {
+  } else if (!is_whole(b, vector, count)) {
     call.operation = PG_STORE_PART;
     call.n = count;
   }

@@ -179,17 +179,32 @@ const pg_pointer *pg_buffer(pg_builder *b, const pg_vector *vector, const char *
   return buffer;
 }
 
+const pg_expr *pg_lanes_of(pg_builder *b, const pg_vector *vector) {
+  if (!vector->lanes_text) return vector->count;
+  PG_EACH(count, b->lane_counts) {
+    if ((*count)->low == vector->lanes) return *count;
+  }
+  const pg_vector *own = b->kernel->vector;
+  const bool is_own = vector->lanes == own->lanes;
+  const char *name =
+      is_own ? "lanes" : pg_format(b->arena, "%s_lanes", pg_type_names[vector->compute]);
+  const pg_expr *count = pg_unknown(b->arena, name, vector->count->low, vector->count->high);
+  count->symbol->definition = (is_own ? own : vector)->count;
+  PG_PUSH(b->arena, b->lane_counts, count);
+  return count;
+}
+
 /* Lanes that no operand defines need not be computed. */
 static const pg_expr *length_of(pg_builder *b, const pg_call *call) {
-  if (call->pointer || !call->a) return call->n ? call->n : call->vector->count;
+  const pg_expr *all = pg_lanes_of(b, call->vector);
+  if (call->pointer || !call->a) return call->n ? call->n : all;
   if (call->a->vector->lanes != call->vector->lanes || call->operation == PG_WIDE_EVEN ||
-      call->operation == PG_WIDE_ODD) {
-    return call->vector->count;
+      call->operation == PG_WIDE_ODD || call->operation == PG_SPREAD) {
+    return all;
   }
-  if (call->operation == PG_SPREAD) return call->vector->count;
   if (call->operation == PG_FIRST) return call->b->length;
   if (call->operation == PG_SHIFT_IN) return pg_add(b->arena, call->a->length, call->n);
-  return call->b && call->a->length == call->vector->count ? call->b->length : call->a->length;
+  return call->b && call->a->length == all ? call->b->length : call->a->length;
 }
 
 static pg_value *define(pg_builder *b, pg_call call, const char *hint) {
@@ -198,7 +213,7 @@ static pg_value *define(pg_builder *b, pg_call call, const char *hint) {
   const pg_vector *vector = call.c ? call.c->vector : pg_result_vector(call.vector, call.operation);
   value->vector = vector ? vector : call.vector; /* Without one, the kernel is refused. */
   value->length = is_total ? pg_constant(b->arena, 1) : length_of(b, &call);
-  if (value->vector->lanes != call.vector->lanes) value->length = value->vector->count;
+  if (value->vector->lanes != call.vector->lanes) value->length = pg_lanes_of(b, value->vector);
 
   value->symbol.hint = hint;
   value->c_type = call.operation == PG_ORDER ? call.vector->order_type : value->vector->c_type;
@@ -207,12 +222,26 @@ static pg_value *define(pg_builder *b, pg_call call, const char *hint) {
   return value;
 }
 
+static void refuse_call(pg_builder *b, const pg_call *call, int64_t immediate) {
+  const char *name = pg_operations[call->operation].name;
+  if (!call->vector->spellings[call->operation].count) {
+    pg_refuse_operation(b, call->vector, name);
+    return;
+  }
+  const char *count = immediate == PG_ANY_IMMEDIATE ? "that only run time knows"
+                                                    : pg_format(b->arena, "of %" PRId64, immediate);
+  pg_refuse(b, "operation",
+            pg_format(b->arena, "the vector %s lacks '%s' for a $%c %s", call->vector->name, name,
+                      call->stride ? 'k' : 'n', count));
+}
+
 pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
   call = pg_fuse(call);
   const int64_t n = call.n && pg_is_known(call.n) ? call.n->value : PG_ANY_IMMEDIATE;
-  call.spelling = pg_find_spelling(call.vector, call.operation, call.stride ? call.stride : n);
+  const int64_t immediate = call.stride ? call.stride : n;
+  call.spelling = pg_find_spelling(call.vector, call.operation, immediate);
   if (!call.spelling) {
-    pg_refuse_operation(b, call.vector, pg_operations[call.operation].name);
+    refuse_call(b, &call, immediate);
   } else {
     const char *exact = call.spelling->pattern;
     if (call.operation == PG_MAX_PROPAGATE && b->kernel->watches_nans)

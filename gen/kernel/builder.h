@@ -24,8 +24,9 @@ typedef struct {
   pg_block constants;
   bool flatten; /* Write loops of a known length out in full. */
   double bytes_left;
-  PG_LIST(pg_multiplier) multipliers; /* Kept, as each takes long to prove. */
-  int64_t statements;                 /* So far. */
+  PG_LIST(pg_multiplier) multipliers;   /* Kept, as each takes long to prove. */
+  PG_LIST(const pg_expr *) lane_counts; /* One for each scalable length in use. */
+  int64_t statements;                   /* So far. */
 } pg_builder;
 
 /* Code beyond about `code_bytes` is refused. */
@@ -36,6 +37,9 @@ void pg_finish_kernel(pg_builder *b);
 static inline bool pg_is_refused(const pg_builder *b) { return b->kernel->verdict.broken.count; }
 void pg_refuse(pg_builder *b, const char *id, const char *why);
 void pg_refuse_operation(pg_builder *b, const pg_vector *vector, const char *operation);
+
+/* The lanes of `vector` at run time. Scalable vectors of one length share a variable. */
+const pg_expr *pg_lanes_of(pg_builder *b, const pg_vector *vector);
 
 /* Makes the kernel depend on `need`. */
 void pg_assume(pg_builder *b, const char *id, const pg_expr *need, const char *why);

@@ -12,16 +12,17 @@ typedef struct {
 /* Emits `count` parts from `first`, of which the last may reach past the end. */
 static void emit_parts(const walk *w, const pg_expr *first, int64_t count, bool may_be_short) {
   pg_arena *arena = w->b->arena;
+  const pg_expr *all = pg_lanes_of(w->b, w->strip->vector);
   pg_part *parts = pg_alloc(arena, (size_t)count * sizeof *parts);
   for (int64_t i = 0; i < count; i++) {
     const pg_expr *slot = pg_add(arena, first, pg_affine(arena, w->lanes, i, 0));
-    parts[i] = (pg_part){slot, w->lanes, slot, w->lanes == w->strip->vector->count};
+    parts[i] = (pg_part){slot, w->lanes, slot, w->lanes == all};
   }
   pg_part *last = &parts[count - 1];
   if (may_be_short && w->strip->vector->masks_tails) {
     const pg_expr *left = pg_subtract(arena, w->strip->length, last->at);
     last->count = pg_let(w->b, "count", pg_binary(arena, PG_MINIMUM, left, w->lanes));
-    last->is_whole = pg_same(last->count, w->strip->vector->count);
+    last->is_whole = pg_same(last->count, all);
   } else if (may_be_short) {
     const pg_expr *at = pg_binary(arena, PG_MINIMUM, last->slot, w->last);
     last->at = pg_let(w->b, w->strip->hint, at);
@@ -93,7 +94,7 @@ void pg_run_strip(pg_builder *b, const pg_strip *strip) {
   const bool is_flat =
       vector->lanes_text &&
       (strip->least_lanes || (b->flatten && b->geometry->pool->unroll == PG_UNROLL_FULL));
-  walk w = {b, strip, is_flat ? pg_constant(b->arena, vector->lanes) : vector->count,
+  walk w = {b, strip, is_flat ? pg_constant(b->arena, vector->lanes) : pg_lanes_of(b, vector),
             pg_affine(b->arena, strip->length, 1, -vector->lanes)};
   if (vector->masks_tails) {
     emit_vectors(&w, NULL);

@@ -20,9 +20,7 @@ const pg_vector *pg_check_vector(lua_State *lua, int at) {
 
 static pg_value *check_value(lua_State *lua, int at, const pg_vector *vector) {
   pg_value *value = pg_check_handle(lua, at, PG_VALUE_HANDLE);
-  /* By name, as a vector that another refers to may be a copy. */
-  luaL_argcheck(lua, vector && value->vector->name == vector->name, at,
-                "belongs to another kind of vector");
+  luaL_argcheck(lua, value->vector == vector, at, "belongs to another kind of vector");
   return value;
 }
 

@@ -1,5 +1,6 @@
 #include "script/target_file.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/embedded.h"
@@ -49,16 +50,14 @@ static void read_machine(const pg_schema *s, void *context) {
       "port_bytes", "lower_bound", "offset_reach", "misaligned",   "miss_cycles",
       NULL};
   pg_machine *machine = context;
-  double *const fields[] = {&machine->loads,
-                            &machine->stores,
-                            &machine->operations,
-                            &machine->instructions,
-                            &machine->instruction_bytes,
-                            &machine->port_bytes};
   pg_check_keys(s, pg_strings_of(keys));
-  for (size_t i = 0; i < PG_COUNT(fields); i++) {
-    *fields[i] = pg_read_number(s, keys[i], 0.1, 64, *fields[i]);
-  }
+  machine->loads = pg_read_number(s, "loads", 0.1, 64, machine->loads);
+  machine->stores = pg_read_number(s, "stores", 0.1, 64, machine->stores);
+  machine->operations = pg_read_number(s, "operations", 0.1, 64, machine->operations);
+  machine->instructions = pg_read_number(s, "instructions", 0.1, 64, machine->instructions);
+  machine->instruction_bytes =
+      pg_read_number(s, "instruction_bytes", 0.1, 64, machine->instruction_bytes);
+  machine->port_bytes = pg_read_number(s, "port_bytes", 0.1, 64, machine->port_bytes);
   machine->misaligned = pg_read_number(s, "misaligned", 0, 64, 0);
   machine->miss_cycles = pg_read_number(s, "miss_cycles", 0, 1000, 0);
   machine->offset_reach = pg_read_integer(s, "offset_reach", 0, INT32_MAX, machine->offset_reach);
@@ -77,23 +76,27 @@ static void read_cpu(const pg_schema *s, void *context) {
 
 static void read_name(const pg_schema *s, pg_target *target) {
   target->name = pg_read_string(s, "name", true);
-  char *identifier = pg_format(s->arena, "%s", target->name);
-  for (char *dash = strchr(identifier, '-'); dash; dash = strchr(dash, '-')) *dash = '_';
-  if (!pg_is_identifier(identifier))
+  target->identifier = pg_underscored(s->arena, target->name);
+  if (!pg_is_identifier(target->identifier))
     pg_mistake(s, "name", "'%s' is not a C identifier, even with _ for -", target->name);
-  target->identifier = identifier;
 }
 
-static void read_description(const pg_schema *s, pg_target_use use, pg_target *target) {
+/* Before all else, as another format has other keys. */
+static void check_version(const pg_schema *s) {
+  if (pg_type_at(s, "version") == LUA_TNIL)
+    pg_mistake(s, NULL, "the key 'version' is missing: add 'version = %d'", FORMAT_VERSION);
+  const double version = pg_read_number(s, "version", -HUGE_VAL, HUGE_VAL, 0);
+  if (version != FORMAT_VERSION)
+    pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
+}
+
+static void read_description(const pg_schema *s, pg_target *target) {
   static const char *const keys[] = {"version", "name",     "summary",   "verified",
                                      "note",    "prelude",  "attribute", "buffer_attribute",
                                      "limits",  "machine",  "rules",     "vectors",
                                      "helpers", "wrappers", "cpu",       "loop_pragma",
                                      "model",   "snaps",    "calls",     NULL};
-  const double version = pg_read_number(s, "version", 1, 1e9, FORMAT_VERSION);
-  if (version != FORMAT_VERSION) {
-    pg_mistake(s, "version", "this poolgen reads format %d, not %g", FORMAT_VERSION, version);
-  }
+  check_version(s);
   pg_check_keys(s, pg_strings_of(keys));
   read_name(s, target);
   const char *summary = pg_read_string(s, "summary", false);
@@ -118,10 +121,6 @@ static void read_description(const pg_schema *s, pg_target_use use, pg_target *t
   }
   target->rules = pg_read_rules(s, false);
   pg_read_accelerator(s, target);
-  if (use == PG_FOR_KERNELS || target->rules.count) pg_read_vectors(s, target);
-  if (lua_getfield(s->lua, -1, "version") == LUA_TNIL) {
-    pg_mistake(s, NULL, "the key 'version' is missing: add 'version = %d'", FORMAT_VERSION);
-  }
 }
 
 static int read_target(lua_State *lua) {
@@ -135,18 +134,22 @@ static int read_target(lua_State *lua) {
                                .alignment = 1,
                                .registers = 16,
                                .pointer_bits = 64};
-  target->machine = (pg_machine){1, 1, 1, 2, 4, .port_bytes = 64, .offset_reach = INT32_MAX};
+  target->machine = (pg_machine){.loads = 1,
+                                 .stores = 1,
+                                 .operations = 1,
+                                 .instructions = 2,
+                                 .instruction_bytes = 4,
+                                 .port_bytes = 64,
+                                 .offset_reach = INT32_MAX};
   pg_add_runtime_helpers(r->arena, target);
-  /* Read first, so that a clash of names is the description's mistake; then moved to the end. */
-  const pg_schema fallback =
+  const pg_schema plain =
       pg_open_schema(lua, r->arena, plain_c, pg_embedded_text(plain_c), "table");
-  pg_read_vectors(&fallback, target);
-  const size_t plain = target->vectors.count;
+  pg_read_helpers(&plain, target);
   const pg_schema description = pg_open_schema(lua, r->arena, r->path, r->text, "target");
-  read_description(&description, r->use, target);
-  for (size_t i = 0; i < plain; i++) PG_PUSH(r->arena, target->vectors, target->vectors.items[i]);
-  target->vectors.items += plain;
-  target->vectors.count -= plain;
+  read_description(&description, target);
+  if (r->use == PG_FOR_RULES && !target->rules.count) return 0;
+  pg_read_helpers(&description, target);
+  pg_read_vectors(&description, &plain, target);
   return 0;
 }
 

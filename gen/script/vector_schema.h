@@ -5,7 +5,11 @@
 #include "script/schema.h"
 #include "spec/target.h"
 
-/* Adds to those that `target` has. Checks every placeholder and reference to a helper. */
-void pg_read_vectors(const pg_schema *s, pg_target *target);
+/* Adds to the helpers that `target` has. */
+void pg_read_helpers(const pg_schema *s, pg_target *target);
+
+/* Reads the description's vectors, then those of `plain`, whose table lies below it on the stack.
+ * Checks every placeholder and reference to a helper. */
+void pg_read_vectors(const pg_schema *s, const pg_schema *plain, pg_target *target);
 
 #endif

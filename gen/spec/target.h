@@ -67,6 +67,8 @@ typedef enum {
 typedef struct {
   const char *name;
   const char *placeholders; /* The letters, besides `l`, that may follow a `$` in its pattern. */
+  const char *relative;     /* The key of the other vector that it takes or gives, or NULL. */
+  bool needs_known_lanes;   /* Templates that use it count on `lanes` being the whole length. */
 } pg_operation_facts;
 extern const pg_operation_facts pg_operations[PG_OPERATION_COUNT];
 
@@ -92,17 +94,16 @@ typedef struct pg_vector {
   pg_type storage, compute;
   int64_t lanes, ways;
   const char *lanes_text; /* C for the lanes of a scalable vector, which has at least `lanes`. */
-  const pg_expr *count;   /* The lanes at run time. */
+  const pg_expr *count;   /* The lanes at run time. Kernels use pg_lanes_of. */
   int64_t registers;      /* That one value takes. */
   bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
-  bool saturates;         /* Its stores limit integer lanes to the stored type. */
   int64_t align, store_align;      /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue; /* Statements around a kernel, or NULL. */
   const pg_nan_flag *nan_flag;     /* NULL unless its `max` raises one. */
   const char *c_type;
   const char *order_type;            /* Of what `order` makes. */
   const struct pg_vector *narrow;    /* What `add_groups` takes. */
-  const struct pg_vector *bytes;     /* What `widen`, `add_wide` and `widen_sum` take. */
+  const struct pg_vector *loader;    /* What `widen`, `add_wide` and `widen_sum` take. */
   const struct pg_vector *subtotals; /* What `extend` takes. */
   const struct pg_vector *wide;      /* What `wide_even` and `wide_odd` make. */
   const struct pg_vector *floats;    /* What `to_float` makes. */
@@ -196,7 +197,7 @@ typedef struct {
   PG_LIST(pg_citation) citations;
   PG_LIST(pg_snap_rule) snaps;
   PG_LIST(pg_call_form) calls;
-  PG_LIST(pg_vector) vectors;
+  PG_LIST(pg_vector) vectors; /* They point to each other, so the list must not grow. */
   PG_LIST(pg_helper) helpers;
 } pg_target;
 

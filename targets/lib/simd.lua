@@ -32,7 +32,6 @@ local simd = {}
 ---@field ops Spellings
 ---@field type string The C type of a value. The target sets this and the next.
 ---@field order_type string
----@field saturates? boolean
 
 local PAIRINGS = {
   { "f32", "f32" },
@@ -177,12 +176,11 @@ function simd.vectors(registers, helpers, describe)
           ways = k.ways,
           tail = k.tail,
           registers = k.registers,
-          saturates = k.saturates,
           c_type = k.type,
           nan_flag = k.is_float and k.nan_flag or nil,
           order_type = k.order_type,
           narrow = k.ops.add_groups and name_of(r, storage, storage),
-          bytes = k.loader,
+          loader = k.loader,
           wide = k.ops.wide_even and name_of(r, storage, k.lane_bytes == 1 and "i16" or "i32"),
           floats = k.ops.to_float and name_of(r, "f32", "f32"),
           rules = {

@@ -124,7 +124,6 @@ local function narrowing_pieces(k)
   k.pack = k.element_bytes == 2 and "packs_epi32"
     or k.storage == "u8" and "packus_epi16"
     or "packs_epi16"
-  k.saturates = not k.is_float
   local part, packed, cost = narrowed(k)
   local n_bytes = k.element_bytes == 1 and "$n" or "$n * 2"
   simd.spell(k, {

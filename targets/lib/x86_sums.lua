@@ -191,7 +191,7 @@ return function(vectors, helpers, r)
       tail = bytes.tail,
       registers = k.registers,
       c_type = k.type,
-      bytes = bytes.name,
+      loader = bytes.name,
       subtotals = words and words.name,
       rules = { { id = "width", need = NEED, why = "it suits plain averages across channels" } },
       ops = k.ops,

@@ -87,7 +87,7 @@ static const pg_vector *vector_at(const pg_vector *vector, location where) {
   switch (where) {
   case VECTOR: return vector;
   case NARROW_VECTOR: return vector->narrow;
-  case BYTE_VECTOR: return vector->bytes;
+  case BYTE_VECTOR: return vector->loader;
   case SUBTOTAL_VECTOR: return vector->subtotals;
   case WIDE_VECTOR: return vector->wide;
   case FLOAT_VECTOR: return vector->floats;
@@ -220,12 +220,9 @@ static size_t write_vector(writer *w, const pg_vector *vector) {
 }
 
 static const char *vector_row(const writer *w, const pg_vector *vector, size_t probe_count) {
-  const char *subtotals = "NULL";
-  for (const pg_vector *other = w->target->vectors.items; vector->subtotals && other < vector;
-       other++) {
-    if (strcmp(other->name, vector->subtotals->name) == 0)
-      subtotals = format("&vectors[%td]", other - w->target->vectors.items);
-  }
+  const char *subtotals =
+      vector->subtotals ? format("&vectors[%td]", vector->subtotals - w->target->vectors.items)
+                        : "NULL";
   return format("  {\"%s\", %s, %s, lanes_of_%s, %s, %" PRId64 ", %" PRId64 ", %" PRId64
                 ", %d, %d, %d, probes_of_%s, %zu, %s},\n",
                 vector->name, lane_type_text(vector->storage), lane_type_text(vector->compute),
