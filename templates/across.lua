@@ -1,25 +1,25 @@
 -- Small windows along the rows, without shuffles: each tap across is a load, and neighbouring rows
 -- share the results. Integers are summed in pairs as they widen: at stride 1, for the even and the
 -- odd outputs apart.
-local axis = require "templates.lib.axis"
-local edges = require "templates.lib.edges"
-local in_parts = require "templates.lib.parts"
+local ceil_div = require "templates.lib.ceil_div"
+local edges = require "templates.lib.along_rows.edges"
+local in_parts = require "templates.lib.in_parts"
 local memo = require "templates.lib.memo"
-local row_tiles = require "templates.lib.row_tiles"
+local reduce_windows = require "templates.lib.reduce_windows"
+local row_tiles = require "templates.lib.along_rows.row_tiles"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
 
 local TILE_ROWS = 12
 local MOST_TAPS = 216 -- Across, in all that is written out: the two borders and a loop between.
 
 ---One vector of outputs, in the elements of an input row.
----@class Stretch
+---@class LoadedStretch
 ---@field taps integer[] Where each tap of its first output is.
 ---@field outputs integer
 ---@field limit integer The row ends here, or nothing past it is needed.
 
 ---Each returns a function that reduces one row across, to a list of values.
----@alias Method fun(b: Builder, p: Pool, reduction: Reduction, stretch: Stretch): RowReader
+---@alias Method fun(b: Builder, p: Pool, reduction: Reduction, stretch: LoadedStretch): RowReader
 ---@alias RowReader fun(from: Pointer, row: Index, label: integer): Value[]
 
 ---@type Method
@@ -50,7 +50,7 @@ local function by_pairs(b, p, reduction, stretch)
   local v, narrow = reduction.vector, assert(reduction.narrow)
   local function load(...) return narrow:load(...) end
   local stride = p.x.stride
-  local elements = axis.count(stretch.outputs * stride, 2) * 2
+  local elements = ceil_div(stretch.outputs * stride, 2) * 2
 
   local all = {}
 
@@ -130,11 +130,11 @@ return template {
       return {}
     end
     local rows, span = known(p.y.output), is_paired and 2 * v.lanes // p.x.stride or v.lanes
-    local vectors = axis.count(p.x.output * p.inner, span)
+    local vectors = ceil_div(p.x.output * p.inner, span)
     local width = vectors <= 4 and p.x.output or max(1, 2 * span // p.inner)
     local taps = math.min(vectors, 4) * p.x.size * p.y.stride --[[@as integer]]
     local most = math.max(1, MOST_TAPS // taps)
-    local height = rows and rows <= most and rows or math.min(TILE_ROWS, axis.count(most, 3))
+    local height = rows and rows <= most and rows or math.min(TILE_ROWS, ceil_div(most, 3))
     return {
       { name = height .. "x" .. width, height = height, width = width, is_paired = is_paired },
     }
@@ -173,14 +173,14 @@ return template {
         end
         local read = (is_paired and by_pairs or by_lanes)(b, p, reduction, stretch)
         local function row(iy) return read(from, iy * p.in_row, iy) end
-        return share(down.windows, y.dilation, row, combine)
+        return reduce_windows(down.windows, y.dilation, row, combine)
       end)
       for r = 1, #down.windows do
         for at = 0, outputs - 1, span do
           local values = {}
           for part, sum in ipairs(results(at)(r)) do
-            local divisors = row_tiles.divisors(p, reduction, down, across, r, at + part - 1, parts)
-            values[part] = reduction.finish(sum, divisors)
+            local divisor = row_tiles.divisors(p, reduction, down, across, r, at + part - 1, parts)
+            values[part] = reduction.finish(sum, divisor)
           end
           local result = parts == 2 and stored:interleave(values[1], values[2], "both") or values[1]
           row_tiles.store(p, stored, down, across, to, r, at, result)

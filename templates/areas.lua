@@ -1,10 +1,11 @@
 -- Global pools of planes of an open size, with lanes along a plane. One loop serves several planes,
 -- the mask for their ends is made once, and a vector's worth of them is folded together.
-local axis = require "templates.lib.axis"
+local divisors = require "templates.lib.divisors"
+local folding = require "templates.lib.along_rows.folding"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
-local in_parts = require "templates.lib.parts"
 local rules = require "templates.lib.rules"
-local totals = require "templates.lib.totals"
 
 local MOST_FOLDED = 32
 local MOST_STREAMS = 8 -- Each takes a register for its address.
@@ -99,18 +100,16 @@ return template {
     else
       b:assume("plane", at_most(width, area), "it needs at least one whole vector")
     end
-    axis.steps(b, p, in_parts.direction(p), "plane", planes, count, function(first)
+    loops.steps(b, p, in_parts.direction(p), "plane", planes, count, function(first)
       local to = b:slice("to", b.output, first, count)
       local vector_of = (variant.is_short and short_planes or long_planes)(first)
-      totals.reduce(
+      folding.reduce(
         v,
         reduction,
         variant,
         count,
         vector_of,
-        function(_, _, value)
-          v:store(to, 0, reduction.finish(value, axis.divisor(p, p.y.size, p.x.size)))
-        end
+        function(_, _, value) v:store(to, 0, reduction.finish(value, divisors.whole(p))) end
       )
     end)
     return ("whole planes as runs of vectors, %d at a time"):format(count)

@@ -4,10 +4,13 @@
 local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
-local each_plane = require "templates.lib.each_plane"
-local in_parts = require "templates.lib.parts"
+local ceil_div = require "templates.lib.ceil_div"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
+local reduce_windows = require "templates.lib.reduce_windows"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
+local tiling = require "templates.lib.tiling"
 
 local MOST_COLUMNS = 24 -- They are unrolled.
 local ENOUGH_COLUMNS = 6
@@ -26,17 +29,13 @@ local function tile_cases(b, p, a, size, index, body)
   local function case(number, like)
     local windows, start = {}, math.max(like * size * a.stride - a.pad_before, 0)
     for i = 1, math.min(size, a.output - like * size) do
-      local taps = axis.known_window(p, a, like * size + i - 1)
-      local first = taps.first - start
-      windows[i] =
-        { first = first, last = first + (taps.count - 1) * a.dilation, weight = taps.weight }
+      windows[i] = tiling.window(p, a, like * size + i - 1, start)
     end
     body(number, start + (number - like) * size * a.stride, windows)
   end
-  local tiles = axis.count(a.output, size)
-  local first_inner = axis.count(a.pad_before, a.stride * size)
-  local unclipped = (a.input + a.pad_before - a.extent) // a.stride + 1
-  local past_inner = min(unclipped, a.output) // size --[[@as integer]]
+  local tiles = ceil_div(a.output, size)
+  local first_inner = ceil_div(a.pad_before, a.stride * size)
+  local past_inner = min(axis.first_clipped(a), a.output) // size --[[@as integer]]
   local has_inner = past_inner - first_inner > 1
   local function from(number)
     if has_inner and number == first_inner then number = past_inner end
@@ -86,18 +85,18 @@ return template {
     if is_separable(p, v) then return {} end
     local height = less(2 * p.y.stride, p.y.extent - 1) and 4 or 2
     local step = height * p.y.stride
-    local slots = axis.count(step - p.y.stride + p.y.extent, step)
+    local slots = ceil_div(step - p.y.stride + p.y.extent, step)
     local variant
     -- Fewer lines are slower to fetch, but leave room for strips that overlap less.
     for _, lines in ipairs { 1, 2, 4 } do
       local block = min(math.max(lines * abreast.LINE_BYTES // p.element_bytes, v.lanes), p.inner)
-      local cell = axis.count(block, v.lanes) * v.lanes
+      local cell = ceil_div(block, v.lanes) * v.lanes
       local fits = p.stack_bytes // (slots * step * cell * v.lane_bytes)
       if fits > 0 and (not variant or fits > min(p.x.extent, ENOUGH_COLUMNS)) then
         variant = {
           name = "by" .. cell // v.lanes,
           height = height,
-          width = axis.count(p.x.output, axis.count(p.x.output, math.min(fits, MOST_COLUMNS))),
+          width = ceil_div(p.x.output, ceil_div(p.x.output, math.min(fits, MOST_COLUMNS))),
           block = block,
           cell = cell,
           slots = slots,
@@ -131,7 +130,7 @@ return template {
               end
             )
           end
-          local result = share(windows, x.dilation, load, combine)
+          local result = reduce_windows(windows, x.dilation, load, combine)
           for c = 1, #windows do
             for i, value in ipairs(result(c)) do
               v:store(to, (c - 1) * cell + parts[i].slot, value)
@@ -151,7 +150,7 @@ return template {
       b:loop("column", 0, columns, 1, function(column)
         local ox = strip * width + column
         local left = ox * x.stride - x.pad_before
-        local weight = b:let("columns", axis.weight(p, x, left, (select(2, axis.clip(x, left)))))
+        local weight = b:let("columns", axis.weight(p, x, left))
         local to = b:at("to", output, band * height * p.out_row + ox * p.inner)
         b:strip("channel", v, block, options, function(parts)
           local function load(iy)
@@ -162,10 +161,10 @@ return template {
               function(part) return v:load(slots[row // step], at + part.slot, nil, "x" .. iy) end
             )
           end
-          local result = share(windows, y.dilation, load, combine)
+          local result = reduce_windows(windows, y.dilation, load, combine)
           for r, rows in ipairs(windows) do
             for i, value in ipairs(result(r)) do
-              local divisor = axis.divisor(p, rows.weight, weight)
+              local divisor = divisors.of(p, rows.weight, weight)
               v:store(
                 to,
                 (r - 1) * p.out_row + parts[i].at,
@@ -179,8 +178,8 @@ return template {
     end
 
     local function roll(input, output)
-      b:loop("strip", 0, axis.count(x.output, width), 1, function(strip)
-        b:loop("band", 0, axis.count(y.output, height), 1, function(band)
+      b:loop("strip", 0, ceil_div(x.output, width), 1, function(strip)
+        b:loop("band", 0, ceil_div(y.output, height), 1, function(band)
           local function rows_until(number)
             return max(min((number + 1) * step - y.stride + y.extent - y.pad_before, y.input), 0)
           end
@@ -192,20 +191,7 @@ return template {
       end)
     end
 
-    -- The ring rolls down a whole plane, so where that would be divided, the channels are instead.
-    local direction = in_parts.direction_in_plane(p)
-    if direction then in_parts.require_steps(b, p.inner, block) end
-    each_plane(b, p, v, function(input, output)
-      axis.steps(
-        b,
-        p,
-        direction,
-        "first",
-        p.inner,
-        block,
-        function(first) roll(b:at("source", input, first), b:at("result", output, first)) end
-      )
-    end)
+    loops.channel_blocks(b, p, v, "first", block, roll)
     return ("%d channels at a time: along each row into a ring, then down it for %d rows"):format(
       block,
       height

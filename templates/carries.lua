@@ -1,10 +1,10 @@
 -- Global averages of integers whose sum outgrows a lane. The taps are summed in chunks, and after
 -- each, whole units are carried out of the sum into a lane of their own.
-local each_plane = require "templates.lib.each_plane"
-local in_parts = require "templates.lib.parts"
-local quantised = require "templates.lib.quantised"
+local folding = require "templates.lib.along_rows.folding"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
+local quantised = require "templates.lib.reducing.quantised"
 local taps = require "templates.lib.taps"
-local totals = require "templates.lib.totals"
 
 local CHUNK = 1 << 14 -- So many elements, less their zero point, stay below 2^30.
 local GROUP = 4
@@ -66,12 +66,12 @@ return template {
       b:strip("i", loader, count, { group = GROUP }, function(parts)
         local function part(i)
           local value = loader:load(from, parts[i].at, parts[i].count)
-          value = totals.masked(loader, reduction, value, parts[i])
+          value = folding.masked(loader, reduction, value, parts[i])
           return loader == v and value or v:add_groups(value)
         end
         b:assign(total, taps.tree(v, reduction, 1, #parts, part, total))
       end)
-      return totals.of_one(v, reduction, total)
+      return folding.of_one(v, reduction, total)
     end
 
     local function across(input, part, first, count)
@@ -80,7 +80,7 @@ return template {
       return taps.reduce(b, v, reduction, from, walks, { part }, GROUP)[1]
     end
 
-    each_plane(b, p, v, function(input, output)
+    loops.planes(b, p, v, function(input, output)
       if p.inner == 1 then
         return v:store(output, 0, mean(function(...) return along(input, ...) end), 1)
       end

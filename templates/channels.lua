@@ -2,10 +2,11 @@
 -- It takes any pool, and with one lane any layout: this is the general kernel.
 local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
-local in_order = require "templates.lib.in_order"
-local in_parts = require "templates.lib.parts"
-local open_tile = require "templates.lib.open_tile"
+local divisors = require "templates.lib.divisors"
+local in_order = require "templates.lib.ordered.in_order"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
+local open_tile = require "templates.lib.open_planes.open_tile"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -72,7 +73,7 @@ return template {
     local function pixel(start, at, to, deep, down, across)
       local corner = deep.first * p.in_layer + down.first * p.in_row + across.first * p.inner
       local from = b:at("from", start.input, corner)
-      local divisor = axis.divisor(p, deep.weight * down.weight, across.weight)
+      local divisor = divisors.of(p, deep.weight * down.weight, across.weight)
       local walk = order and order.walk or taps.walk
       local walks = { walk(y, down.count, p.in_row), walk(x, across.count, p.inner) }
       if deep.count ~= 1 then table.insert(walks, 1, walk(z, deep.count, p.in_layer)) end
@@ -114,7 +115,7 @@ return template {
     end
 
     local function each_window(a, body)
-      axis.each(b, p, a, function(output) body(output, axis.window(b, p, a, output)) end)
+      loops.outputs(b, p, a, function(output) body(output, axis.window(b, p, a, output)) end)
     end
 
     ---@param start Start
@@ -136,13 +137,13 @@ return template {
       end)
     end
 
-    each_plane(b, p, v, function(input, output, plane)
+    loops.planes(b, p, v, function(input, output, plane)
       local function from_channel(first)
         local source, result = b:at("source", input, first), b:at("result", output, first)
         each_pixel { input = source, output = result, plane = plane, channel = first }
       end
       if not is_divided then return from_channel(0) end
-      axis.steps(b, p, "channels", "first", p.inner, channels --[[@as integer]], from_channel)
+      loops.steps(b, p, "channels", "first", p.inner, channels --[[@as integer]], from_channel)
     end)
     if not known(y.stride) then return "one output pixel at a time" end
     return "one output pixel at a time; a window inside the input is unrolled, a large one by rows"

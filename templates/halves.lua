@@ -1,8 +1,9 @@
 -- Windows that tile the tensor, where every size is a power of two. A window is then a set of bits
 -- in an element's index, and each step pools one bit away, from two vectors into one. Lanes stay in
 -- their blocks of 16 bytes, where shuffles are cheap, and are put in order once, at the end.
-local axis = require "templates.lib.axis"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
 
 local BLOCK_BYTES = 16
@@ -91,8 +92,7 @@ return template {
   emit = function(b, p, v, reduction)
     local pooled, span = window_bits(p)
     assert(pooled)
-    local narrow = pooled[0] and reduction.narrow
-    narrow = narrow and narrow.lanes == 2 * v.lanes and narrow or nil
+    local narrow = pooled[0] and reduction.paired
     local steps, zipped, spare, bits = plan(v, pooled, span, narrow and 1 or 0)
     b:assume("window", 1 << #steps + #spare <= MOST_LOADS, "it unrolls too many rows")
 
@@ -113,7 +113,7 @@ return template {
       p.taps, --[[@as integer]]
       1 << span
     local units = p.planes * (p.in_layer // unit)
-    axis.steps(b, p, in_parts.direction(p), "unit", units, 1 << bits - span, function(first)
+    loops.steps(b, p, in_parts.direction(p), "unit", units, 1 << bits - span, function(first)
       local from = b:slice("from", b.input, first * unit, 1 << bits)
       local to = b:slice("to", b.output, first * (unit // taps), (1 << bits) // taps)
       for j = 0, (1 << #spare) - 1 do
@@ -123,7 +123,7 @@ return template {
         end
         local value = halved(from, at, #steps)
         if zipped then value = v:zip_blocks(value, zipped, "ordered") end
-        v:store(to, j * v.lanes, reduction.finish(value, axis.divisor(p, p.y.size, p.x.size)))
+        v:store(to, j * v.lanes, reduction.finish(value, divisors.whole(p)))
       end
     end)
     return ("%d elements at a time, unrolled, halved until a window is one"):format(1 << bits)

@@ -2,10 +2,11 @@
 -- the stack, which has room for the padding; the pass along that line then has no borders.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
-local each_plane = require "templates.lib.each_plane"
-local lanes_of = require "templates.lib.lanes"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
+local shuffles_of = require "templates.lib.along_rows.shuffles"
 local taps = require "templates.lib.taps"
 
 local MOST_BUFFER_BYTES = 4096
@@ -16,11 +17,7 @@ return template {
     rules.any_order,
     rules.along_rows,
     rules.sliding_across,
-    {
-      id = "window",
-      need = "known(kw) && max(ew, sw) <= 128",
-      why = "a row of the window must be small enough to unroll",
-    },
+    rules.modest_row,
     {
       id = "alignment",
       need = "align == 1 && ways == 1 && !scalable",
@@ -31,7 +28,7 @@ return template {
   emit = by_layers(function(b, p, v, reduction)
     in_parts.require(b, p, "planes", "y")
     local y, x = p.y, p.x
-    local lanes, width = lanes_of(v, reduction, false), v.lanes
+    local shuffles, width = shuffles_of(v, reduction, false), v.lanes
     local size, extent = x.size, x.extent
     ---@cast size integer
     ---@cast extent integer
@@ -65,14 +62,14 @@ return template {
         return taps.tree(v, reduction, 0, size - 1, function(k) return load(k * x.dilation) end)
       end
       local last = (width - 1) * x.stride + extent - 1
-      local row = lanes.row(0, last, function(j) return load(j * width) end)
-      return assert(lanes.pool(row, 0, size, x.dilation, x.stride, width).vector(0))
+      local row = shuffles.row(0, last, function(j) return load(j * width) end)
+      return assert(shuffles.pool(row, 0, size, x.dilation, x.stride, width).vector(0))
     end
 
     ---Each column's factor in the divisor is the pool of a line that is 1 wherever taps count.
     local function count_columns(origin, limit, count)
       local counted = p.divisor == "valid" or p.divisor == "padded"
-      if not (reduction.is_sum and counted and (x.clips_before or x.clips_after)) then return end
+      if not (reduction.is_sum and counted and axis.clips(x)) then return end
       local first = p.divisor == "valid" and max(origin, 0) or origin
       local last = min(limit, x.input + (p.divisor == "padded" and x.pad_after or 0))
       local weights, one = b:buffer("weights", v, longest + width), v:splat(1, "one")
@@ -97,15 +94,15 @@ return template {
 
       local function fill_line(input, rows)
         local from = b:at("from", input, rows.first * p.in_row + left)
-        local walks = { { name = "ky", count = rows.count, step = y.dilation * p.in_row } }
+        local walks = { taps.walk(y, rows.count, p.in_row) }
         b:strip("x", v, length, {}, function(parts)
           local values = taps.reduce(b, v, reduction, from, walks, parts, MOST_UNROLLED_ROWS)
           put(left - origin, parts[1], values[1])
         end)
       end
 
-      each_plane(b, p, v, function(input, output)
-        axis.each(b, p, y, function(oy)
+      loops.planes(b, p, v, function(input, output)
+        loops.outputs(b, p, y, function(oy)
           local window = axis.window(b, p, y, oy)
           local rows = window.clipped()
           b:when(
@@ -119,9 +116,8 @@ return template {
           b:strip("x", v, count, {}, function(parts)
             local part = parts[1]
             local across = weights and v:load(weights, part.slot, nil, "across")
-            local divisor = across
-                and v:mul(across, v:splat(axis.divisor(p, down, 1), "down"), "divisor")
-              or axis.divisor(p, down, size)
+            local divisor = across and divisors.computed(p, v, down, across)
+              or divisors.of(p, down, size)
             v:store(to, part.at, reduction.finish(along_line(part), divisor), part.count)
           end)
         end)

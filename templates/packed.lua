@@ -1,10 +1,11 @@
 -- Windows that cover planes of a few elements. The planes follow each other, so the whole tensor
 -- is one row, pooled with a stride of one plane: each load then serves several planes.
-local axis = require "templates.lib.axis"
-local edges = require "templates.lib.edges"
-local lanes_of = require "templates.lib.lanes"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local edges = require "templates.lib.along_rows.edges"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
+local shuffles_of = require "templates.lib.along_rows.shuffles"
 local taps = require "templates.lib.taps"
 
 ---@param b Builder
@@ -20,7 +21,7 @@ local function by_strided_loads(b, p, v, reduction, area)
     local from = b:at("from", b.input, part.at * area)
     local function tap(k) return reduction.load_every(from, k, part.count, area, k, "x" .. k) end
     local total = taps.tree(v, reduction, 0, area - 1, tap)
-    local result = reduction.finish(total, axis.divisor(p, p.y.size, p.x.size))
+    local result = reduction.finish(total, divisors.whole(p))
     v:store(b.output, part.at, result, part.count)
   end)
   return "a plane in each lane, with an unrolled strided load for each of its elements"
@@ -76,9 +77,8 @@ return template {
   emit = function(b, p, v, reduction)
     local area = p.taps --[[@as integer]]
     if v:has "shift_in" then return by_strided_loads(b, p, v, reduction, area) end
-    local lanes, width, narrow = lanes_of(v, reduction, false), v.lanes, reduction.narrow
-    local has_pairs = narrow and narrow.lanes == 2 * width
-    local is_segmented = has_pairs and v:has "add_weighted" and area & (area - 1) ~= 0
+    local shuffles, width, narrow = shuffles_of(v, reduction, false), v.lanes, reduction.paired
+    local is_segmented = narrow and v:has "add_weighted" and area & (area - 1) ~= 0
     local segment = area < 6 and 4 or 8
     b:assume(
       "plane",
@@ -87,14 +87,14 @@ return template {
     )
 
     local function plain(from)
-      local row = lanes.row(
+      local row = shuffles.row(
         0,
         width * area - 1,
         function(j) return reduction.load(from, j * width) end
       )
       local function pair_sums(j) return v:add_groups(assert(narrow):load(from, 2 * j * width)) end
-      row.pairs = has_pairs and lanes.row(0, width * area // 2 - 1, pair_sums) or nil
-      return lanes.pool(row, 0, area, 1, area, width)
+      row.pairs = narrow and shuffles.row(0, width * area // 2 - 1, pair_sums) or nil
+      return shuffles.pool(row, 0, area, 1, area, width)
     end
 
     local function segmented(from)
@@ -102,10 +102,10 @@ return template {
       local function sums(j)
         return in_segments(b, reduction, from, j * width // each * area, area, segment)
       end
-      return lanes.pool(lanes.row(0, width * each - 1, sums), 0, each, 1, each, width)
+      return shuffles.pool(shuffles.row(0, width * each - 1, sums), 0, each, 1, each, width)
     end
 
-    axis.steps(
+    loops.steps(
       b,
       p,
       in_parts.direction(p),
@@ -116,7 +116,7 @@ return template {
         local from = b:slice("from", b.input, first * area, width * area)
         local to = b:slice("to", b.output, first, width)
         local totals = assert((is_segmented and segmented or plain)(from).vector(0))
-        v:store(to, 0, reduction.finish(totals, axis.divisor(p, p.y.size, p.x.size)))
+        v:store(to, 0, reduction.finish(totals, divisors.whole(p)))
       end
     )
     return ("%d whole planes at a time, unrolled, as one row"):format(width * v.ways)

@@ -1,9 +1,10 @@
 -- Large overlapping windows on a plane of an open size, with lanes across channels. A band of rows
 -- is pooled across into a buffer, and that then down, so the cost hardly grows with the window.
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
-local open_tile = require "templates.lib.open_tile"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
+local open_tile = require "templates.lib.open_planes.open_tile"
 local rules = require "templates.lib.rules"
 
 local MOST_BUFFER_BYTES = 24576
@@ -31,7 +32,7 @@ return template {
     local buffer_rows = math.min(p.stack_bytes, MOST_BUFFER_BYTES) // (buffer_row * v.lane_bytes)
     local band = ((buffer_rows - y.extent) // y.stride + 1) // size * size --[[@as integer]]
     b:assume("stack", band > 0, "its buffer outgrows the target's stack budget")
-    b:assume("tile", at_most(size, y.output), ("it takes %d rows at a time"):format(size))
+    loops.assume_step(b, y.output, size, "rows")
     local band_rows = (band - 1) * y.stride + y.extent --[[@as integer]]
     local buffer = b:buffer("buffer", v, band_rows * buffer_row)
 
@@ -64,12 +65,12 @@ return template {
       b:loop("column", done, size, 1, function(column)
         local from = b:at("from", buffer, column * cell)
         local to = b:at("to", output, (ox + column) * p.inner)
-        local columns = axis.window(b, p, x, ox + column).clipped()
+        local columns = axis.taps(b, p, x, ox + column)
         for at = 0, cell - 1, v.lanes do
           local function tap(i) return v:load(from, tile.at[i] + at, nil, "x" .. i) end
           local result = tile.reduce(v.lanes, tap)
           for r, window in ipairs(tile.windows) do
-            local divisor = axis.divisor(p, window.weight, columns.weight)
+            local divisor = divisors.of(p, window.weight, columns.weight)
             v:store(to, tile.to[r] + at, reduction.finish(result(r), divisor))
           end
         end
@@ -101,16 +102,8 @@ return template {
       end)
     end
 
-    b:assume("tile", at_most(size, x.output), ("it takes %d columns at a time"):format(size))
-    -- Both passes span the plane, so where that would be divided, the channels are instead.
-    local direction = in_parts.direction(p) == "y" and "y" or nil
-    if direction then in_parts.require_steps(b, p.inner, cell) end
-    each_plane(b, p, v, function(input, output)
-      local function from(channel)
-        each_band(b:at("source", input, channel), b:at("result", output, channel))
-      end
-      axis.steps(b, p, direction, "channel", p.inner, cell, from)
-    end)
+    loops.assume_step(b, x.output, size, "columns")
+    loops.channel_blocks(b, p, v, "channel", cell, each_band)
     return "along the rows into a buffer, then down its columns; the windows are unrolled"
   end,
 }

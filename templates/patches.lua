@@ -1,10 +1,12 @@
 -- Tiles of output pixels on a plane of an open size, with lanes across channels. Overlapping
 -- windows share their loads and partial results, and the borders run the same unrolled code.
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
+local distinct = require "templates.lib.distinct"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
-local open_tile = require "templates.lib.open_tile"
-local in_parts = require "templates.lib.parts"
+local open_tile = require "templates.lib.open_planes.open_tile"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -22,9 +24,6 @@ local function variants_of(p, v)
     width = math.min(width, known(p.x.output) or width)
     if axis.reach(p.y, height) * axis.reach(p.x, width) > MOST_LOADS then return end
     local name = ("%dx%d%s"):format(height, width, walk and "_" .. walk or "")
-    for _, earlier in ipairs(variants) do
-      if earlier.name == name then return end
-    end
     variants[#variants + 1] = { name = name, height = height, width = width, walk = walk }
   end
   local overlaps, slides = p.y.stride < p.y.extent, p.y.stride == 1 and p.y.size > 1
@@ -35,7 +34,7 @@ local function variants_of(p, v)
     add(1, overlaps and 2 or 4, "few")
     if not v.masks then add(1, overlaps and 2 or 4, "short") end
   end
-  return variants
+  return distinct(variants)
 end
 
 return template {
@@ -69,7 +68,7 @@ return template {
       end)
       for c, columns in ipairs(across.windows) do
         for r, rows in ipairs(down.windows) do
-          local divisor = axis.divisor(p, rows.weight, columns.weight)
+          local divisor = divisors.of(p, rows.weight, columns.weight)
           v:store(
             down.to[r],
             across.to[c] + part.at,
@@ -108,11 +107,11 @@ return template {
       b:strip("channel", v, p.inner, { whole_only = true }, function(parts) body(parts[1]) end)
     end
 
-    local function each_row(body) axis.steps(b, p, "y", "oy", y.output, height, body) end
+    local function each_row(body) loops.steps(b, p, "y", "oy", y.output, height, body) end
 
     local function each_tile(oy, input, output, parts)
       local function at(ox) tile_at(oy, ox, input, output, parts) end
-      axis.steps(b, p, "x", "ox", x.output, width, at)
+      loops.steps(b, p, "x", "ox", x.output, width, at)
     end
 
     ---@type table<string, fun(input: Pointer, output: Pointer)>
@@ -133,12 +132,12 @@ return template {
     end
 
     local function careful_pixel(oy, ox, input, output)
-      local down, across = axis.window(b, p, y, oy).clipped(), axis.window(b, p, x, ox).clipped()
+      local down, across = axis.taps(b, p, y, oy), axis.taps(b, p, x, ox)
       local from = b:at("from", input, down.first * p.in_row + across.first * p.inner)
       local steps = { taps.walk(y, down.count, p.in_row), taps.walk(x, across.count, p.inner) }
       local part = { at = 0, slot = 0, count = p.inner, is_whole = false }
       local totals = taps.reduce(b, v, reduction, from, steps, { part }, 1)
-      local result = reduction.finish(totals[1], axis.divisor(p, down.weight, across.weight))
+      local result = reduction.finish(totals[1], divisors.of(p, down.weight, across.weight))
       v:store(output, oy * p.out_row + ox * p.inner, result, p.inner)
     end
 
@@ -154,7 +153,7 @@ return template {
       local low = b:let("low", max(y.output - axis.sharing_last(p, y), 0))
       local safe = b:let("safe", x.output - (v.lanes - 1) // p.inner * axis.sharing_last(p, x))
       local tiled = b:let("tiled", safe * (at_most(width, safe) or 0))
-      b:assume("tile", at_most(width, x.output), ("it takes %d columns at a time"):format(width))
+      loops.assume_step(b, x.output, width, "columns")
       each_row(function(oy)
         local limit = b:let("limit", tiled + (x.output - tiled) * (less(oy, low) or 0))
         b:loop(
@@ -172,7 +171,7 @@ return template {
       end)
     end
 
-    each_plane(b, p, v, walks[variant.walk or "many"])
+    loops.planes(b, p, v, walks[variant.walk or "many"])
     return ("tiles of %dx%d output pixels, with the windows unrolled"):format(height, width)
   end,
 }

@@ -1,7 +1,8 @@
 -- Global pools of images of an open size, with lanes across channels. The pixels are one run, which
 -- is walked a few at a time for as many channels as the registers hold totals.
-local axis = require "templates.lib.axis"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -43,11 +44,11 @@ return template {
       local singles = { { name = "pixel", count = rest, step = channels } }
       for i, last in ipairs(taps.reduce(b, v, reduction, after, singles, parts, count)) do
         local total = reduction.combine(most[i], last)
-        v:store(to, parts[i].at, reduction.finish(total, axis.divisor(p, p.y.size, p.x.size)))
+        v:store(to, parts[i].at, reduction.finish(total, divisors.whole(p)))
       end
     end
 
-    axis.steps(b, p, "planes", "image", p.planes * p.y.output, 1, function(image)
+    loops.steps(b, p, "planes", "image", p.planes * p.y.output, 1, function(image)
       local input = b:slice("source", b.input, image * p.taps * channels, p.taps * channels)
       local output = b:slice("result", b.output, image * channels, channels)
       local group = vectors * width

@@ -1,12 +1,14 @@
 -- Windows that cover a whole plane: each plane is one run of memory, summed in vectors. Several
 -- planes are then folded together, so that one vector ends up with a result in each lane.
 -- A window of whole rows counts as a plane.
-local axis = require "templates.lib.axis"
-local in_parts = require "templates.lib.parts"
+local ceil_div = require "templates.lib.ceil_div"
+local divisors = require "templates.lib.divisors"
+local folding = require "templates.lib.along_rows.folding"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
-local search = require "templates.lib.search"
+local search = require "templates.lib.ordered.search"
 local taps = require "templates.lib.taps"
-local totals = require "templates.lib.totals"
 
 local MOST_UNROLLED_LOADS = 256
 
@@ -29,7 +31,7 @@ return template {
 
   variants = function(p, v)
     if p.ordered then return { { name = "search" } } end
-    return totals.groupings(p, v, v.lanes <= 16 and v.lanes or 1)
+    return folding.groupings(p, v, v.lanes <= 16 and v.lanes or 1)
   end,
 
   emit = function(b, p, v, reduction, variant)
@@ -43,24 +45,24 @@ return template {
         local part = parts[i]
         local index = plane * area + part.at
         if loader == v then
-          return totals.masked(v, reduction, reduction.load(from, index, part.count), part)
+          return folding.masked(v, reduction, reduction.load(from, index, part.count), part)
         end
-        return totals.grouped(v, reduction, loader:load(from, index, part.count), part)
+        return folding.grouped(v, reduction, loader:load(from, index, part.count), part)
       end)
     end
 
     local function store(to, vector_of)
-      local divisor = axis.divisor(p, p.y.size, p.x.size)
-      totals.reduce(v, reduction, variant, planes, vector_of, function(first, count, value)
+      local divisor = divisors.whole(p)
+      folding.reduce(v, reduction, variant, planes, vector_of, function(first, count, value)
         local result = reduction.finish(value, divisor)
         v:store(to, first, result, count)
       end)
     end
 
-    local vectors = known(area) and axis.count(area, loader.lanes)
+    local vectors = known(area) and ceil_div(area, loader.lanes)
     local is_unrolled = vectors
       and vectors * planes <= (v.is_scalable and 2 * planes or MOST_UNROLLED_LOADS)
-    axis.steps(
+    loops.steps(
       b,
       p,
       in_parts.direction(p),

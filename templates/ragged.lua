@@ -1,13 +1,16 @@
 -- Lanes along rows of an open length, in whole vectors. A load may run on into the next row, and a
 -- store into outputs that are written later, so only the tensor's last rows need partial accesses.
 local axis = require "templates.lib.axis"
-local edge_divisors = require "templates.lib.edge_divisors"
-local lanes_of = require "templates.lib.lanes"
+local ceil_div = require "templates.lib.ceil_div"
+local distinct = require "templates.lib.distinct"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
-local open_tile = require "templates.lib.open_tile"
-local in_parts = require "templates.lib.parts"
+local open_tile = require "templates.lib.open_planes.open_tile"
+local row_spans = require "templates.lib.open_planes.row_spans"
 local rules = require "templates.lib.rules"
-local spans_of = require "templates.lib.spans"
+local shuffles_of = require "templates.lib.along_rows.shuffles"
+local span_divisors = require "templates.lib.open_planes.span_divisors"
 
 local MOST_SHORT_VECTORS = 4 -- Of a row that is held whole.
 local MOST_TALL_TAPS = 7
@@ -23,9 +26,6 @@ local function variants_of(p, v)
     if p.unroll == "window" then height = 1 end
     if height > 1 and axis.reach(y, height) * vectors > MOST_LOADS then height = 1 end
     shape.name, shape.height = height .. name, height
-    for _, earlier in ipairs(variants) do
-      if earlier.name == shape.name then return end
-    end
     variants[#variants + 1] = shape
   end
   add("x1", 1, 1, { width = 1 })
@@ -40,7 +40,7 @@ local function variants_of(p, v)
     local height = y.size > 4 and y.stride > 1 and 1 or y.stride > 1 and vectors > 1 and 2 or 4
     add("_short" .. vectors, height, vectors, { short = vectors })
   end
-  return variants
+  return distinct(variants)
 end
 
 return template {
@@ -62,11 +62,10 @@ return template {
   emit = function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes")
     local y, x, width, height = p.y, p.x, v.lanes, variant.height
-    local spans = spans_of(b, p, v, variant)
-    local lanes = lanes_of(v, reduction, x.clips_before or x.clips_after)
-    local narrow = reduction.narrow
-    if narrow and narrow.lanes ~= 2 * width then narrow = nil end
-    b:assume("tile", at_most(height, y.output), ("it takes %d rows at a time"):format(height))
+    local spans = row_spans(b, p, v, variant)
+    local shuffles = shuffles_of(v, reduction, axis.clips(x))
+    local narrow = reduction.paired
+    loops.assume_step(b, y.output, height, "rows")
 
     ---How many of `count` elements from `at` in the span lie inside the row.
     ---@param span Span
@@ -82,13 +81,13 @@ return template {
     ---@param span Span
     ---@param row Row
     ---@param down Index
-    ---@param finish function From `edge_divisors`.
+    ---@param finish function From `span_divisors`.
     ---@param store fun(at: integer, result: Value, count: integer)
     local function across(span, row, down, finish, store)
       local size = x.size --[[@as integer]]
-      local pooled = lanes.pool(row, -span.pad, size, x.dilation, x.stride, span.outputs)
+      local pooled = shuffles.pool(row, -span.pad, size, x.dilation, x.stride, span.outputs)
       local values = {}
-      for j = 1, axis.count(span.outputs, width) do
+      for j = 1, ceil_div(span.outputs, width) do
         values[j] = pooled.vector(j - 1) or reduction.identity()
       end
       finish(
@@ -125,11 +124,11 @@ return template {
             return v:add_groups(value)
           end)
 
-        local finish = edge_divisors(b, p, v, reduction, span)
+        local finish = span_divisors(b, p, v, reduction, span)
         for r, window in ipairs(down.windows) do
-          local row = lanes.row(0, span.inputs - 1, function(j) return plain(j)(r) end)
+          local row = shuffles.row(0, span.inputs - 1, function(j) return plain(j)(r) end)
           if paired then
-            row.pairs = lanes.row(0, (span.inputs - 1) // 2, function(j) return paired(j)(r) end)
+            row.pairs = shuffles.row(0, (span.inputs - 1) // 2, function(j) return paired(j)(r) end)
           end
           across(
             span,
@@ -147,7 +146,7 @@ return template {
     ---@param input Pointer
     ---@param output Pointer
     local function careful_row(oy, input, output)
-      local rows = axis.window(b, p, y, oy).clipped()
+      local rows = axis.taps(b, p, y, oy)
       local to = b:at("to", output, oy * p.out_row)
       spans.smallest(function(span)
         local totals, reals = {}, {}
@@ -162,11 +161,11 @@ return template {
             b:assign(totals[j], reduction.combine(totals[j], value))
           end
         end)
-        local row = lanes.row(0, span.inputs - 1, function(j)
+        local row = shuffles.row(0, span.inputs - 1, function(j)
           if not x.clips_after or reals[j] == width then return totals[j] end
           return v:first(totals[j], reduction.identity(), reals[j], "inside")
         end)
-        local finish = edge_divisors(b, p, v, reduction, span, true)
+        local finish = span_divisors(b, p, v, reduction, span, true)
         across(span, row, rows.weight, finish, function(at, result, count)
           local first = b:let("first", min(span.output + at, x.output))
           v:store(to, first, result, b:let("count", min(x.output - first, count)))
@@ -183,7 +182,7 @@ return template {
 
     -- From where a span starts, its loads may pass so many whole rows, and its stores so many.
     local step = narrow and narrow.lanes or width
-    local loaded = axis.count(spans.inputs, step) * step
+    local loaded = ceil_div(spans.inputs, step) * step
     local skew = variant.short and 0 or 1
     local read, spilt = (loaded - 1) // x.input + skew, (spans.outputs - 1) // x.output + skew
     local unsafe = b:let("unsafe", max(read * axis.sharing_last(p, y), spilt))

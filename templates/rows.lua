@@ -2,14 +2,16 @@
 -- horizontally by shuffles, so each element is loaded once per tile and the borders cost a mask.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
+local ceil_div = require "templates.lib.ceil_div"
 local changed = require "templates.lib.changed"
-local edges = require "templates.lib.edges"
-local lanes_of = require "templates.lib.lanes"
+local distinct = require "templates.lib.distinct"
+local edges = require "templates.lib.along_rows.edges"
+local in_parts = require "templates.lib.in_parts"
 local memo = require "templates.lib.memo"
-local in_parts = require "templates.lib.parts"
-local row_tiles = require "templates.lib.row_tiles"
+local reduce_windows = require "templates.lib.reduce_windows"
+local row_tiles = require "templates.lib.along_rows.row_tiles"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
+local shuffles_of = require "templates.lib.along_rows.shuffles"
 
 local SMALL_BUDGET = 500 -- In instructions. It may hold none of the usual tiles.
 local OPEN_ROW_VECTORS = 4 -- The rows of a 1-D pool tend to be long.
@@ -45,16 +47,13 @@ return template {
 
   variants = function(p, v)
     local variants, rows, columns = {}, known(p.y.output), known(p.x.output)
-    local named = {}
     local function add(height, widest, rereads)
       local width = 1
       if columns or p.rank == 1 then
-        local most = columns and axis.count(columns, v.lanes) or OPEN_ROW_VECTORS
+        local most = columns and ceil_div(columns, v.lanes) or OPEN_ROW_VECTORS
         width = min(max(1, widest // p.inner), most) --[[@as integer]]
       end
       local name = height .. "x" .. width .. (rereads and "_reread" or "")
-      if named[name] then return end
-      named[name] = true
       variants[#variants + 1] = { name = name, height = height, width = width, rereads = rereads }
     end
     if p.unroll == "window" or not axis.rewards_sharing(p.y) then
@@ -71,18 +70,18 @@ return template {
     if p.unroll ~= "window" and slides and p.y.size == 1 and not p.is_deep and v.align == 1 then
       add(1, 4, true)
     end
-    if p.unroll == "window" or rows == 1 then return variants end
+    if p.unroll == "window" or rows == 1 then return distinct(variants) end
     if rows ~= 2 then add(2, 4) end
     if rows and rows > 8 then add(4, 5) end
     if rows and rows > 16 and less(2 * p.y.stride, p.y.extent) then add(8, 3) end
     if rows and rows <= 32 then add(rows, 4) end
-    return variants
+    return distinct(variants)
   end,
 
   emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
-    local lanes, width = lanes_of(v, reduction, x.clips_before or x.clips_after), v.lanes
+    local shuffles, width = shuffles_of(v, reduction, axis.clips(x)), v.lanes
     local channels = p.inner --[[@as integer]]
     local is_ragged = x.input % width ~= 0 or x.output % width ~= 0
 
@@ -118,19 +117,18 @@ return template {
             local index = iy * p.in_row + base + at
             return edges.load(b, v, load_at, from, index, skip, count, "x" .. iy)
           end
-          return share(down.windows, y.dilation, load, reduction.combine)
+          return reduce_windows(down.windows, y.dilation, load, reduction.combine)
         end)
       end
       local plain = columns(width, reduction.load)
-      local narrow = reduction.narrow
+      local narrow = reduction.paired
       local function load_pairs(...) return v:add_groups(assert(narrow):load(...)) end
       local paired = narrow
-        and narrow.lanes == 2 * width
         and last == needed
         and columns(narrow.lanes, reduction.deepen and reduction.deepen(load_pairs) or load_pairs)
 
       return function(r)
-        local row = lanes.row(first, last, function(j)
+        local row = shuffles.row(first, last, function(j)
           local at = j * width
           local is_cut = starts_early and at < first or last < needed and at + width - 1 > last
           if not is_cut then return plain(j)(r) end
@@ -148,7 +146,7 @@ return template {
           end)
         end
         if paired and x.pad_before == 0 then
-          row.pairs = lanes.row(0, last // 2, function(j) return paired(j)(r) end)
+          row.pairs = shuffles.row(0, last // 2, function(j) return paired(j)(r) end)
         end
         return row
       end
@@ -161,11 +159,11 @@ return template {
     local function tile(down, across, from, to)
       local input_row, outputs = vertical(down, across, from), #across.windows * channels
       for r = 1, #down.windows do
-        local pooled = x.is_binned and lanes.pool_bins(input_row(r), across, channels)
-          or lanes.pool_pixels(input_row(r), loaded, channels, outputs)
+        local pooled = x.is_binned and shuffles.pool_bins(input_row(r), across, channels)
+          or shuffles.pool_pixels(input_row(r), loaded, channels, outputs)
         for at = 0, outputs - 1, width do
-          local divisors = row_tiles.divisors(p, reduction, down, across, r, at, 1)
-          local result = reduction.finish(assert(pooled.vector(at // width)), divisors)
+          local divisor = row_tiles.divisors(p, reduction, down, across, r, at, 1)
+          local result = reduction.finish(assert(pooled.vector(at // width)), divisor)
           row_tiles.store(p, v, down, across, to, r, at, result)
         end
       end

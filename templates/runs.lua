@@ -2,13 +2,14 @@
 -- several such vectors are then folded together, so that one ends up with a result in each lane.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
-local each_plane = require "templates.lib.each_plane"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local folding = require "templates.lib.along_rows.folding"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
-local search = require "templates.lib.search"
+local search = require "templates.lib.ordered.search"
 local taps = require "templates.lib.taps"
 local tiling = require "templates.lib.tiling"
-local totals = require "templates.lib.totals"
 
 local MOST_RUNS = 8 -- Folded at a time.
 local MOST_UNROLLED_LOADS = 24 -- For one run.
@@ -28,7 +29,7 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
   ---@param by? table What stands in for the reduction.
   ---@return Value[]
   local function down(from, rows, parts, by)
-    local walks = { { name = "ky", count = rows.count, step = y.dilation * p.in_row } }
+    local walks = { taps.walk(y, rows.count, p.in_row) }
     return taps.reduce(b, v, by or reduction, from, walks, parts, MOST_UNROLLED_LOADS)
   end
 
@@ -57,7 +58,7 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
   ---@return Value
   local function grouped(from, rows, part)
     local narrow = assert(reduction.narrow)
-    local function load(...) return totals.grouped(v, reduction, narrow:load(...), part) end
+    local function load(...) return folding.grouped(v, reduction, narrow:load(...), part) end
     local of_groups = {
       is_sum = true,
       load = reduction.deepen and reduction.deepen(load) or load,
@@ -80,7 +81,7 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
         return taps.tree(v, reduction, 1, #parts, part, total)
       end
       local values = down(start, rows, parts)
-      local function masked(i) return totals.masked(v, reduction, values[i], parts[i]) end
+      local function masked(i) return folding.masked(v, reduction, values[i], parts[i]) end
       return taps.tree(v, reduction, 1, #parts, masked, total)
     end
     if known(run.count) and run.count <= v.lanes then
@@ -105,20 +106,24 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
   ---@param first integer
   ---@param count integer
   ---@return Divisor
-  local function divisors(rows, runs, first, count)
-    local listed, is_uniform, is_known = {}, true, not v.is_scalable and v:has "literal"
-    for lane = 1, v.lanes do
-      listed[lane] = axis.divisor(p, rows.weight, runs[first + math.min(lane, count)].weight)
-      is_uniform = is_uniform and listed[lane] - listed[1] == 0
-      is_known = is_known and known(listed[lane]) ~= nil
+  local function divisor_of(rows, runs, first, count)
+    if not reduction.is_sum then return 1 end
+    local function weights_of(lane)
+      return rows.weight, runs[first + math.min(lane + 1, count)].weight
     end
-    if is_uniform or not reduction.is_sum then return listed[1] end
+    local listed = divisors.listed(p, reduction, weights_of)
+    local is_uniform, is_known = true, not v.is_scalable and v:has "literal"
+    for _, divisor in ipairs(listed) do
+      is_uniform = is_uniform and equal(divisor, listed[1]) == true
+      is_known = is_known and known(divisor) ~= nil
+    end
+    if is_uniform then return listed[1] end
     if is_known then return listed end
     local across = v:splat(runs[first + count].weight, "taps")
     for lane = count - 1, 1, -1 do
       across = v:first(v:splat(runs[first + lane].weight, "taps"), across, lane, "across")
     end
-    return v:mul(across, v:splat(axis.divisor(p, rows.weight, 1), "down"), "divisor")
+    return divisors.computed(p, v, rows.weight, across)
   end
 
   ---@param from Pointer
@@ -129,10 +134,10 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
     local run_of = variant.is_short and short_runs(from, rows, runs)
       or function(i) return any_run(from, rows, runs[i]) end
     local function store(first, count, value)
-      v:store(to, first, reduction.finish(value, divisors(rows, runs, first, count)), count)
+      v:store(to, first, reduction.finish(value, divisor_of(rows, runs, first, count)), count)
     end
     local function vector_of(i) return run_of(i + 1) end
-    totals.reduce(v, reduction, variant.grouping, #runs, vector_of, store)
+    folding.reduce(v, reduction, variant.grouping, #runs, vector_of, store)
   end
 
   ---@param from Pointer
@@ -140,10 +145,10 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
   ---@param rows Taps
   local function output_row(from, to, rows)
     if not variant.is_tiled then
-      return axis.steps(b, p, "x", "ox", x.output, size, function(ox)
+      return loops.steps(b, p, "x", "ox", x.output, size, function(ox)
         local runs = {}
         for i = 1, size do
-          runs[i] = axis.window(b, p, x, ox + i - 1).clipped()
+          runs[i] = axis.taps(b, p, x, ox + i - 1)
         end
         group(from, b:at("to", to, ox), rows, runs)
       end)
@@ -158,8 +163,8 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
     end)
   end
 
-  each_plane(b, p, v, function(input, output)
-    axis.each(b, p, y, function(oy)
+  loops.planes(b, p, v, function(input, output)
+    loops.outputs(b, p, y, function(oy)
       local to = b:at("to", output, oy * p.out_row)
       local function row(rows)
         local from = b:at("from", input, rows.first * p.in_row)
@@ -168,7 +173,7 @@ local in_any_order = by_layers(function(b, p, v, reduction, variant)
       if variant.is_tiled and less(y.size, MOST_UNROLLED_LOADS // 2) == true then
         axis.cases(b, p, y, oy, row)
       else
-        row(axis.window(b, p, y, oy).clipped())
+        row(axis.taps(b, p, y, oy))
       end
     end)
   end)
@@ -202,13 +207,12 @@ return template {
   variants = function(p, v)
     if p.ordered then return { { name = "search" } } end
     local variants, x = {}, p.x
-    for _, grouping in ipairs(totals.groupings(p, v, math.min(v.lanes, MOST_RUNS))) do
+    for _, grouping in ipairs(folding.groupings(p, v, math.min(v.lanes, MOST_RUNS))) do
       local function add(suffix, variant)
         variant.name, variant.grouping = grouping.name .. suffix, grouping
         variants[#variants + 1] = variant
       end
-      local has_known_windows = known(x.input)
-        or known(x.size) and not (x.clips_before or x.clips_after)
+      local has_known_windows = known(x.input) or known(x.size) and not axis.clips(x)
       if has_known_windows then add("", { is_tiled = true }) end
       local may_outgrow = x.is_binned and (x.output > MOST_RUNS or grouping.size == 1)
       if not has_known_windows or may_outgrow then

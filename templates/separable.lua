@@ -4,10 +4,11 @@ local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
 local changed = require "templates.lib.changed"
-local each_plane = require "templates.lib.each_plane"
-local in_parts = require "templates.lib.parts"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
+local reduce_windows = require "templates.lib.reduce_windows"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
 local tiling = require "templates.lib.tiling"
 
 return template {
@@ -48,8 +49,6 @@ return template {
 
   emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
-    -- Both passes span the plane, so where that would be divided, the channels are instead.
-    local direction = in_parts.direction_in_plane(p)
     local undivided = changed(p, { parts = 1 })
     local y, x = p.y, p.x
     local row, output_row = p.in_row, p.out_row
@@ -66,7 +65,7 @@ return template {
             local index = part.at + ix * p.inner
             return reduction.load(from, index, part.count, "x" .. ix)
           end
-          local result = share(across.windows, x.dilation, load, reduction.combine)
+          local result = reduce_windows(across.windows, x.dilation, load, reduction.combine)
           for c = 1, #across.windows do
             v:store(to, (c - 1) * cell + (i - 1) * v.lanes, result(c))
           end
@@ -75,9 +74,7 @@ return template {
     end
 
     local function down_column(output, column, ox, parts)
-      local left = ox * x.stride - x.pad_before
-      local _, columns = axis.clip(x, left)
-      local weight = b:let("columns", axis.weight(p, x, left, columns))
+      local weight = b:let("columns", axis.weight(p, x, ox * x.stride - x.pad_before))
       tiling.walk(b, undivided, y, 24, false, function(down)
         local from = b:at("from", buffer, down.input * buffer_row + column * cell)
         local to = b:at("to", output, down.output * output_row + ox * p.inner)
@@ -85,16 +82,16 @@ return template {
           local function load(iy)
             return v:load(from, iy * buffer_row + (i - 1) * v.lanes, nil, "x" .. iy)
           end
-          local result = share(down.windows, y.dilation, load, reduction.combine)
+          local result = reduce_windows(down.windows, y.dilation, load, reduction.combine)
           for r, rows in ipairs(down.windows) do
-            local value = reduction.finish(result(r), axis.divisor(p, rows.weight, weight))
+            local value = reduction.finish(result(r), divisors.of(p, rows.weight, weight))
             v:store(to, part.at + (down.offset + r - 1) * output_row, value, part.count)
           end
         end
       end)
     end
 
-    local function both_passes(input, output, channels)
+    local function both_passes(channels, input, output)
       b:strip("channel", v, channels, { group = variant.group, whole_only = true }, function(parts)
         tiling.walk(b, undivided, x, variant.width, false, function(across)
           along_rows(input, across, parts)
@@ -106,22 +103,12 @@ return template {
       end)
     end
 
-    each_plane(b, p, v, function(input, output)
-      if not direction then return both_passes(input, output, p.inner) end
+    if in_parts.direction_in_plane(p) then
       b:assume("parts", p.inner ~= 1, "it has no channels to divide")
-      in_parts.require_steps(b, p.inner, cell)
-      axis.steps(
-        b,
-        p,
-        direction,
-        "first",
-        p.inner,
-        cell,
-        function(first)
-          both_passes(b:at("source", input, first), b:at("result", output, first), cell)
-        end
-      )
-    end)
+      loops.channel_blocks(b, p, v, "first", cell, function(...) both_passes(cell, ...) end)
+    else
+      loops.planes(b, p, v, function(...) both_passes(p.inner, ...) end)
+    end
     return "along the rows into a buffer, then down its columns; the windows are unrolled"
   end),
 }

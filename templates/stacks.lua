@@ -1,13 +1,16 @@
 -- Short rows, several to a vector. Each output row's inputs are reduced vertically; those rows are
 -- laid end to end and pooled as one, so that shuffles and stores work on full vectors.
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
-local edges = require "templates.lib.edges"
-local in_parts = require "templates.lib.parts"
-local lanes_of = require "templates.lib.lanes"
+local ceil_div = require "templates.lib.ceil_div"
+local divisors = require "templates.lib.divisors"
+local edges = require "templates.lib.along_rows.edges"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
+local reduce_windows = require "templates.lib.reduce_windows"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
+local shuffles_of = require "templates.lib.along_rows.shuffles"
+local tiling = require "templates.lib.tiling"
 
 local MOST_ROWS = 16 -- In a stack.
 
@@ -26,7 +29,7 @@ local function spans_of(x)
   local reach = (x.output - 1) * x.stride + x.extent - x.pad_before --[[@as integer]]
   local columns = math.min(reach, x.input --[[@as integer]])
   local least = max(max(reach, columns + x.pad_before), x.output * x.stride)
-  return columns, axis.count(least, x.stride) * x.stride
+  return columns, ceil_div(least, x.stride) * x.stride
 end
 
 ---Runs `body` on each stack of separate rows. All but the last may reach one row further.
@@ -46,9 +49,9 @@ local function each_stack(b, p, v, rows, spills, body)
   end
   local direction = in_parts.direction(p)
   if direction or not spills then
-    return axis.steps(b, p, direction, "row", total, step, function(first) stack(first, 0) end)
+    return loops.steps(b, p, direction, "row", total, step, function(first) stack(first, 0) end)
   end
-  b:assume("tile", at_most(step, total), ("it takes %d rows at a time"):format(step))
+  loops.assume_step(b, total, step, "rows")
   b:loop("row", 0, total - step, step, function(first) stack(first, 1) end)
   b:section("the last rows", function() stack(total - step, 0) end)
 end
@@ -100,17 +103,15 @@ return template {
 
   emit = function(b, p, v, reduction, variant)
     local y, x, width = p.y, p.x, v.lanes
-    local is_padded = x.clips_before or x.clips_after
-    local lanes = lanes_of(v, reduction, is_padded)
+    local is_padded = axis.clips(x)
+    local shuffles = shuffles_of(v, reduction, is_padded)
     local columns, pitch = spans_of(x), variant.pitch
     local rows = variant.rows or y.output --[[@as integer]]
     local slots = pitch // x.stride
     local windows = {}
     for r = 1, rows do
-      local taps = axis.known_window(p, y, variant.rows and 0 or r - 1)
-      local first = taps.first + (variant.rows and (r - 1) * y.stride or 0)
-      windows[r] =
-        { first = first, last = first + (taps.count - 1) * y.dilation, weight = taps.weight }
+      windows[r] = variant.rows and tiling.window(p, y, 0, -(r - 1) * y.stride)
+        or tiling.window(p, y, r - 1, 0)
     end
 
     ---The reduced rows, end to end. Each lane stands for `group` elements.
@@ -122,11 +123,11 @@ return template {
       local from_column = memo(function(c)
         local skip, count = math.max(-c, 0), math.min(span, columns - c)
         local function tap(iy) return load(iy * p.in_row + c, skip, count, "x" .. iy) end
-        return share(windows, y.dilation, tap, reduction.combine)
+        return reduce_windows(windows, y.dilation, tap, reduction.combine)
       end)
       local function joined(j)
         local result
-        for r = j * span // pitch, math.min(rows, axis.count((j + 1) * span, pitch)) - 1 do
+        for r = j * span // pitch, math.min(rows, ceil_div((j + 1) * span, pitch)) - 1 do
           local c = j * span - r * pitch
           if c < columns then
             local piece = from_column(c)(r + 1)
@@ -135,7 +136,7 @@ return template {
         end
         return result
       end
-      return lanes.row(0, ((rows - 1) * pitch + columns - 1) // group, function(j)
+      return shuffles.row(0, ((rows - 1) * pitch + columns - 1) // group, function(j)
         if not is_padded then return joined(j) end
         local function kept(lane)
           local i = j * width + lane
@@ -149,8 +150,8 @@ return template {
     ---@param to Pointer
     local function stack(from, to)
       local row = stacked(1, function(...) return edges.load(b, v, reduction.load, from, ...) end)
-      local narrow = reduction.narrow
-      if narrow and narrow.lanes == 2 * width and not is_padded and pitch % 2 == 0 then
+      local narrow = reduction.paired
+      if narrow and not is_padded and pitch % 2 == 0 then
         local function load(...) return narrow:load(...) end
         row.pairs = stacked(
           2,
@@ -158,25 +159,28 @@ return template {
         )
       end
       local count = (rows - 1) * slots + x.output
-      local pooled, stored = lanes.pool_pixels(row, x, 1, count), 0
+      local pooled, stored = shuffles.pool_pixels(row, x, 1, count), 0
       for at = 0, count - 1, width do
-        local sources, divisors, is_in_place = {}, {}, true
+        local sources, is_in_place = {}, true
         for i = at, math.min(at + width, count) - 1 do
           if i % slots < x.output then
-            local across = axis.known_window(p, x, i % slots)
             is_in_place = is_in_place and i - at == #sources
             sources[#sources + 1] = i - at
-            divisors[#sources] = axis.divisor(p, windows[i // slots + 1].weight, across.weight)
           end
         end
         local used = #sources
         for lane = used + 1, width do
-          sources[lane], divisors[lane] = lane - 1, divisors[used]
+          sources[lane] = lane - 1
+        end
+        local function weights_of(lane)
+          local i = at + sources[math.min(lane + 1, used)]
+          return windows[i // slots + 1].weight, axis.known_window(p, x, i % slots).weight
         end
         if used > 0 then
           local value = assert(pooled.vector(at // width))
           if not is_in_place then value = v:permute(value, sources) end
-          v:store(to, stored, reduction.finish(value, divisors), used, width)
+          local result = reduction.finish(value, divisors.listed(p, reduction, weights_of))
+          v:store(to, stored, result, used, width)
           stored = stored + used
         end
       end
@@ -186,7 +190,7 @@ return template {
       each_stack(b, p, v, rows, rows * x.output < width, stack)
     else
       in_parts.require(b, p, "planes")
-      each_plane(b, p, v, stack)
+      loops.planes(b, p, v, stack)
     end
     return ("%d rows at a time, unrolled, laid end to end in the lanes"):format(rows * v.ways)
   end,

@@ -2,12 +2,12 @@
 -- suits vectors of any length. A tap that leaves the input is loaded only for the lanes inside.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
-local columns_of = require "templates.lib.columns"
-local each_plane = require "templates.lib.each_plane"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
-local in_parts = require "templates.lib.parts"
+local reduce_windows = require "templates.lib.reduce_windows"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
+local strided_columns = require "templates.lib.along_rows.strided_columns"
 local tiling = require "templates.lib.tiling"
 
 local MOST_LOADS = 256 -- For one tile.
@@ -32,11 +32,11 @@ return template {
   variants = function(p, v)
     local variants, y = {}, p.y
     if not v:has "shift_in" then return variants end
-    local is_tiled = known(y.input) or not (y.is_binned or y.clips_before or y.clips_after)
+
     for _, height in ipairs { 1, 2, 4, 8 } do
-      local rows = (height - 1) * min(y.stride, y.size) + y.size
+      local rows = axis.reach(y, height)
       local loads = (known(p.z.size) or 1) * rows * p.x.size
-      local tiles = is_tiled and loads <= MOST_LOADS and p.unroll ~= "window"
+      local tiles = tiling.is_known(y) and loads <= MOST_LOADS and p.unroll ~= "window"
       local shares = tiles and height <= (y.stride < y.extent and 8 or 4)
       if height == 1 or shares and less(height // 2, y.output) then
         for _, order in ipairs { "across", "down" } do
@@ -61,7 +61,7 @@ return template {
       local to = b:at("to", output, down.output * p.out_row + columns.output)
       local reduced = memo(function(band)
         local function row(iy) return columns.reduce(band, from, iy * p.in_row, iy) end
-        return share(down.windows, y.dilation, row, reduction.combine)
+        return reduce_windows(down.windows, y.dilation, row, reduction.combine)
       end)
       for r, rows in ipairs(down.windows) do
         local result = columns.finish(function(band) return reduced(band)(r) end, rows.weight)
@@ -75,7 +75,7 @@ return template {
     ---@param output Pointer
     ---@param columns Columns
     local function looped_row(oy, input, output, columns)
-      local rows = axis.window(b, p, y, oy).clipped()
+      local rows = axis.taps(b, p, y, oy)
       local from = b:at("from", input, rows.first * p.in_row + columns.input)
       local totals = {}
       for band = 1, columns.bands do
@@ -98,20 +98,20 @@ return template {
         v,
         p.x.output,
         { whole_only = true },
-        function(parts) body(columns_of(b, p, v, reduction, parts[1])) end
+        function(parts) body(strided_columns(b, p, v, reduction, parts[1])) end
       )
     end
 
     ---@param strips fun(body: fun(columns: Columns))
     local function each_row(strips)
-      each_plane(b, p, v, function(input, output)
+      loops.planes(b, p, v, function(input, output)
         local function walk(run, place)
           strips(function(columns) run(place, input, output, columns) end)
         end
         if variant.tiles then
           tiling.walk(b, p, y, variant.height, false, function(down) walk(tile, down) end)
         else
-          axis.each(b, p, y, function(oy) walk(looped_row, oy) end)
+          loops.outputs(b, p, y, function(oy) walk(looped_row, oy) end)
         end
       end)
     end

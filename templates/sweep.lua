@@ -2,8 +2,10 @@
 -- row's worth of addresses is read at once, each upwards, which suits caches and prefetchers.
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
-local each_plane = require "templates.lib.each_plane"
-local in_parts = require "templates.lib.parts"
+local ceil_div = require "templates.lib.ceil_div"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
 
@@ -37,9 +39,9 @@ return template {
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
     local room = math.max(1, math.min(p.stack_bytes, MOST_BUFFER_BYTES) // (v.lanes * v.lane_bytes))
-    local vectors = known(p.inner) and axis.count(p.inner, v.lanes) or room
-    local rounds = axis.count(vectors, room)
-    local size = axis.count(vectors, rounds) * v.lanes
+    local vectors = known(p.inner) and ceil_div(p.inner, v.lanes) or room
+    local rounds = ceil_div(vectors, room)
+    local size = ceil_div(vectors, rounds) * v.lanes
     local buffer = b:buffer("buffer", v, size)
 
     ---Runs `body` on each run of channels that the buffer holds.
@@ -47,7 +49,7 @@ return template {
     local function each_round(body)
       local length = known(min(size, p.inner))
       if length then
-        return axis.steps(b, p, nil, "first", p.inner, length, function(i) body(i, length) end)
+        return loops.steps(b, p, nil, "first", p.inner, length, function(i) body(i, length) end)
       end
       b:loop("next", 0, p.inner, size, function(next_channel)
         local first = b:let("first", min(next_channel, p.inner - v.lanes))
@@ -62,7 +64,7 @@ return template {
     ---@param is_first boolean
     ---@param store? fun(part: Part, value: Value)
     local function pixels(from, length, count, is_first, store)
-      local walks = { { name = "kx", count = count, step = x.dilation * p.inner } }
+      local walks = { taps.walk(x, count, p.inner) }
       b:strip("channel", v, length, { group = 2 }, function(parts)
         for i, value in ipairs(taps.reduce(b, v, reduction, from, walks, parts, math.maxinteger)) do
           local part = parts[i]
@@ -86,7 +88,7 @@ return template {
     local function window(corner, to, length, down, across)
       local function window_row(ky, is_first, store)
         local columns = across.count --[[@as integer]]
-        local each = axis.count(columns, axis.count(columns, MOST_STREAMS))
+        local each = ceil_div(columns, ceil_div(columns, MOST_STREAMS))
         for kx = 0, columns - 1, each do
           local from = b:at("from", corner, ky * y.dilation * p.in_row + kx * x.dilation * p.inner)
           local is_last = kx + each >= columns
@@ -102,15 +104,15 @@ return template {
       window_row(0, true)
       b:loop("ky", 1, down.count - 1, 1, function(ky) window_row(ky, false) end)
       window_row(down.count - 1, false, function(part, value)
-        local result = reduction.finish(value, axis.divisor(p, down.weight, across.weight))
+        local result = reduction.finish(value, divisors.of(p, down.weight, across.weight))
         v:store(to, part.at, result, part.count)
       end)
     end
 
-    each_plane(b, p, v, function(input, output)
-      axis.each(b, p, y, function(oy)
+    loops.planes(b, p, v, function(input, output)
+      loops.outputs(b, p, y, function(oy)
         local down = axis.window(b, p, y, oy).whole
-        axis.each(b, p, x, function(ox)
+        loops.outputs(b, p, x, function(ox)
           axis.cases(b, p, x, ox, function(across)
             each_round(function(first, length)
               local corner =

@@ -3,13 +3,14 @@
 local abreast = require "templates.lib.abreast"
 local axis = require "templates.lib.axis"
 local by_layers = require "templates.lib.by_layers"
-local each_plane = require "templates.lib.each_plane"
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
-local open_tile = require "templates.lib.open_tile"
-local ordered_tiles = require "templates.lib.ordered_tiles"
-local in_parts = require "templates.lib.parts"
+local open_tile = require "templates.lib.open_planes.open_tile"
+local ordered_tiles = require "templates.lib.ordered.ordered_tiles"
+local reduce_windows = require "templates.lib.reduce_windows"
 local rules = require "templates.lib.rules"
-local share = require "templates.lib.share"
 local taps = require "templates.lib.taps"
 local tiling = require "templates.lib.tiling"
 
@@ -106,7 +107,7 @@ return template {
         return (down.offset + r - 1) * output_row + (across.offset + c - 1) * p.inner + part.at
       end
       local function store(r, c, part, value, spare, by)
-        local divisor = axis.divisor(p, down.windows[r].weight, across.windows[c].weight)
+        local divisor = divisors.of(p, down.windows[r].weight, across.windows[c].weight)
         local result = (by or sums).finish(value, divisor)
         v:store(to, index_of(r, c, part), result, part.count, spare)
       end
@@ -127,16 +128,16 @@ return template {
         local function tap(y)
           return abreast.each(parts, function(part) return load(y, x, part) end)
         end
-        return share(down.windows, p.y.dilation, tap, combine)
+        return reduce_windows(down.windows, p.y.dilation, tap, combine)
       end)
       local results = memo(function(r)
         local function reduced_column(x) return column(x)(r) end
-        return share(across.windows, p.x.dilation, reduced_column, combine)
+        return reduce_windows(across.windows, p.x.dilation, reduced_column, combine)
       end)
       local function slid(r, window)
         local count, step = (window.last - window.first + 1) * p.inner, p.x.dilation * p.inner
         local function tap(y) return load(y, window.first, { at = 0, count = count }) end
-        local rows = share(down.windows, p.y.dilation, tap, reduction.combine)(r)
+        local rows = reduce_windows(down.windows, p.y.dilation, tap, reduction.combine)(r)
         local function pixel(k) return k == 0 and rows or v:slide(rows, rows, k * step, "moved") end
         return { taps.tree(v, reduction, 0, (window.last - window.first) // p.x.dilation, pixel) }
       end
@@ -156,7 +157,7 @@ return template {
     end
 
     local options = { group = variant.group, whole_only = true }
-    each_plane(b, p, v, function(input, output, plane)
+    loops.planes(b, p, v, function(input, output, plane)
       tiling.walk(b, p, p.y, variant.height, is_short, function(down)
         tiling.walk(b, p, p.x, variant.width, is_short and down.room ~= nil, function(across)
           local from = b:at("from", input, down.input * row + across.input * p.inner)

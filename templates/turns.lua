@@ -1,11 +1,11 @@
 -- Lanes along the output's rows, for results that depend on the order of the taps: each tap of the
 -- window becomes a vector, and they are taken in turn.
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
-local in_order = require "templates.lib.in_order"
-local in_parts = require "templates.lib.parts"
+local in_order = require "templates.lib.ordered.in_order"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
-local row_taps = require "templates.lib.row_taps"
+local row_taps = require "templates.lib.ordered.row_taps"
 local rules = require "templates.lib.rules"
 local tiling = require "templates.lib.tiling"
 
@@ -20,11 +20,7 @@ return template {
       need = "align == 1 && ways == 1",
       why = "it loads from any address, one plane at a time",
     },
-    {
-      id = "window",
-      need = "known(kw) && max(ew, sw) <= 128",
-      why = "a row of the window must be small enough to unroll",
-    },
+    rules.modest_row,
   },
 
   variants = function(p, v)
@@ -34,13 +30,11 @@ return template {
     elseif not v.is_scalable then
       sources = { "slid", not x.is_binned and x.extent > x.stride and "reloaded" or nil }
     end
-    local is_tiled = not p.is_deep
-      and known(y.size)
-      and (known(y.input) or not (y.is_binned or y.clips_before or y.clips_after))
+    local is_tiled = not p.is_deep and known(y.size) and tiling.is_known(y)
     for _, source in ipairs(sources) do
       variants[#variants + 1] = { name = source, source = source }
       for _, height in ipairs(is_tiled and p.unroll ~= "window" and { 1, 2, 4 } or {}) do
-        local taps = ((height - 1) * min(y.stride, y.size) + y.size) * x.size
+        local taps = axis.reach(y, height) * x.size
         local shares = y.stride < y.extent and less(height // 2, y.output)
         if taps <= MOST_TAPS and (height == 1 or shares) then
           variants[#variants + 1] = { name = source .. height, source = source, height = height }
@@ -66,7 +60,7 @@ return template {
       local function tile(across)
         body(row_taps.shuffled(p, v, reduction, across, variant.source == "reloaded"))
       end
-      if known(x.input) or not (x.clips_before or x.clips_after) then
+      if known(x.input) or not axis.clips(x) then
         return tiling.walk(b, p, x, v.lanes, false, tile)
       end
       tiling.walk_open(b, p, x, v.lanes, tile)
@@ -138,15 +132,13 @@ return template {
       end)
     end
 
-    each_plane(b, p, v, function(input, output, plane)
+    loops.planes(b, p, v, function(input, output, plane)
       if variant.height then return tiled(input, output, plane) end
-      axis.each(b, p, z, function(oz)
-        local layers = axis.window(b, p, z, oz)
-        local deep = layers.is_inside == true and layers.whole or layers.clipped()
-        axis.each(b, p, y, function(oy)
-          local rows, at = axis.window(b, p, y, oy), oz * p.out_layer + oy * p.out_row
-          local down = rows.is_inside == true and rows.whole or rows.clipped()
-          one_row(input, output, plane, at, deep, down)
+      loops.outputs(b, p, z, function(oz)
+        local deep = axis.taps(b, p, z, oz)
+        loops.outputs(b, p, y, function(oy)
+          local at = oz * p.out_layer + oy * p.out_row
+          one_row(input, output, plane, at, deep, axis.taps(b, p, y, oy))
         end)
       end)
     end)

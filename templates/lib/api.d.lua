@@ -1,6 +1,6 @@
 ---@meta
--- What the generator gives to templates, reducers and targets. Read by people and by the language
--- server; never run.
+-- What the generator gives to templates and targets. Read by people and by the language server;
+-- never run.
 
 ---An integer that the kernel computes. One that is known now is a plain Lua integer instead.
 ---`//` and `%` are C's, so keep their operands from being negative.
@@ -13,6 +13,8 @@
 ---@operator unm: Index
 
 ---@alias Index Unknown|integer
+---A boolean if it is decided now. So `if less(a, b)` asks whether it may hold, and `== true`
+---whether it must. Where an Index is wanted it counts as 0 or 1.
 ---@alias Condition Unknown|boolean
 
 ---@class Pointer A place in a span of a tensor or buffer. Accesses stay inside the span.
@@ -22,6 +24,7 @@
 ---@return integer? value nil unless it is known now
 function known(index) end
 
+---Tells a Value from the other forms of a divisor.
 ---@param divisor Divisor
 ---@return boolean
 function is_value(divisor) end
@@ -66,7 +69,7 @@ function wide_quotient(a, b) end
 ---@field name "z"|"y"|"x"
 ---@field input Index
 ---@field output Index
----@field size Index Unknown where it follows from an open input.
+---@field size Index The taps of a window. Unknown where that follows from an open input.
 ---@field extent Index The dilated window.
 ---@field stride integer Unknown, like the next, in a general kernel.
 ---@field dilation integer
@@ -79,7 +82,7 @@ function wide_quotient(a, b) end
 ---A tensor of either layout is `planes` x depth x height x width x `inner`. Unless the pool is
 ---ordered, its depth is folded into the other axes where it can be.
 ---@class Pool
----@field planes Index
+---@field planes Index The images; in NCHW, times the channels.
 ---@field inner Index The channels in NHWC; 1 in NCHW.
 ---@field rank integer Along an axis that the pool lacks, all sizes are 1.
 ---@field z Axis
@@ -92,7 +95,7 @@ function wide_quotient(a, b) end
 ---@field is_deep boolean Whether a depth is left to walk.
 ---@field layer? {input: Pointer, output: Pointer, weight: Index} Set by `by_layers`.
 ---@field has_gaps boolean Whether rows may be padded. Nothing may be stored in the padding.
----@field taps Index
+---@field taps Index Of a whole window.
 ---@field part Index Which of the `parts` a call computes.
 ---@field parts Index 1 unless the kernel runs in parts.
 ---@field counts_pads Index 1 if the divisor counts padding.
@@ -111,8 +114,8 @@ function wide_quotient(a, b) end
 ---@field rounding "tflite"|"scaled"|"tflite_mean"|"ort"|"qdq"
 ---@field indices "none"|"plane"|"tensor"|"tensor_colmajor"
 ---@field ordered boolean Whether the result depends on the order of a window's taps.
----@field divisor "valid"|"padded"|"kernel"|"number"|"open"
----@field divisor_number Index
+---@field divisor "valid"|"padded"|"kernel"|"number"|"open" The last in a general kernel.
+---@field divisor_number Index 0 unless the divisor is a number.
 ---@field clamp? {low: number|Index, high: number|Index}
 ---@field codes? {low: number, high: number} The range of an integer type.
 ---@field unroll "auto"|"window"|"full"
@@ -123,19 +126,19 @@ function wide_quotient(a, b) end
 ---@class Part
 ---@field at Index Without masks, the last part steps back over the one before, so as to be whole.
 ---@field count Index Without masks, less than a vector only if the whole strip is.
----@field is_whole boolean
+---@field is_whole boolean Whether `count` is sure to be all the lanes.
 ---@field slot Index Where it would be without stepping back.
 
 ---The first argument of most methods says what to call the result in the emitted code.
----@class Builder
+---@class (partial) Builder
 ---@field input Pointer
 ---@field output Pointer
 ---@field indices? Pointer Laid out like the output.
 ---@field when fun(b: Builder, condition: Condition, body: fun(), otherwise?: fun())
----@field section fun(b: Builder, comment: string?, body: fun())
+---@field section fun(b: Builder, comment: string?, body: fun()) A block of its own.
 ---@field let fun(b: Builder, name: string, value: Index): Index
 ---@field at fun(b: Builder, name: string, base: Pointer, offset: Index): Pointer
----@field accumulator fun(b: Builder, name: string, start: Value): Value
+---@field accumulator fun(b: Builder, name: string, start: Value): Value For `assign` to change.
 ---@field assign fun(b: Builder, accumulator: Value, value: Value)
 local Builder = {}
 
@@ -157,7 +160,7 @@ function Builder:loop(name, first, limit, step, body) end
 ---@param body fun(parts: Part[])
 function Builder:strip(name, v, length, options, body) end
 
----Adds a rule to the kernel.
+---Adds a rule to the kernel. If it is known to be broken, the candidate is dropped at once.
 ---@param id string
 ---@param need Condition
 ---@param why string
@@ -179,11 +182,6 @@ function Builder:beyond(base, distance) end
 ---@return Pointer
 function Builder:slice(name, base, offset, size, slack) end
 
----Whether the order of taps can change the windows of an ordered average that have this divisor.
----@param divisor integer
----@return boolean
-function Builder:is_window_ordered(divisor) end
-
 ---Whether `index` is sure not to lie before the span.
 ---@param pointer Pointer
 ---@param index Index
@@ -203,60 +201,55 @@ function Builder:buffer(name, v, lanes) end
 ---@alias Counted fun(v: Vector, a: Value, b: Value, n: Index, name?: string): Value
 
 ---docs/writing-targets.md defines the operations. Using a missing one drops the candidate.
----@class Vector
+---@class (partial) Vector
 ---@field lanes integer The least, if it is scalable.
 ---@field is_scalable boolean
----@field masks boolean Whether a strip ends in a partial vector.
----@field saturates boolean Whether a store limits integer lanes to the stored type.
----@field ways integer
+---@field masks boolean Whether a strip ends in a partial vector, rather than one that steps back.
+---@field ways integer Independent vectors in one value, for as many planes.
 ---@field registers integer That one value takes.
----@field align integer
+---@field align integer Of its loads, in elements.
 ---@field lane_bytes integer
----@field has fun(v: Vector, operation: string): boolean
----@field slides_dearly fun(v: Vector): boolean Whether a slide takes several operations.
----@field total_max fun(v: Vector, a: Value, name?: string): Value
----@field total_add fun(v: Vector, a: Value, name?: string): Value
----@field shift_in Counted
 ---@field narrow? Vector What `add_groups` takes.
 ---@field subtotals? Vector What `extend` takes.
----@field extend Unary
 ---@field floats? Vector What `to_float` gives and `round` takes.
 ---@field offsets? Vector What a Choice takes as a tap's offset, if not the vector itself.
----@field if_greater Choice
----@field if_greater_or_nan Choice
 ---@field wide? Vector What `wide_even` and `wide_odd` give and `interleave` takes.
+---@field has fun(v: Vector, operation: string): boolean
+---@field slides_dearly fun(v: Vector): boolean Whether a slide takes several operations.
 ---@field need fun(v: Vector, operation: string) Drops the candidate at once if it lacks that.
----@field wide_even Unary
----@field wide_odd Unary
----@field interleave Binary
----@field div Binary
----@field to_float Unary
----@field round Unary
----@field sqrt Unary
----@field max_propagate Binary
----@field max_skip Binary
----@field at_least Binary
----@field at_most Binary
----@field mul_unfused Binary
 ---@field splat fun(v: Vector, number: number|Index|integer[], name: string): Value
----@field divide fun(v: Vector, sum: Value, divisor: Divisor): Value
----@field scale_mean Step gen/kernel/rescale.h defines this and the next two.
----@field fixed_point_mean Step
----@field requantise fun(v: Vector, element: Value): Value?
----@field permute fun(v: Vector, a: Value, sources: integer[]): Value
----@field add_groups fun(v: Vector, a: Value): Value
----@field add_weighted Binary
 ---@field max Binary
 ---@field min Binary
 ---@field add Binary
 ---@field mul Binary
----@field even Binary
----@field odd Binary
+---@field div Binary
+---@field sqrt Unary
+---@field mul_unfused Binary
+---@field max_propagate Binary
+---@field max_skip Binary
+---@field at_least Binary
+---@field at_most Binary
+---@field if_greater Choice
+---@field if_greater_or_nan Choice
+---@field add_numbers Unary
+---@field to_float Unary
+---@field round Unary
+---@field extend Unary
+---@field wide_even Unary
+---@field wide_odd Unary
+---@field interleave Binary
+---@field add_groups fun(v: Vector, a: Value): Value
+---@field add_weighted Binary
+---@field total_max Unary
+---@field total_add Unary
 ---@field first Counted
 ---@field blend Counted
----@field add_numbers Unary
----@field spread Unary
+---@field shift_in Counted
 ---@field slide Counted
+---@field spread Unary
+---@field permute fun(v: Vector, a: Value, sources: integer[]): Value
+---@field even Binary
+---@field odd Binary
 ---@field even_groups Counted
 ---@field odd_groups Counted
 ---@field zip_blocks fun(v: Vector, a: Value, n: integer, name?: string): Value
@@ -264,7 +257,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field fold_high Counted
 local Vector = {}
 
----Lanes past `count` are undefined.
+---Lanes past `count` are undefined. Without it, loads and stores take `lanes` elements.
 ---@param from Pointer
 ---@param index Index
 ---@param count? Index
@@ -303,32 +296,23 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---@alias Divisor Index|integer[]|Value One for all lanes, or one for each.
 
 ---A reducer, bound to a pool and a vector.
----@class Reduction
+---@class (partial) Reduction
 ---@field is_sum boolean Else a tap may be taken twice, and no divisor is used.
----@field is_serial? boolean Whether taps combine more cheaply one after another than in a tree.
 ---@field vector Vector That of the values from `load` up to `finish`, which gives one to store.
----@field narrow? Vector If set, its loads may be summed with `add_groups` instead.
----@field subtotals? Reduction Sums up to its `capacity` taps in shorter lanes, for `extend`.
----@field capacity? integer
 ---@field load fun(from: Pointer, index: Index, count?: Index, name?: string): Value From the input.
 ---@field load_every fun(from: Pointer, index: Index, count: Index, stride: integer, ...): Value
----@field unordered? fun(): Reduction Of an ordered average, for the windows that are not.
----@field deepen? fun(load: function): function Under `by_layers`: makes a load reduce the depth.
----@field identity fun(of?: Vector): Value
+---@field identity fun(of?: Vector): Value What changes no result, for padding and idle lanes.
 ---@field combine fun(a: Value, b: Value): Value
 ---@field total fun(value: Value): Value Combines all lanes into lane 0.
----@field finish fun(value: Value, divisor: Divisor): Value
+---@field finish fun(value: Value, divisor: Divisor): Value Divides, rescales and clamps.
 
+---docs/writing-targets.md defines rules and their fields.
 ---@class Rule
 ---@field id string
 ---@field when? string
 ---@field need string
 ---@field why string
 ---@field source? string
-
----@class Reducer
----@field rules? Rule[]
----@field bind fun(p: Pool, v: Vector): Reduction
 
 ---Returns a description for the banner.
 ---@alias Emit fun(b: Builder, p: Pool, v: Vector, reduction: Reduction, variant: table): string
@@ -425,10 +409,6 @@ needs_vectors = true
 ---@param more? table
 ---@return string
 function fill(text, names, more) end
-
----@param description Reducer
----@return Reducer
-function reducer(description) end
 
 ---@param description Template
 ---@return Template

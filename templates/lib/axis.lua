@@ -1,19 +1,23 @@
--- Where the windows of one axis fall, and walking them one by one.
+-- Where the windows of one axis fall, and which of their taps lie inside the input.
 local bins = require "templates.lib.bins"
+local ceil_div = require "templates.lib.ceil_div"
 local changed = require "templates.lib.changed"
-local parts = require "templates.lib.parts"
 
 local axis = {}
 
 local MOST_KINDS = 3 -- Each is a copy of the code.
 local MOST_BORDER_WINDOWS = 32
 
----How many steps of `size` cover `length`.
----@param length Index Must be known.
----@param size Index
+---Whether a window may leave the input.
+---@param a Axis
+---@return boolean
+function axis.clips(a) return a.clips_before or a.clips_after end
+
+---The first output whose window would end past the input, which must be known.
+---@param a Axis
 ---@return integer
-function axis.count(length, size)
-  return (length + size - 1) // size --[[@as integer]]
+function axis.first_clipped(a)
+  return (a.input + a.pad_before - a.extent) // a.stride + 1 --[[@as integer]]
 end
 
 ---Counts the taps from `start` that lie before `position`.
@@ -30,7 +34,7 @@ end
 ---@param start Index
 ---@return Index position
 ---@return Index count
-function axis.clip(a, start)
+local function clip(a, start)
   local skipped = a.clips_before and taps_before(a, start, 0) or 0
   local limit = a.clips_after and min(a.size, taps_before(a, start, a.input)) or a.size
   return start + skipped * a.dilation, limit - skipped
@@ -49,14 +53,14 @@ local function is_inside(a, start)
   )
 end
 
----The axis's factor in the divisor of the window at `start`, which has `count` taps inside.
+---The axis's factor in the divisor of the window at `start`.
 ---@param p Pool
 ---@param a Axis
 ---@param start Index
----@param count Index
+---@param count? Index Its taps inside the input, if they are at hand.
 ---@return Index
 function axis.weight(p, a, start, count)
-  if p.divisor == "valid" then return count end
+  if p.divisor == "valid" then return count or select(2, clip(a, start)) end
   if p.divisor == "open" then
     -- Each rule counts the taps within some bounds. No window ends a stride past the padding.
     local from = -p.counts_pads * a.pad_before
@@ -71,7 +75,7 @@ end
 ---@param a Axis
 ---@param pad Index
 ---@return integer
-function axis.most_of(a, pad)
+function axis.most_pad(a, pad)
   local most = 0
   while most < a.extent - 1 and less(most, pad) do
     most = most + 1
@@ -86,14 +90,14 @@ end
 ---@return integer
 function axis.overhang(p, a)
   local past = a.clips_after and a.pad_after + (p.ceil and a.stride - 1 or 0) or 0
-  return a.clips_before and axis.most_of(a, a.pad_before) or 0, axis.most_of(a, past)
+  return a.clips_before and axis.most_pad(a, a.pad_before) or 0, axis.most_pad(a, past)
 end
 
 ---The most windows whose last tap inside the input can be one and the same.
 ---@param p Pool
 ---@param a Axis
 ---@return integer
-function axis.sharing_last(p, a) return 1 + axis.count(select(2, axis.overhang(p, a)), a.stride) end
+function axis.sharing_last(p, a) return 1 + ceil_div(select(2, axis.overhang(p, a)), a.stride) end
 
 ---How many taps `count` windows have between them, roughly.
 ---@param a Axis
@@ -122,11 +126,13 @@ function axis.unclipped(a) return changed(a, { clips_before = false, clips_after
 ---@field count Index
 ---@field weight Index The axis's factor in the divisor.
 
+---One window, before it is decided whether it needs clipping.
 ---@class Placement
 ---@field is_inside Condition
 ---@field whole Taps Right only if it is inside.
 ---@field clipped fun(): Taps Always right. Emits its arithmetic where it is called.
 
+-- What emitted code calls the start of a window, and the number of its taps.
 axis.START_NAMES = { z = "front", y = "top", x = "left" }
 axis.COUNT_NAMES = { z = "layers", y = "rows", x = "columns" }
 
@@ -148,11 +154,22 @@ function axis.window(b, p, a, output)
     is_inside = is_inside(a, start),
     whole = { first = start, count = a.size, weight = a.size },
     clipped = function()
-      local first, count = axis.clip(a, start)
+      local first, count = clip(a, start)
       count = b:let(axis.COUNT_NAMES[a.name], count)
       return { first = first, count = count, weight = axis.weight(p, a, start, count) }
     end,
   }
+end
+
+---The taps of one output, with the same code at the borders as inside.
+---@param b Builder
+---@param p Pool
+---@param a Axis
+---@param output Index
+---@return Taps
+function axis.taps(b, p, a, output)
+  local window = axis.window(b, p, a, output)
+  return window.is_inside == true and window.whole or window.clipped()
 end
 
 ---The window or bin of a known output, of an axis with a known input.
@@ -167,7 +184,7 @@ function axis.known_window(p, a, output)
     return { first = first, count = count, weight = count }
   end
   local start = output * a.stride - a.pad_before
-  local first, count = axis.clip(a, start)
+  local first, count = clip(a, start)
   return { first = first, count = count, weight = axis.weight(p, a, start, count) }
 end
 
@@ -182,7 +199,7 @@ local function kinds_of(p, a)
     return { shortest, shortest.count < a.size and { count = a.size, weight = a.size } or nil }
   end
   local kinds, seen = {}, {}
-  local output, first_clipped = 0, (a.input + a.pad_before - a.extent) // a.stride + 1
+  local output, first_clipped = 0, axis.first_clipped(a)
   for _ = 1, MOST_BORDER_WINDOWS do
     local window = axis.known_window(p, a, output)
     local key = window.count .. " " .. window.weight
@@ -190,7 +207,7 @@ local function kinds_of(p, a)
       seen[key], kinds[#kinds + 1] = true, window
     end
     local is_past_padding = output * a.stride >= a.pad_before
-    output = math.max(output + 1, is_past_padding and first_clipped --[[@as integer]] or 0)
+    output = math.max(output + 1, is_past_padding and first_clipped or 0)
     if output >= a.output then return #kinds <= MOST_KINDS and kinds or nil end
   end
   return nil
@@ -222,47 +239,11 @@ function axis.cases(b, p, a, output, body)
   from(1)
 end
 
----Includes the weight of the layers, where a template runs for one layer of the output.
----@param p Pool
----@param down Index The weight of the rows.
----@param across Index The weight of the columns.
----@return Index
-function axis.divisor(p, down, across)
-  local deep = p.layer and p.layer.weight or 1
-  return p.divisor_number + (1 - min(p.divisor_number, 1)) * deep * down * across
-end
-
 ---Whether many windows overlap so widely that taking them one at a time is not worth trying.
 ---@param a Axis
 ---@return boolean
 function axis.rewards_sharing(a)
   return not a.is_binned and (known(a.output) or 0) > 8 and a.size // a.stride > 3
 end
-
----Runs `body` from 0 to `length` in steps of `size`. The last step overlaps the one before.
----@param b Builder
----@param p Pool
----@param direction Direction? If the pool is divided in it, only this part's steps run.
----@param name string
----@param length Index
----@param size integer
----@param body fun(first: Index)
-function axis.steps(b, p, direction, name, length, size, body)
-  local is_shared = direction and direction == parts.direction(p)
-  local function loop(hint, each)
-    if not is_shared then return b:loop(hint, 0, length, size, each) end
-    parts.share(b, p, 0, length, size, each)
-  end
-  if length % size == 0 then return loop(name, body) end
-  b:assume("tile", at_most(size, length), ("it takes %d values of %s at a time"):format(size, name))
-  loop("next", function(first) body(b:let(name, min(first, length - size))) end)
-end
-
----Runs `body` for each output of an axis, or for this part's share.
----@param b Builder
----@param p Pool
----@param a Axis
----@param body fun(output: Index)
-function axis.each(b, p, a, body) axis.steps(b, p, a.name, "o" .. a.name, a.output, 1, body) end
 
 return axis

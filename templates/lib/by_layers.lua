@@ -3,7 +3,7 @@
 -- layers behind that one too.
 local axis = require "templates.lib.axis"
 local changed = require "templates.lib.changed"
-local each_plane = require "templates.lib.each_plane"
+local loops = require "templates.lib.loops"
 local taps = require "templates.lib.taps"
 
 local MOST_UNROLLED_LAYERS = 8
@@ -68,14 +68,13 @@ return function(emit)
       )
     end
 
-    each_plane(b, p, v, function(input, output)
-      axis.each(b, p, p.z, function(oz)
+    loops.planes(b, p, v, function(input, output)
+      loops.outputs(b, p, p.z, function(oz)
         local result = b:slice("layer", output, oz * p.out_layer, p.out_layer)
         if reduction.is_sum then
           axis.cases(b, p, p.z, oz, function(deep) layer(input, result, deep) end)
         else
-          local window = axis.window(b, p, p.z, oz)
-          layer(input, result, window.is_inside == true and window.whole or window.clipped())
+          layer(input, result, axis.taps(b, p, p.z, oz))
         end
       end)
     end)

@@ -1,4 +1,4 @@
----Fills in what `changes` lacks from `original`, and returns it.
+---Returns `original` with some fields changed: it fills in what `changes` lacks.
 ---@generic T: table
 ---@param original T
 ---@param changes table

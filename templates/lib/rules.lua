@@ -58,4 +58,9 @@ return {
     need = "known(kh * kw) && max(max(ew, sw), kh) <= 128",
     why = "the window must be small enough to unroll",
   },
+  modest_row = {
+    id = "window",
+    need = "known(kw) && max(ew, sw) <= 128",
+    why = "a row of the window must be small enough to unroll",
+  },
 }

@@ -1,4 +1,4 @@
--- Reducing a block of taps, unrolled where its size is known and small and looped elsewhere.
+-- Reducing the taps of one window: unrolled where they are known and few, and else in loops.
 local taps = {}
 
 -- A long run is read at several places at once, which brings it from the second cache sooner.

@@ -1,8 +1,10 @@
--- Walking the windows of one axis in tiles, within which all is known.
+-- Walking one axis in tiles of windows whose clipping is known, so that borders can be unrolled.
 local axis = require "templates.lib.axis"
-local changed = require "templates.lib.changed"
 local bins = require "templates.lib.bins"
-local parts = require "templates.lib.parts"
+local ceil_div = require "templates.lib.ceil_div"
+local changed = require "templates.lib.changed"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 
 local tiling = {}
 
@@ -23,6 +25,23 @@ local MOST_UNROLLED_BINS = 3 -- In a loop over single bins. Beyond, it branches 
 ---@field windows Window[]
 ---@field room? integer How far the input reaches past `input`, if that matters.
 
+---Whether it is known in advance where each window of the axis is clipped.
+---@param a Axis
+---@return boolean
+function tiling.is_known(a) return known(a.input) ~= nil or not (a.is_binned or axis.clips(a)) end
+
+---The window of a known output, with positions that count from `start` in the input.
+---@param p Pool
+---@param a Axis
+---@param output integer
+---@param start integer
+---@return Window
+function tiling.window(p, a, output, start)
+  local own = axis.known_window(p, a, output)
+  local first = own.first - start
+  return { first = first, last = first + (own.count - 1) * a.dilation, weight = own.weight }
+end
+
 ---@param p Pool
 ---@param a Axis
 ---@param first integer
@@ -31,9 +50,7 @@ local MOST_UNROLLED_BINS = 3 -- In a loop over single bins. Beyond, it branches 
 local function border_tile(p, a, first, count)
   local windows = {}
   for i = 1, count do
-    local taps = axis.known_window(p, a, first + i - 1)
-    local last = taps.first + (taps.count - 1) * a.dilation
-    windows[i] = { first = taps.first, last = last, weight = taps.weight }
+    windows[i] = tiling.window(p, a, first + i - 1, 0)
   end
   local origin = a.is_binned and windows[1].first or first * a.stride - a.pad_before
   return {
@@ -105,16 +122,16 @@ end
 function tiling.walk(b, p, a, size, peel, body)
   local name, outputs = "o" .. a.name, known(a.output)
   local function inner(first) body(inner_tile(a, first, size)) end
-  if not known(a.input) and (a.clips_before or a.clips_after) then
-    b:assume("parts", parts.direction(p) ~= a.name, "it cannot divide this pool into parts")
+  if not known(a.input) and axis.clips(a) then
+    b:assume("parts", in_parts.direction(p) ~= a.name, "it cannot divide this pool into parts")
     return tiling.walk_open(b, p, a, size, body, true)
   end
   if not (outputs and known(a.input)) then
-    return axis.steps(b, p, a.name, name, a.output, size, inner)
+    return loops.steps(b, p, a.name, name, a.output, size, inner)
   end
 
-  local is_shared, dealt = parts.direction(p) == a.name, 0
-  if is_shared then parts.require_steps(b, a.output, size) end
+  local is_shared, dealt = in_parts.direction(p) == a.name, 0
+  if is_shared then in_parts.require_steps(b, a.output, size) end
   local function border(from, to)
     for first = from, to - 1, size do
       local count = math.min(size, outputs - first)
@@ -124,15 +141,15 @@ function tiling.walk(b, p, a, size, peel, body)
         b:section(comment, function() body(border_tile(p, a, first, count)) end)
       end
       if is_shared then
-        parts.deal(b, p, dealt, section)
+        in_parts.deal(b, p, dealt, section)
       else
         section()
       end
       dealt = dealt + 1
     end
   end
-  local unclipped = (a.input + a.pad_before - a.extent) // a.stride + 1 --[[@as integer]]
-  local from = axis.count(a.pad_before, a.stride * size) * size
+  local unclipped = axis.first_clipped(a)
+  local from = ceil_div(a.pad_before, a.stride * size) * size
   local to = math.min(unclipped, outputs - (peel and 1 or 0)) // size * size
   local turn = size
   if a.is_binned then
@@ -142,7 +159,7 @@ function tiling.walk(b, p, a, size, peel, body)
   if to - from < 2 * turn then return border(0, outputs) end
   border(0, from)
   if is_shared then
-    parts.share(b, p, from, to, turn, inner)
+    in_parts.loop(b, p, from, to, turn, inner)
   else
     b:loop(name, from, to, turn, inner)
   end
@@ -160,7 +177,7 @@ end
 function tiling.walk_open(b, p, a, size, body, spaced)
   local reach = (size - 1) * a.stride + a.extent
   local most_before, most_past = axis.overhang(p, a)
-  local leading, trailing = axis.count(most_before, a.stride), axis.count(most_past, a.stride)
+  local leading, trailing = ceil_div(most_before, a.stride), ceil_div(most_past, a.stride)
   b:assume("borders", math.max(leading, trailing) <= size, "a tile must hold a whole border")
   local from = leading > 0 and size or 0
   local least = (spaced and from or leading) + size + trailing
@@ -169,7 +186,7 @@ function tiling.walk_open(b, p, a, size, body, spaced)
   ---The first tile of an axis like this one, but with a known input.
   local function tile_of(input, pad_before)
     local like =
-      { input = input, pad_before = pad_before, pad_after = axis.most_of(a, a.pad_after) }
+      { input = input, pad_before = pad_before, pad_after = axis.most_pad(a, a.pad_after) }
     return border_tile(p, changed(a, like), 0, size)
   end
 

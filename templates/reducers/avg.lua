@@ -1,7 +1,9 @@
+-- Averages: a sum in the narrowest lanes that hold it, finished by the pool's rounding.
+local axis = require "templates.lib.axis"
 local changed = require "templates.lib.changed"
-local clamp = require "templates.lib.clamp"
-local quantised = require "templates.lib.quantised"
-local reduction = require "templates.lib.reduction"
+local clamp = require "templates.lib.reducing.clamp"
+local quantised = require "templates.lib.reducing.quantised"
+local reduction_of = require "templates.lib.reducing.reduction"
 
 -- A signed element less the zero point can be twice as large, and a number's share is added too.
 local ROOM = "(1 + (zero_in != 0 && (rounding != tflite || divisor != valid))"
@@ -11,10 +13,7 @@ local ROOM = "(1 + (zero_in != 0 && (rounding != tflite || divisor != valid))"
 ---@param p Pool
 ---@return boolean
 local function counts_taps(p)
-  local clips = false
-  for _, a in ipairs { p.z, p.y, p.x } do
-    clips = clips or a.clips_before or a.clips_after
-  end
+  local clips = axis.clips(p.z) or axis.clips(p.y) or axis.clips(p.x)
   return p.divisor == "valid" or p.divisor ~= "number" and not clips
 end
 
@@ -43,10 +42,10 @@ local function summing_of(p, v)
       return mean(sum, divisor)
     end
   end
-  local summing = reduction(v, steps)
+  local summing = reduction_of(v, steps)
   if v.subtotals and not is_centred then
     local elements = 1 << 8 * (v.subtotals.lane_bytes - p.element_bytes)
-    summing.subtotals = reduction(v.subtotals, steps)
+    summing.subtotals = reduction_of(v.subtotals, steps)
     summing.subtotals.capacity = p.dtype == "u8" and elements // 2 or elements
   end
   return summing

@@ -1,5 +1,6 @@
-local clamp = require "templates.lib.clamp"
-local reduction = require "templates.lib.reduction"
+-- L2 norms: the root of a sum of squares.
+local clamp = require "templates.lib.reducing.clamp"
+local reduction_of = require "templates.lib.reducing.reduction"
 
 ---@param divisor Divisor
 ---@param taps Index
@@ -16,7 +17,7 @@ return reducer {
   rules = { { id = "accumulator", need = "sum_capacity > 0", why = "squares are summed in f32" } },
   bind = function(p, v)
     local limit = clamp(v, p.clamp, p.nan ~= "any")
-    return reduction(v, {
+    return reduction_of(v, {
       is_sum = true,
       prepare = function(tap) return v:mul(tap, tap, "square") end,
       finish = function(sum, divisor)

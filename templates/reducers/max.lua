@@ -1,6 +1,7 @@
-local clamp = require "templates.lib.clamp"
-local quantised = require "templates.lib.quantised"
-local reduction = require "templates.lib.reduction"
+-- Maxima, with one set of steps for each value of --nan.
+local clamp = require "templates.lib.reducing.clamp"
+local quantised = require "templates.lib.reducing.quantised"
+local reduction_of = require "templates.lib.reducing.reduction"
 
 local LARGEST_FLOAT = 0x1.fffffep127
 
@@ -59,9 +60,9 @@ return reducer {
   rules = {
     {
       id = "type",
-      need = "narrower_capacity < 0" .. " || (is_float || ordered) && lane_bytes == 4",
+      need = "narrower_capacity < 0 || (is_float || ordered) && lane_bytes == 4",
       why = "a maximum needs only the narrowest lanes",
     },
   },
-  bind = function(p, v) return reduction(v, by_nan_rule[p.nan](p, v)) end,
+  bind = function(p, v) return reduction_of(v, by_nan_rule[p.nan](p, v)) end,
 }

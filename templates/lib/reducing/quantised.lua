@@ -1,11 +1,9 @@
 -- Zero points and scales. A window is reduced in narrow integer lanes, and only its result is
 -- taken through wider ones and floats.
-local clamp = require "templates.lib.clamp"
-local reduction = require "templates.lib.reduction"
+local clamp = require "templates.lib.reducing.clamp"
+local reduction_of = require "templates.lib.reducing.reduction"
 
 local quantised = {}
-
----@alias Step fun(v: Vector, value: Value, divisor: Divisor): Value
 
 ---Applies `step` in lanes of at least `bytes`, to the even and the odd lanes in turn if need be.
 ---@param bytes integer
@@ -100,12 +98,6 @@ local function through_floats(output, scale)
   end)
 end
 
----Whether a store from `v` does all the limiting that results need.
----@param p Pool
----@param v Vector
----@return boolean
-local function store_limits(p, v) return v.saturates and not p.clamp end
-
 ---Returns what finishes a requantised maximum.
 ---@param p Pool
 ---@param v Vector
@@ -141,7 +133,7 @@ function quantised.mean(p, v)
         return clamp(wide, output.early)(wide:fixed_point_mean(sum, divisor))
       end
     )
-  local limit = clamp(v, not store_limits(p, v) and output.late or nil)
+  local limit = clamp(v, output.late)
   return function(sum, divisor)
     return limit(quantised.plus(v, scale(v, sum, divisor), p.quant_out.zero_point))
   end
@@ -196,7 +188,7 @@ function quantised.dequantising(p, v)
   local before = p.rounding == "ort" and zero_point or 0
   local after = zero_point - before
   local output, is_precise = output_of(p, 4), at_most(p.taps, 1 << 20 - 8 * p.element_bytes)
-  local fits = is_precise == true and not (output.early or output.late and not store_limits(p, v))
+  local fits = is_precise == true and not (output.early or output.late)
   local limit =
     clamp(floats, not fits and { low = range.low - after, high = range.high - after } or nil)
   local in_scale = floats:splat(p.quant_in.scale, "in_scale")
@@ -216,7 +208,7 @@ function quantised.dequantising(p, v)
     return floats:div(sum, floats:splat(out_scale, "out_scale"), "steps")
   end
 
-  return reduction(v, {
+  return reduction_of(v, {
     is_sum = true,
     vector = floats,
     prepare = function(tap)

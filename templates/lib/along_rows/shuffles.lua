@@ -2,7 +2,7 @@
 --
 -- Even strides split the row into its even and odd elements; long windows double their reach at
 -- each step. Rows are lazy, so only the shuffles that a result depends on are emitted.
-local growth = require "templates.lib.growth"
+local max_stages = require "templates.lib.along_rows.max_stages"
 local memo = require "templates.lib.memo"
 
 local NOWHERE = math.mininteger
@@ -20,14 +20,14 @@ local NOWHERE = math.mininteger
 ---@param reduction Reduction
 ---@param is_padded boolean Whether any window reaches outside its row.
 return function(v, reduction, is_padded)
-  local lanes = {}
+  local shuffles = {}
   local width = v.lanes
 
   ---@param first integer
   ---@param last integer
   ---@param make fun(j: integer): Value?
   ---@return Row
-  function lanes.row(first, last, make)
+  function shuffles.row(first, last, make)
     local function vector(j)
       if j * width <= last and (j + 1) * width > first then return make(j) end
     end
@@ -55,7 +55,7 @@ return function(v, reduction, is_padded)
   ---@return Row
   local function combined(a, b)
     if not a then return b end
-    return lanes.row(math.min(a.first, b.first), math.max(a.last, b.last), function(j)
+    return shuffles.row(math.min(a.first, b.first), math.max(a.last, b.last), function(j)
       local left, right = a.vector(j), b.vector(j)
       return left and right and reduction.combine(left, right) or left or right
     end)
@@ -68,7 +68,7 @@ return function(v, reduction, is_padded)
   local function shifted(row, by)
     local whole, rest = by // width, by % width
     local reread = row.reread and function(i) return row.reread(i + by) end
-    local result = lanes.row(row.first - by, row.last - by, function(j)
+    local result = shuffles.row(row.first - by, row.last - by, function(j)
       if rest == 0 then return row.vector(j + whole) end
       local loaded = reread and reread(j * width)
       if loaded then return loaded end
@@ -84,7 +84,7 @@ return function(v, reduction, is_padded)
   ---@param parity integer
   ---@return Row
   local function phase(row, parity)
-    return lanes.row(
+    return shuffles.row(
       (row.first - parity + 1) // 2,
       (row.last - parity) // 2,
       function(j) return (parity == 0 and v.even or v.odd)(v, neighbours(row, 2 * j)) end
@@ -116,7 +116,7 @@ return function(v, reduction, is_padded)
   ---@param count integer
   ---@return Row
   local function picked(row, position, count)
-    return lanes.row(0, count - 1, function(j)
+    return shuffles.row(0, count - 1, function(j)
       local used, sources, is_in_place = math.min(width, count - j * width), {}, true
       for lane = 0, width - 1 do
         sources[lane + 1] = (position(j * width + lane) or lane) % width
@@ -147,7 +147,7 @@ return function(v, reduction, is_padded)
     end)
   end
 
-  lanes.combined, lanes.picked, lanes.shifted = combined, picked, shifted
+  shuffles.combined, shuffles.picked, shuffles.shifted = combined, picked, shifted
 
   ---Element i, up to `count`, is element `start` + i * `stride` of `row`.
   ---@param row Row
@@ -155,13 +155,13 @@ return function(v, reduction, is_padded)
   ---@param stride integer
   ---@param count integer
   ---@return Row
-  function lanes.every(row, start, stride, count)
+  function shuffles.every(row, start, stride, count)
     if stride == 1 then return shifted(row, start) end
     if stride % 2 == 1 then
       return picked(row, function(i) return start + i * stride end, count)
     end
     row.phases = row.phases or { [0] = phase(row, 0), phase(row, 1) }
-    return lanes.every(row.phases[start % 2], start // 2, stride // 2, count)
+    return shuffles.every(row.phases[start % 2], start // 2, stride // 2, count)
   end
 
   ---Keeps one pixel of `channels` elements in every `stride`, up to `count` elements.
@@ -181,8 +181,8 @@ return function(v, reduction, is_padded)
 
   local stages_for = memo(function(step)
     local function takes_shuffle(by) return by * step % width ~= 0 end
-    if not v:slides_dearly() then return growth.doubling end
-    return memo(function(count) return growth.cheapest(count, takes_shuffle) end)
+    if not v:slides_dearly() then return max_stages.doubling end
+    return memo(function(count) return max_stages.cheapest(count, takes_shuffle) end)
   end)
 
   ---Element i reduces `count` elements of `row`, `step` apart, from i + `start`.
@@ -228,11 +228,11 @@ return function(v, reduction, is_padded)
   ---@param stride integer
   ---@param outputs integer
   ---@return Row
-  function lanes.pool(row, start, count, step, stride, outputs)
+  function shuffles.pool(row, start, count, step, stride, outputs)
     if stride % 2 == 1 and count <= stride and stride > 1 and v:has "blend" then
       local result
       for k = 0, count - 1 do
-        result = combined(result, lanes.every(row, start + k * step, stride, outputs))
+        result = combined(result, shuffles.every(row, start + k * step, stride, outputs))
       end
       return result
     end
@@ -242,7 +242,7 @@ return function(v, reduction, is_padded)
     local result
     local function add(source, from, taps, apart)
       if taps == 0 then return end
-      result = combined(result, lanes.pool(source, from // 2, taps, apart, stride // 2, outputs))
+      result = combined(result, shuffles.pool(source, from // 2, taps, apart, stride // 2, outputs))
     end
     if step % 2 == 0 then
       add(phases[start % 2], start, count, step // 2)
@@ -276,7 +276,7 @@ return function(v, reduction, is_padded)
         if 2 * pair + 1 == start + size then return v:first(a, inner, half, "even") end
         return reduction.combine(v:first(a, b, half, "outer"), inner)
       end
-      result = combined(result, lanes.row(0, outputs - 1, taps))
+      result = combined(result, shuffles.row(0, outputs - 1, taps))
     end
     return result
   end
@@ -287,11 +287,11 @@ return function(v, reduction, is_padded)
   ---@param channels integer
   ---@param outputs integer
   ---@return Row
-  function lanes.pool_pixels(row, a, channels, outputs)
+  function shuffles.pool_pixels(row, a, channels, outputs)
     local start, size = -a.pad_before, a.size
     ---@cast start integer
     ---@cast size integer
-    if channels == 1 then return lanes.pool(row, start, size, a.dilation, a.stride, outputs) end
+    if channels == 1 then return shuffles.pool(row, start, size, a.dilation, a.stride, outputs) end
     if 2 * channels == width and a.stride == 2 and a.dilation == 1 then
       return by_halves(row, start, size, outputs)
     end
@@ -305,7 +305,7 @@ return function(v, reduction, is_padded)
   ---@param tile Tile
   ---@param channels integer
   ---@return Row
-  function lanes.pool_bins(row, tile, channels)
+  function shuffles.pool_bins(row, tile, channels)
     local shortest, longest = math.maxinteger, 0
     for _, bin in ipairs(tile.windows) do
       shortest = math.min(shortest, bin.last + 1 - bin.first)
@@ -326,5 +326,5 @@ return function(v, reduction, is_padded)
     return combined(heads, pick(row, last_of))
   end
 
-  return lanes
+  return shuffles
 end

@@ -1,7 +1,7 @@
 -- The windows of a tile of pixels whose taps must come in order. In an average, often only the
 -- divisors at the borders make that so.
-local axis = require "templates.lib.axis"
-local in_order = require "templates.lib.in_order"
+local divisors = require "templates.lib.divisors"
+local in_order = require "templates.lib.ordered.in_order"
 local memo = require "templates.lib.memo"
 
 ---@class PixelTile
@@ -34,7 +34,7 @@ return function(b, p, v, reduction)
     local function tap(y, x) return taps(y)(x) end
 
     local function needs_order(r, c)
-      local divisor = known(axis.divisor(p, down.windows[r].weight, across.windows[c].weight))
+      local divisor = known(divisors.of(p, down.windows[r].weight, across.windows[c].weight))
       return not (reduction.unordered and divisor) or is_ordered(divisor)
     end
 

@@ -1,3 +1,5 @@
+-- Makes the Reduction that a template gets.
+
 ---What a reducer states; the rest of a Reduction follows from it.
 ---@class Steps
 ---@field is_sum boolean
@@ -14,11 +16,13 @@
 ---@return Reduction
 return function(v, steps)
   local prepare, lanes = steps.prepare or function(tap) return tap end, steps.vector or v
+  local narrow = steps.is_sum and not steps.prepare and v.narrow or nil
   return {
     is_sum = steps.is_sum,
     is_serial = steps.is_serial,
     vector = lanes,
-    narrow = steps.is_sum and not steps.prepare and v.narrow or nil,
+    narrow = narrow,
+    paired = narrow and narrow.lanes == 2 * v.lanes and narrow or nil,
     load = function(...) return prepare(v:load(...)) end,
     load_every = function(...) return prepare(v:load_every(...)) end,
     identity = steps.identity or function(of) return (of or lanes):splat(0, "zero") end,

@@ -8,7 +8,7 @@
 ---@field size integer
 ---@field number integer
 
----The group of each window. The list keeps them, as it is shared again for every column.
+---The group of each window. The list keeps them, as it is reduced again for every column.
 ---@param windows Window[]|{groups: Group[]?}
 ---@param step integer
 ---@return Group[]

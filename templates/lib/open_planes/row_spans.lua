@@ -1,5 +1,6 @@
 -- Walking a row of an open length in spans of whole vectors.
 local axis = require "templates.lib.axis"
+local ceil_div = require "templates.lib.ceil_div"
 
 local MOST_PADS = 2 -- Each is a copy of the code for the start of a row.
 
@@ -28,7 +29,7 @@ local function rounded_up(count) return count <= 1 and 1 or 2 * rounded_up((coun
 return function(b, p, v, variant)
   local x, width = p.x, v.lanes
   local most_pad, most_past = axis.overhang(p, x)
-  local least_pad = most_pad - axis.most_of(x, most_pad - x.pad_before)
+  local least_pad = most_pad - axis.most_pad(x, most_pad - x.pad_before)
   b:assume("borders", most_pad - least_pad < MOST_PADS, "its padding must be all but known")
 
   local function inputs_for(outputs) return (outputs - 1) * x.stride + x.extent end
@@ -41,7 +42,7 @@ return function(b, p, v, variant)
     b:assume("width", both(at_most(shortest, x.input), at_most(x.input, longest)), why)
     local outputs = (longest + most_pad + most_past - x.extent) // x.stride + 1 --[[@as integer]]
     b:assume("width", outputs > 0, "the window must fit its vectors")
-    leading = math.min(rounded_up(outputs), axis.count(outputs, width) * width)
+    leading = math.min(rounded_up(outputs), ceil_div(outputs, width) * width)
   end
 
   ---@param outputs integer
@@ -70,7 +71,7 @@ return function(b, p, v, variant)
     return span
   end
 
-  local border = axis.count(most_pad, width * x.stride) * width
+  local border = ceil_div(most_pad, width * x.stride) * width
 
   ---Takes one vector at a time, of which the last may be partial.
   ---@param body fun(span: Span)
@@ -91,7 +92,7 @@ return function(b, p, v, variant)
   ---Takes two vectors at a time. The last two step back, so only they can be clipped.
   ---@param body fun(span: Span)
   local function each_pair(body)
-    local before, after = axis.count(most_pad, x.stride), axis.count(most_past, x.stride)
+    local before, after = ceil_div(most_pad, x.stride), ceil_div(most_past, x.stride)
     local least = leading + math.max(before, after)
     b:assume("borders", math.max(before, after) <= width + 1, "a tile must hold a whole border")
     b:assume("width", at_most(least, x.output), ("it needs rows of %d outputs"):format(least))

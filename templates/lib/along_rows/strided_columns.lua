@@ -3,8 +3,9 @@
 -- Taps that lie inside the input for the same outputs form a band. Each band is reduced by itself,
 -- in as many lanes as it has, and only then moved into place and padded with the identity.
 local axis = require "templates.lib.axis"
+local divisors = require "templates.lib.divisors"
 local memo = require "templates.lib.memo"
-local reduction_of = require "templates.lib.reduction"
+local reduction_of = require "templates.lib.reducing.reduction"
 local taps = require "templates.lib.taps"
 
 ---@class Columns
@@ -22,12 +23,6 @@ local taps = require "templates.lib.taps"
 ---@field first Index The first output for which its taps are inside.
 ---@field limit Index
 ---@field offsets Index[] Of its taps, from an output's number times the stride.
-
----Whether two indices are sure to be equal.
----@param a Index
----@param b Index
----@return boolean
-local function same(a, b) return a - b == 0 end
 
 ---The outputs whose tap at `offset` lies before `position`.
 ---@param x Axis
@@ -53,7 +48,7 @@ local function bands_of(x, low, high)
     local may_pass = k > 0 and less((x.size - 1 - k) * x.dilation, overhang)
     local limit = high and may_pass and outputs_before(x, offset, high) or x.output
     local band = bands[#bands]
-    if band and same(band.first, first) and same(band.limit, limit) then
+    if band and equal(band.first, first) == true and equal(band.limit, limit) == true then
       band.offsets[#band.offsets + 1] = offset
     elseif less(first, limit) then
       bands[#bands + 1] = { first = first, limit = limit, offsets = { offset } }
@@ -92,7 +87,7 @@ return function(b, p, v, reduction, part)
   ---@param column Index
   ---@return Index
   local function lanes_before(name, column)
-    if same(column, x.output) then return part.count end
+    if equal(column, x.output) == true then return part.count end
     return b:let(name, min(max(column - part.at, 0), part.count))
   end
 
@@ -103,7 +98,7 @@ return function(b, p, v, reduction, part)
     for i, band in ipairs(bands) do
       spans[i] =
         { skip = lanes_before("skip", band.first), stop = lanes_before("stop", band.limit) }
-      if not same(band.first, 0) and not same(band.limit, x.output) then
+      if equal(band.first, 0) ~= true and equal(band.limit, x.output) ~= true then
         spans[i].stop = b:let("stop", max(spans[i].stop, spans[i].skip))
       end
     end
@@ -117,7 +112,7 @@ return function(b, p, v, reduction, part)
   ---@return Value
   local function placed(by, value, span)
     if span.skip ~= 0 then value = by.vector:shift_in(value, by.identity(), span.skip, "moved") end
-    if same(span.stop, part.count) then return value end
+    if equal(span.stop, part.count) == true then return value end
     return by.vector:first(value, by.identity(), span.stop, "inside")
   end
 
@@ -136,25 +131,25 @@ return function(b, p, v, reduction, part)
   ---@return fun(sum: Value, down: Index): Value
   local function known_divisors()
     local runs, column = {}, 0
-    local first_clipped = (x.input + x.pad_before - x.extent) // x.stride + 1
+    local first_clipped = axis.first_clipped(x)
     while column < x.output do
       local left = column * x.stride - x.pad_before
-      local weight = axis.weight(p, x, left, select(2, axis.clip(x, left)))
+      local weight = axis.weight(p, x, left)
       if #runs == 0 or runs[#runs].weight ~= weight then
         runs[#runs + 1] = { weight = weight, start = lanes_before("edge", column) }
       end
-      column = math.max(column + 1, left >= 0 and first_clipped --[[@as integer]] or 0)
+      column = math.max(column + 1, left >= 0 and first_clipped or 0)
     end
     return function(sum, down)
       local mean = memo(
-        function(weight) return reduction.finish(sum, axis.divisor(p, down, weight)) end
+        function(weight) return reduction.finish(sum, divisors.of(p, down, weight)) end
       )
       local result = mean(runs[#runs].weight)
       for i = #runs - 1, 1, -1 do
         local stop = runs[i + 1].start
-        if same(stop, part.count) then
+        if equal(stop, part.count) == true then
           result = mean(runs[i].weight)
-        elseif not same(stop, runs[i].start) then
+        elseif equal(stop, runs[i].start) ~= true then
           result = v:first(mean(runs[i].weight), result, stop, "merged")
         end
       end
@@ -173,22 +168,19 @@ return function(b, p, v, reduction, part)
     )
     across = v:max(across, v:splat(1, "one"), "across") -- Unused lanes must not divide by zero.
     return function(sum, down)
-      return reduction.finish(
-        sum,
-        v:mul(across, v:splat(axis.divisor(p, down, 1), "down"), "divisor")
-      )
+      local divisor = divisors.computed(p, v, down, across)
+      return reduction.finish(sum, divisor)
     end
   end
 
-  local varies = p.divisor == "valid" and (x.clips_before or x.clips_after)
-    or p.divisor == "padded" and x.clips_after
+  local varies = p.divisor == "valid" and axis.clips(x) or p.divisor == "padded" and x.clips_after
   local divide = reduction.is_sum
     and varies
     and (known(x.input) and known_divisors or open_divisors)()
 
   local function finish(value, down)
     if divide then return divide(value, down) end
-    return reduction.finish(value, axis.divisor(p, down, x.size))
+    return reduction.finish(value, divisors.of(p, down, x.size))
   end
 
   local function load(i, offset, from, row, name)

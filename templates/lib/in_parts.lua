@@ -1,5 +1,6 @@
--- Sharing a layer between threads. One direction is divided, in units that write no common element.
-local parts = {}
+-- Sharing a layer between threads, for --parts. One direction is divided, in units that write no
+-- common element. lib/loops.lua does that for most templates.
+local in_parts = {}
 
 local ENOUGH_PLANES = 16
 local LEAST_STEPS = 4
@@ -9,7 +10,7 @@ local LEAST_STEPS = 4
 ---The direction that is divided, if the kernel runs in parts.
 ---@param p Pool
 ---@return Direction?
-function parts.direction(p)
+function in_parts.direction(p)
   if p.parts == 1 then return nil end
   local planes, rows = known(p.planes), known(p.y.output)
   if planes and planes >= ENOUGH_PLANES then return "planes" end
@@ -25,16 +26,16 @@ end
 ---The same, unless a part gets whole planes or layers.
 ---@param p Pool
 ---@return Direction?
-function parts.direction_in_plane(p)
-  local direction = parts.direction(p)
+function in_parts.direction_in_plane(p)
+  local direction = in_parts.direction(p)
   return direction ~= "planes" and direction ~= "z" and direction or nil
 end
 
 ---Whether nothing may be stored past the outputs of a tile, though a later tile would mend it.
 ---@param p Pool
 ---@return boolean
-function parts.forbid_spilling(p)
-  local direction = parts.direction(p)
+function in_parts.forbid_spilling(p)
+  local direction = in_parts.direction(p)
   return p.has_gaps or direction == "y" or direction == "x"
 end
 
@@ -42,8 +43,8 @@ end
 ---@param b Builder
 ---@param p Pool
 ---@param ... Direction Those that it can divide.
-function parts.require(b, p, ...)
-  local direction = parts.direction(p)
+function in_parts.require(b, p, ...)
+  local direction = in_parts.direction(p)
   if p.layer and (direction == "planes" or direction == "z") then return end
   for _, possible in ipairs { ... } do
     if possible == direction then return end
@@ -55,7 +56,7 @@ end
 ---@param b Builder
 ---@param length Index
 ---@param size integer
-function parts.require_steps(b, length, size)
+function in_parts.require_steps(b, length, size)
   local is_coarse = known(length) and size > 1 and length < LEAST_STEPS * size
   b:assume("parts", not is_coarse, "its steps are too large to divide this pool into parts")
 end
@@ -76,7 +77,7 @@ end
 ---@param count Index
 ---@return Index
 ---@return Index
-function parts.range(b, p, count)
+function in_parts.range(b, p, count)
   if p.parts == 1 then return 0, count end
   local start = starts(b, p, count)
   local first = b:let("start", start(p.part))
@@ -91,7 +92,7 @@ end
 ---@param limit Index
 ---@param size integer
 ---@param body fun(start: Index)
-function parts.share(b, p, first, limit, size, body)
+function in_parts.loop(b, p, first, limit, size, body)
   local length = limit - first
   local whole, all = length // size, (length + (size - 1)) // size
   local start = starts(b, p, whole)
@@ -105,6 +106,6 @@ end
 ---@param p Pool
 ---@param number integer
 ---@param body fun()
-function parts.deal(b, p, number, body) b:when(equal(p.part, number % p.parts), body) end
+function in_parts.deal(b, p, number, body) b:when(equal(p.part, number % p.parts), body) end
 
-return parts
+return in_parts

@@ -1,7 +1,7 @@
--- Tiles of outputs for lanes that run along rows.
-local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
-local in_parts = require "templates.lib.parts"
+-- Walking a plane in tiles whose lanes run along rows, and finishing and storing those.
+local divisors = require "templates.lib.divisors"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 local tiling = require "templates.lib.tiling"
 
 local row_tiles = {}
@@ -13,9 +13,9 @@ local row_tiles = {}
 ---@param size {height: integer, width: integer, peels: boolean} The last keeps the bottom apart.
 ---@param body fun(down: Tile, across: Tile, from: Pointer, to: Pointer)
 function row_tiles.each(b, p, reduction, size, body)
-  local is_known = not reduction.is_sum or known(axis.divisor(p, 1, 1)) ~= nil
+  local is_known = not reduction.is_sum or known(divisors.of(p, 1, 1)) ~= nil
   b:assume("divisors", is_known, "the divisor of each lane must be known in advance")
-  each_plane(b, p, reduction.vector, function(input, output)
+  loops.planes(b, p, reduction.vector, function(input, output)
     tiling.walk(b, p, p.y, size.height, size.peels, function(down)
       tiling.walk(b, p, p.x, size.width, false, function(across)
         local from = b:at("from", input, down.input * p.in_row + across.input * p.inner)
@@ -36,16 +36,15 @@ end
 ---@param step integer
 ---@return integer[]
 function row_tiles.divisors(p, reduction, down, across, r, first, step)
-  local divisors, channels = {}, p.inner --[[@as integer]]
-  local previous
-  for lane = 1, reduction.is_sum and reduction.vector.lanes or 0 do
-    local pixel = math.min((first + (lane - 1) * step) // channels + 1, #across.windows)
-    local weight = across.windows[pixel].weight
-    divisors[lane] = weight == previous and divisors[lane - 1]
-      or axis.divisor(p, down.windows[r].weight, weight)
-    previous = weight
-  end
-  return divisors
+  local weight, windows = down.windows[r].weight, across.windows
+  local channels = p.inner --[[@as integer]]
+  return divisors.listed(
+    p,
+    reduction,
+    function(lane)
+      return weight, windows[math.min((first + lane * step) // channels + 1, #windows)].weight
+    end
+  )
 end
 
 ---Stores row `r` of a tile from element `at`. A short vector may spill over outputs that are still

@@ -1,5 +1,5 @@
--- Reducing the lanes of several vectors, to one result each.
-local totals = {}
+-- Windows that are runs of vectors: masking their ends, and folding the lanes of each to a result.
+local folding = {}
 
 ---How many results are made at a time, and whether each by a `total` rather than by folding.
 ---@class Grouping
@@ -11,7 +11,7 @@ local totals = {}
 ---@param v Vector
 ---@param most integer The largest group worth folding.
 ---@return Grouping[]
-function totals.groupings(p, v, most)
+function folding.groupings(p, v, most)
   local has_totals = v:has "total_max"
   local groupings = { { name = "by1", size = 1, totals = has_totals } }
   if p.unroll == "window" then return groupings end
@@ -28,7 +28,7 @@ end
 ---@param value Value
 ---@param part Part
 ---@return Value
-function totals.masked(v, reduction, value, part)
+function folding.masked(v, reduction, value, part)
   if not part.is_whole then return v:first(value, reduction.identity(v), part.count, "inside") end
   if not reduction.is_sum or part.slot - part.at == 0 then return value end
   return v:first(reduction.identity(v), value, part.slot - part.at, "fresh")
@@ -40,12 +40,12 @@ end
 ---@param value Value
 ---@param part Part
 ---@return Value
-function totals.grouped(v, reduction, value, part)
+function folding.grouped(v, reduction, value, part)
   local narrow = assert(reduction.narrow)
   local first, limit = known(part.slot - part.at), known(part.count)
   local is_cut = first and limit and (first > 0 or limit < narrow.lanes)
   if not (is_cut and v:has "add_weighted") then
-    return v:add_groups(totals.masked(narrow, reduction, value, part))
+    return v:add_groups(folding.masked(narrow, reduction, value, part))
   end
   local weights = {}
   for lane = 0, narrow.lanes - 1 do
@@ -86,7 +86,7 @@ end
 ---@param reduction Reduction
 ---@param value Value
 ---@return Value
-function totals.of_one(v, reduction, value)
+function folding.of_one(v, reduction, value)
   if v:has "total_max" then return reduction.total(value) end
   return folded(v, reduction, 1, function() return value end)
 end
@@ -98,7 +98,7 @@ end
 ---@param count integer
 ---@param vector_of fun(i: integer): Value
 ---@param store fun(first: integer, count: integer, value: Value) Gets them unfinished.
-function totals.reduce(v, reduction, grouping, count, vector_of, store)
+function folding.reduce(v, reduction, grouping, count, vector_of, store)
   if not grouping.totals then return store(0, count, folded(v, reduction, count, vector_of)) end
   local lines_up, row = v:has "shift_in" and count <= v.lanes, nil
   for i = count - 1, 0, -1 do
@@ -112,4 +112,4 @@ function totals.reduce(v, reduction, grouping, count, vector_of, store)
   if row then store(0, count, row) end
 end
 
-return totals
+return folding

@@ -1,5 +1,7 @@
 -- Finishing vectors of a row's outputs, when the row's end is not known in advance.
 local axis = require "templates.lib.axis"
+local ceil_div = require "templates.lib.ceil_div"
+local divisors = require "templates.lib.divisors"
 
 local MOST_TRIED_CUTS = 2 -- Beyond, one division costs less than a product for each.
 
@@ -27,7 +29,7 @@ return function(b, p, v, reduction, stretch, is_rare)
 
   local is_counted = reduction.is_sum and (p.divisor == "valid" or p.divisor == "padded")
   if not is_counted then
-    local divisor = axis.divisor(p, p.y.size, x.size)
+    local divisor = divisors.whole(p)
     return function(...)
       each(function(_, value) return reduction.finish(value, divisor) end, ...)
     end
@@ -38,7 +40,7 @@ return function(b, p, v, reduction, stretch, is_rare)
   if p.divisor == "padded" then
     limit, past = limit + x.pad_after, math.min(past, p.ceil and x.stride - 1 or 0)
   end
-  local cuts = axis.count(past, x.dilation)
+  local cuts = ceil_div(past, x.dilation)
   local function cuts_of(j)
     local reach = ((j + 1) * v.lanes - 1) * x.stride - stretch.pad + x.extent
     return reach <= stretch.real and 0 or cuts
@@ -55,7 +57,7 @@ return function(b, p, v, reduction, stretch, is_rare)
     local list = {}
     for lane = 1, v.lanes do
       local outside = stretch.pad - (j * v.lanes + lane - 1) * x.stride
-      local skipped = p.divisor == "valid" and axis.count(math.max(outside, 0), x.dilation) or 0
+      local skipped = p.divisor == "valid" and ceil_div(math.max(outside, 0), x.dilation) or 0
       list[lane] = max(x.size - skipped - cut, 1)
     end
     return list
@@ -73,20 +75,18 @@ return function(b, p, v, reduction, stretch, is_rare)
 
   local function by_constants(j, value, down)
     return by_cut(j, function(cut)
-      local divisors = weights(j, cut)
-      for lane, weight in ipairs(divisors) do
-        divisors[lane] = axis.divisor(p, down, weight)
-      end
-      return reduction.finish(value, divisors)
+      local across = weights(j, cut)
+      local function weights_of(lane) return down, across[lane + 1] end
+      return reduction.finish(value, divisors.listed(p, reduction, weights_of))
     end)
   end
 
   local function by_division(j, value, down)
     if cuts_of(j) == 0 and weights(j, 0)[1] == x.size then
-      return reduction.finish(value, axis.divisor(p, down, x.size))
+      return reduction.finish(value, divisors.of(p, down, x.size))
     end
     local across = by_cut(j, function(cut) return v:splat(weights(j, cut), "across") end)
-    return reduction.finish(value, v:mul(across, v:splat(down, "down"), "divisor"))
+    return reduction.finish(value, divisors.computed(p, v, down, across))
   end
 
   return function(values, down, store)

@@ -1,9 +1,10 @@
 -- One vector's worth of output columns, with a vector for each tap of a row: from strided loads, or
 -- from whole loads and shuffles. Where a tap is padding, its lane holds the identity.
 local axis = require "templates.lib.axis"
-local columns_of = require "templates.lib.columns"
-local lanes_of = require "templates.lib.lanes"
+local divisors = require "templates.lib.divisors"
 local memo = require "templates.lib.memo"
+local shuffles_of = require "templates.lib.along_rows.shuffles"
+local strided_columns = require "templates.lib.along_rows.strided_columns"
 
 local row_taps = {}
 
@@ -25,7 +26,7 @@ local row_taps = {}
 ---@param part Part
 ---@return RowTaps
 function row_taps.strided(b, p, v, reduction, part)
-  local columns, x = columns_of(b, p, v, reduction, part), p.x
+  local columns, x = strided_columns(b, p, v, reduction, part), p.x
   return {
     input = columns.input,
     origin = columns.input - x.pad_before,
@@ -52,7 +53,7 @@ end
 ---@return RowTaps
 function row_taps.shuffled(p, v, reduction, tile, reloads)
   local x, width, windows, origin = p.x, v.lanes, tile.windows, tile.origin
-  local lanes = lanes_of(reduction.vector, reduction, x.clips_before or x.clips_after)
+  local shuffles = shuffles_of(reduction.vector, reduction, axis.clips(x))
   local needed = x.is_binned and windows[#windows].last
     or origin + (#windows - 1) * x.stride + x.extent - 1
   local last = math.min(needed --[[@as integer]], (tile.room or math.maxinteger) - 1)
@@ -75,19 +76,19 @@ function row_taps.shuffled(p, v, reduction, tile, reloads)
       return reduction.vector:first(value, reduction.identity(), inside, "inside")
     end)
     local from_start = memo(function(start)
-      return lanes.row(0, last - start, function(j) return loaded(start + j * width) end)
+      return shuffles.row(0, last - start, function(j) return loaded(start + j * width) end)
     end)
     return function(k)
       local start = start_of(k)
       if not x.is_binned then
         local at = origin + k * x.dilation - start
-        return lanes.every(from_start(start), at, x.stride, #windows).vector(0)
+        return shuffles.every(from_start(start), at, x.stride, #windows).vector(0)
       end
       local function position(i)
         local bin = windows[i + 1]
         return bin and bin.first + k <= bin.last and bin.first + k - start or nil
       end
-      return lanes.picked(from_start(start), position, #windows).vector(0)
+      return shuffles.picked(from_start(start), position, #windows).vector(0)
     end
   end
 
@@ -118,13 +119,12 @@ function row_taps.shuffled(p, v, reduction, tile, reloads)
       local weights = each_lane(function(window) return window.weight end)
       local is_uniform = math.min(table.unpack(weights)) == math.max(table.unpack(weights))
       if is_uniform or p.divisor == "number" then
-        return reduction.finish(value, axis.divisor(p, down, weights[1]))
+        return reduction.finish(value, divisors.of(p, down, weights[1]))
       end
-      if known(down) then
-        return reduction.finish(value, each_lane(function(window) return down * window.weight end))
-      end
-      local divisors = v:mul(v:splat(weights, "across"), v:splat(down, "down"), "divisor")
-      return reduction.finish(value, divisors)
+      local function weights_of(lane) return down, weights[lane + 1] end
+      local divisor = known(down) and divisors.listed(p, reduction, weights_of)
+        or divisors.computed(p, v, down, v:splat(weights, "across"))
+      return reduction.finish(value, divisor)
     end,
   }
 end

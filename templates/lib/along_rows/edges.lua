@@ -1,4 +1,4 @@
--- Vectors that hang over the edge of a row or plane.
+-- Loading and masking vectors that hang over a known edge of a row or plane.
 local edges = {}
 
 ---Whether a lane keeps its value or becomes the identity; nil if that does not matter.

@@ -1,9 +1,9 @@
 -- Finds a maximum and its index in windows whose rows are runs of memory. Every lane searches its
 -- share in order; of the lanes that end with the maximum, the earliest place wins.
 local axis = require "templates.lib.axis"
-local each_plane = require "templates.lib.each_plane"
-local in_order = require "templates.lib.in_order"
-local in_parts = require "templates.lib.parts"
+local in_order = require "templates.lib.ordered.in_order"
+local in_parts = require "templates.lib.in_parts"
+local loops = require "templates.lib.loops"
 
 local BEYOND = 1 << 24 -- No offset is as large.
 
@@ -113,7 +113,7 @@ end
 ---@type Emit
 function search.planes(b, p, v, reduction)
   local find, area = searcher(b, p, v, reduction, in_order(b, p, v, reduction)), p.taps
-  axis.steps(b, p, in_parts.direction(p), "plane", p.planes * p.y.output, 1, function(window)
+  loops.steps(b, p, in_parts.direction(p), "plane", p.planes * p.y.output, 1, function(window)
     local from = b:slice("from", b.input, window * area, area)
     local largest, offset = find(area, function(run) run(from, 0) end)
     local base = (p.indices == "plane" and window % p.y.output or window) * area
@@ -150,15 +150,15 @@ function search.windows(b, p, v, reduction)
     order.indices(at, origin, 0)(0, offset, 1, 0)
   end
 
-  each_plane(b, p, v, function(input, output, plane)
-    axis.each(b, p, z, function(oz)
-      local deep = axis.window(b, p, z, oz).clipped()
-      axis.each(b, p, y, function(oy)
-        local down = axis.window(b, p, y, oy).clipped()
-        axis.each(b, p, x, function(ox)
+  loops.planes(b, p, v, function(input, output, plane)
+    loops.outputs(b, p, z, function(oz)
+      local deep = axis.taps(b, p, z, oz)
+      loops.outputs(b, p, y, function(oy)
+        local down = axis.taps(b, p, y, oy)
+        loops.outputs(b, p, x, function(ox)
           local at = oz * p.out_layer + oy * p.out_row + ox
           local function of(across) window(input, output, plane, at, deep, down, across) end
-          if v.masks then return of(axis.window(b, p, x, ox).clipped()) end
+          if v.masks then return of(axis.taps(b, p, x, ox)) end
           axis.cases(b, p, x, ox, of)
         end)
       end)

@@ -2,13 +2,13 @@
 -- that leaves the input is moved to its edge. A maximum can take it there; other pools drop it.
 local axis = require "templates.lib.axis"
 local changed = require "templates.lib.changed"
-local share = require "templates.lib.share"
+local reduce_windows = require "templates.lib.reduce_windows"
 
 local open_tile = {}
 
 local MOST_EXTENT = 16
 
----Whether `patches` is sure to take the pool's whole vectors of channels.
+---Whether the template `patches` is sure to take the pool's whole vectors of channels.
 ---@param p Pool
 ---@param v Vector
 ---@return boolean
@@ -89,8 +89,7 @@ function open_tile.along(b, p, reduction, a, output, count, from, to)
     local first = r * a.stride
     local last = first + a.extent - 1
     local own = changed(a, { clips_before = first < before, clips_after = last >= reach - past })
-    local weight = axis.weight(p, own, start + first, select(2, axis.clip(own, start + first)))
-    weight = b:let(axis.COUNT_NAMES[a.name], weight)
+    local weight = b:let(axis.COUNT_NAMES[a.name], axis.weight(p, own, start + first))
     tile.windows[r + 1] = { first = first, last = last, weight = weight }
     tile.to[r + 1] = moved(b, to, r, tile.to[r] or to.start, r == 0 and output or 1)
     for i = first, last, a.dilation do
@@ -103,7 +102,7 @@ function open_tile.along(b, p, reduction, a, output, count, from, to)
       if not counts[i] then return tap(i) end
       return reduction.vector:first(tap(i), reduction.identity(), counts[i] * lanes, "kept")
     end
-    return share(tile.windows, a.dilation, kept, reduction.combine)
+    return reduce_windows(tile.windows, a.dilation, kept, reduction.combine)
   end
   return tile
 end

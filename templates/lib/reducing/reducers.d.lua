@@ -1,0 +1,36 @@
+---@meta
+-- What only the reducers and the built-in templates use, beside lib/api.d.lua. It may change.
+
+---@alias Step fun(v: Vector, value: Value, divisor: Divisor): Value
+
+---@class (partial) Builder
+local Builder = {}
+
+---Whether the order of taps can change the windows of an ordered average that have this divisor.
+---@param divisor integer
+---@return boolean
+function Builder:is_window_ordered(divisor) end
+
+---gen/kernel/divide.h defines the first, and rescale.h beside it the others.
+---@class (partial) Vector
+---@field divide Step
+---@field scale_mean Step
+---@field fixed_point_mean Step
+---@field requantise fun(v: Vector, element: Value): Value?
+
+---@class (partial) Reduction
+---@field is_serial? boolean Whether taps combine more cheaply one after another than in a tree.
+---@field narrow? Vector If set, its loads may be summed with `add_groups`, in place of `load`.
+---@field paired? Vector The same, if those groups are pairs.
+---@field subtotals? Reduction Sums up to its `capacity` taps in shorter lanes, for `extend`.
+---@field capacity? integer
+---@field deepen? fun(load: function): function Under `by_layers`, loads of those three need this.
+---@field unordered? fun(): Reduction Of an ordered average, for the windows that are not.
+
+---@class Reducer
+---@field rules? Rule[]
+---@field bind fun(p: Pool, v: Vector): Reduction
+
+---@param description Reducer
+---@return Reducer
+function reducer(description) end
