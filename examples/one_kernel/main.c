@@ -13,6 +13,7 @@ int main(void) {
   if (pool(&in[0][0], &out[0][0], 4, 4) != 0) return 1;
   printf("directly: %g %g %g %g\n", out[0][0], out[0][1], out[1][0], out[1][1]);
 
+  /* The same pool on the two middle rows. */
   const poolgen_problem problem = {.op = POOLGEN_OP_MAX,
                                    .dtype = POOLGEN_F32,
                                    .layout = POOLGEN_NCHW,
