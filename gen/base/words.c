@@ -19,6 +19,9 @@ static const char *const synonyms[][2] = {
     {"--padding", "--pad"},
     {"--ceil-mode", "--ceil"},
     {"--out", "--output"},
+    {"--onnx", "--model"},
+    {"--tflite", "--model"},
+    {"--v", "--version"},
     {"uint8", "u8"},
     {"quint8", "u8"},
     {"int8", "i8"},
@@ -56,16 +59,27 @@ static size_t edit_distance(const char *a, const char *b) {
   return cost[rows][columns];
 }
 
+/* Another number makes another thing, not a misspelling: f64 is no attempt at f16. */
+static bool numbers_differ(const char *a, const char *b) {
+  static const char digits[] = "0123456789";
+  a = strpbrk(a, digits);
+  b = strpbrk(b, digits);
+  if (!a || !b) return false;
+  const size_t length = strspn(a, digits);
+  return length != strspn(b, digits) || strncmp(a, b, length) != 0;
+}
+
 const char *pg_nearest(const char *word, pg_strings choices) {
   for (size_t i = 0; i < PG_COUNT(synonyms); i++) {
     if (edit_distance(word, synonyms[i][0]) == 0 && pg_find(choices, synonyms[i][1]) >= 0)
       return synonyms[i][1];
   }
   const char *best = NULL;
-  size_t best_distance = (strlen(word) + 1) / 2 + 1;
+  /* One slip, or fewer than half the letters: "min" is no attempt at "max". */
+  size_t best_distance = strlen(word) > 2 ? (strlen(word) + 1) / 2 : 2;
   PG_EACH(choice, choices) {
     const size_t distance = edit_distance(word, *choice);
-    if (distance < best_distance) {
+    if (distance < best_distance && !numbers_differ(word, *choice)) {
       best = *choice;
       best_distance = distance;
     }

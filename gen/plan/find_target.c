@@ -43,7 +43,8 @@ static const pg_target *find_one(pg_arena *arena, const char *item, pg_target_us
   if (pg_find(names, item) >= 0) return pg_load_built_in_target(arena, item, use, error);
 
   PG_PUSH(arena, names, "native");
-  pg_bad_input(error, "unknown target '%s'; %s", item, pg_suggest(arena, item, names));
+  pg_bad_input(error, "unknown target '%s' (see 'poolgen targets'); %s", item,
+               pg_suggest(arena, item, names));
   return NULL;
 }
 

@@ -36,7 +36,9 @@ static bool check_pair(const pg_target *first, const pg_target *later, pg_error 
                         first->name, a->architecture, later->name, b->architecture);
   }
   if (!a->test) {
-    return pg_bad_input(error, "%s has no CPU test, so it can only come last", first->name);
+    return pg_bad_input(error,
+                        "a list picks by CPU, and %s has no CPU test, so it can only come last",
+                        first->name);
   }
   /* A target with rules leaves some pools to those after it. */
   if (!first->rules.count && a->features.count < b->features.count && a->features.count &&
