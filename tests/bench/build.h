@@ -7,7 +7,6 @@
 /* Each case has one shared object of each kind. */
 typedef enum { POOLGEN_OBJECT, GCC_OBJECT, CLANG_OBJECT, LIMIT_OBJECT, OBJECT_COUNT } object_kind;
 
-/* Where that object lies; the caller frees. */
 char *object_path(const char *folder, const layer *l, object_kind kind);
 
 /* Whether the loop has a second order in NCHW, with a row of outputs innermost. */

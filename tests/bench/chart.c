@@ -1,12 +1,11 @@
 #include "chart.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "support.h"
+#include "support/files.h"
 
 enum { ROW = 16, PANEL = 168, GAP = 20, TOP = 92, BOTTOM = 26, CHARACTER = 7, LEAST_WIDTH = 640 };
 
@@ -125,11 +124,10 @@ static void draw_heading(const chart *ch) {
 }
 
 void draw_chart(const char *path, const contest *contests, size_t count) {
-  chart ch = {fopen(path, "w"), contests, contests + count, .most_power = 1};
-  if (!ch.file) die(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+  chart ch = {open_file(path, "w"), contests, contests + count, .most_power = 1};
   lay_out(&ch);
   int lefts[LAYOUT_COUNT * DTYPE_COUNT] = {0}, right = ch.left;
-  for (int panel = 0; panel < (int)COUNT_OF(lefts); panel++) {
+  for (int panel = 0; panel < (int)COUNT(lefts); panel++) {
     if (!mean_of_panel(&ch, panel).count) continue;
     lefts[panel] = right;
     right += PANEL + GAP;
@@ -142,8 +140,8 @@ void draw_chart(const char *path, const contest *contests, size_t count) {
           width, height, width, height);
   draw_heading(&ch);
   draw_rows(&ch, right);
-  for (int panel = 0; panel < (int)COUNT_OF(lefts); panel++)
+  for (int panel = 0; panel < (int)COUNT(lefts); panel++)
     if (lefts[panel]) draw_panel(&ch, panel, lefts[panel]);
   fputs("</svg>\n", ch.file);
-  if (fclose(ch.file) != 0) die(EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+  close_file(ch.file);
 }

@@ -39,9 +39,7 @@ static const struct {
 };
 
 void *load_symbol(const char *folder, const layer *l, object_kind kind, const char *symbol) {
-  char *path = object_path(folder, l, kind);
-  void *object = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  free(path);
+  void *object = dlopen(object_path(folder, l, kind), RTLD_NOW | RTLD_LOCAL);
   void *address = object ? dlsym(object, symbol) : NULL;
   if (!address) die(EXIT_FAILURE, "%s", dlerror());
   return address;
@@ -64,7 +62,7 @@ static void add_fixed(contest *c, family f, const char *variant, void *function)
     contest_add(c, f, variant, (kernel_function *)function);
     return;
   }
-  indexing_call *call = resize(NULL, 1, sizeof *call);
+  indexing_call *call = resized(NULL, 1, sizeof *call);
   *call = (indexing_call){(indexing_function *)function, c->in, layer_indices_offset(&c->layer)};
   contest_add_with_state(c, f, variant, run_indexing, call, free);
 }
@@ -73,13 +71,13 @@ void add_compiled(contest *c, const char *folder, const options *o) {
   const layer *l = &c->layer;
   void *entry = load_symbol(folder, l, POOLGEN_OBJECT, "pool");
   if (o->open_shapes) {
-    open_call *call = resize(NULL, 1, sizeof *call);
+    open_call *call = resized(NULL, 1, sizeof *call);
     *call = (open_call){(open_kernel_function *)entry, c->in, layer_dimensions(l)};
     contest_add_with_state(c, POOLGEN, "open", run_open, call, free);
   } else {
     add_fixed(c, POOLGEN, "fixed", entry);
   }
-  for (size_t i = 0; i < COUNT_OF(fixed_rivals); i++) {
+  for (size_t i = 0; i < COUNT(fixed_rivals); i++) {
     if (fixed_rivals[i].when == IN_NHWC && l->pool.layout != REF_NHWC) continue;
     if (fixed_rivals[i].when == WITH_COLUMNS && !has_columns_loop(l, o)) continue;
     void *kernel = load_symbol(folder, l, fixed_rivals[i].object, fixed_rivals[i].symbol);

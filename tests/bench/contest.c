@@ -6,6 +6,7 @@
 #include "measure/buffers.h"
 #include "support.h"
 #include "tensors.h"
+#include "verify.h"
 
 const char *family_name(family f) {
   static const char *const names[FAMILY_COUNT] = {
@@ -38,7 +39,7 @@ contender *contest_add_with_state(contest *c, family f, const char *variant, ker
   return added;
 }
 
-void contest_close(contest *c) {
+static void contest_close(contest *c) {
   for (size_t i = 0; i < c->count; i++)
     if (c->contenders[i].release) c->contenders[i].release(c->contenders[i].state);
   free(c->in);
@@ -66,8 +67,8 @@ const contender *contest_best_like_peer(const contest *c) {
   return fastest_between(c, FIRST_PEER, LAST_PEER, true);
 }
 
-void time_contest(contest *c, size_t rounds) {
-  poolgen_timed *all = resize(NULL, c->count, sizeof *all);
+static void time_contest(contest *c, size_t rounds) {
+  poolgen_timed *all = resized(NULL, c->count, sizeof *all);
   for (size_t i = 0; i < c->count; i++) {
     contender *k = &c->contenders[i];
     all[i] = (poolgen_timed){.run = k->run, .argument = k->argument, .out = c->out};
@@ -82,4 +83,10 @@ void time_contest(contest *c, size_t rounds) {
   poolgen_time(all, c->count);
   for (size_t i = 0; i < c->count; i++) c->contenders[i].nanoseconds = all[i].nanoseconds;
   free(all);
+}
+
+void contest_hold(contest *c, size_t rounds) {
+  if (!verify_contest(c)) exit(EXIT_FAILURE);
+  time_contest(c, rounds);
+  contest_close(c);
 }

@@ -55,11 +55,9 @@ contender *contest_add(contest *c, family f, const char *variant, kernel_functio
 contender *contest_add_with_state(contest *c, family f, const char *variant, kernel_function *run,
                                   void *state, void (*release)(void *));
 
-/* Sets each contender's time per call: the median over `rounds` rounds, each in a new order. */
-void time_contest(contest *c, size_t rounds);
-
-/* Frees the tensors and the contenders' state. The results remain. */
-void contest_close(contest *c);
+/* Verifies the contenders, and ends the run if one is wrong. Sets each one's time per call: the
+ * median over `rounds` rounds. Then frees the tensors and the contenders' state. */
+void contest_hold(contest *c, size_t rounds);
 
 /* The family's fastest contender, or NULL if it has none. */
 const contender *contest_fastest(const contest *c, family f);

@@ -12,7 +12,7 @@ void add_onednn(contest *c);
 /* Keeps oneDNN from later instructions. A process can do this once, before any other call. */
 void hold_onednn_to(extension e);
 
-/* The loaded library's version; the caller frees. */
+/* The loaded library's version. */
 char *onednn_version(void);
 
 #endif

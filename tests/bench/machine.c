@@ -33,5 +33,5 @@ char *processor_name(void) {
     }
     fclose(file);
   }
-  return text_of("%s (family %s, model %s)", name, series, model);
+  return format("%s (family %s, model %s)", name, series, model);
 }

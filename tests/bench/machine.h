@@ -5,7 +5,6 @@
 /* Confines this process to the last core that it may use, and returns that core's number. */
 int pin_to_one_core(void);
 
-/* The caller frees. */
 char *processor_name(void);
 
 #endif

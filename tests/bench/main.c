@@ -15,7 +15,7 @@
 #include "report.h"
 #include "scaling.h"
 #include "support.h"
-#include "verify.h"
+#include "support/files.h"
 #include "workspace.h"
 
 static const char usage[] =
@@ -95,21 +95,17 @@ static options parse_options(int argc, char **argv, own_options *own) {
 
 static void print_conditions(FILE *to, const char *folder, const layer *any_case, const options *o,
                              int core, size_t rounds) {
-  char *processor = processor_name(), *onednn = onednn_version();
-  fprintf(to, "Machine: %s, core %d; medians of %zu rounds\n", processor, core, rounds);
-  fprintf(to, "Kernels: poolgen %s --target %s", POOLGEN_VERSION, o->target);
-  print_words(to, &o->poolgen_flags);
-  fprintf(to, ", %s shapes, gcc -O2", o->open_shapes ? "open" : "fixed");
-  print_words(to, &o->compiler_flags);
-  fprintf(to, "\nPeers:   XNNPACK %s, as it chooses; oneDNN %s", XNNPACK_VERSION, onednn);
+  fprintf(to, "Machine: %s, core %d; medians of %zu rounds\n", processor_name(), core, rounds);
+  fprintf(to, "Kernels: poolgen %s --target %s%s, %s shapes, gcc -O2%s\n", POOLGEN_VERSION,
+          o->target, words_text(o->poolgen_flags), o->open_shapes ? "open" : "fixed",
+          words_text(o->compiler_flags));
+  fprintf(to, "Peers:   XNNPACK %s, as it chooses; oneDNN %s", XNNPACK_VERSION, onednn_version());
   const char *flag = flag_against_later(o->target);
   if (flag) fprintf(to, ", held to %s", extensions[extension_of(o->target)].name);
   fprintf(to, "\nLoop:    -O3 -march=native%s%s%s under gcc %s and %s\n\n", flag ? " " : "",
           flag ? flag : "", o->kinds ? " " PG_LOOP_MATH_FLAGS : "",
           compiler_version_of(folder, any_case, GCC_OBJECT),
           compiler_version_of(folder, any_case, CLANG_OBJECT));
-  free(processor);
-  free(onednn);
 }
 
 static void run_contest(contest *c, const char *folder, const layer *l, const options *o,
@@ -118,9 +114,7 @@ static void run_contest(contest *c, const char *folder, const layer *l, const op
   add_compiled(c, folder, o);
   add_xnnpack(c);
   add_onednn(c);
-  if (!verify_contest(c)) exit(EXIT_FAILURE);
-  time_contest(c, rounds);
-  contest_close(c);
+  contest_hold(c, rounds);
 }
 
 static void run_benchmark(const options *o, size_t rounds, const char *chart_path) {
@@ -132,7 +126,7 @@ static void run_benchmark(const options *o, size_t rounds, const char *chart_pat
   compile_cases(folder, cases, count, OBJECT_COUNT, o);
 
   const int core = pin_to_one_core();
-  contest *contests = resize(NULL, count, sizeof *contests);
+  contest *contests = resized(NULL, count, sizeof *contests);
   for (size_t i = 0; i < count; i++) {
     run_contest(&contests[i], folder, &cases[i], o, rounds);
     show_progress("measuring", i + 1, count);
@@ -151,7 +145,6 @@ static void run_benchmark(const options *o, size_t rounds, const char *chart_pat
   if (chart_path) draw_chart(chart_path, contests, count);
   free(contests);
   free(cases);
-  if (fclose(stdout) != 0) die(EXIT_FAILURE, "cannot write the results");
 }
 
 /* Each takes a process of its own, as oneDNN can be held back only once. */
@@ -168,9 +161,9 @@ static int run_every_x86(options o, size_t rounds) {
     fflush(stdout);
     const pid_t child = fork();
     if (child == 0) {
-      if (o.keep_folder) o.keep_folder = text_of("%s/%s", o.keep_folder, o.target);
+      if (o.keep_folder) o.keep_folder = format("%s/%s", o.keep_folder, o.target);
       run_benchmark(&o, rounds, NULL);
-      exit(EXIT_SUCCESS);
+      exit(finish_output());
     }
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0 || !WIFEXITED(status))
@@ -186,13 +179,12 @@ static int list_cases(const options *o) {
   for (const layer *l = cases; l < cases + count; l++) {
     /* A pool's name is a C identifier. */
     char *name =
-        text_of("%s%s_%s_%s", isalpha((unsigned char)*l->name) ? "" : "pool_", CASE_NAMES(l));
+        format("%s%s_%s_%s", isalpha((unsigned char)*l->name) ? "" : "pool_", CASE_NAMES(l));
     for (char *at = name; (at = strpbrk(at, "-."));) *at = '_';
     printf("--name %s %s\n", name, case_flags(l));
-    free(name);
   }
   free(cases);
-  return fclose(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  return finish_output();
 }
 
 int main(int argc, char **argv) {
@@ -211,5 +203,5 @@ int main(int argc, char **argv) {
     run_nan_cost(&o, own.rounds);
   else
     run_benchmark(&o, own.rounds, own.chart_path);
-  return EXIT_SUCCESS;
+  return finish_output();
 }

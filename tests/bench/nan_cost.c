@@ -6,7 +6,7 @@
 #include "cases.h"
 #include "compiled.h"
 #include "machine.h"
-#include "verify.h"
+#include "support/files.h"
 #include "workspace.h"
 
 enum { RULE_COUNT = REF_NAN_PROPAGATE + 1 };
@@ -26,18 +26,14 @@ static void measure(contest *c, char *const *folders, const layer *l, size_t rou
     void *kernel = load_symbol(folders[rule], l, POOLGEN_OBJECT, "pool");
     contest_add(c, POOLGEN, rule_names[rule], (kernel_function *)kernel)->meaning.nan = rule;
   }
-  if (!verify_contest(c)) exit(EXIT_FAILURE);
-  time_contest(c, rounds);
-  contest_close(c);
+  contest_hold(c, rounds);
 }
 
 static void print_cost(double ratio) { printf(" %+6.0f%%\n", (ratio - 1) * 100); }
 
 static void report(const contest *contests, size_t count, const options *o, size_t rounds) {
-  char *processor = processor_name();
-  printf("Machine: %s; medians of %zu rounds\n", processor, rounds);
+  printf("Machine: %s; medians of %zu rounds\n", processor_name(), rounds);
   printf("Kernels: poolgen %s --target %s, fixed shapes, gcc -O2\n\n", POOLGEN_VERSION, o->target);
-  free(processor);
   printf("%-20s %-6s %-4s %12s %12s %7s\n", "layer", "layout", "type", "any ns", "propagate ns",
          "cost");
   mean all = {0}, layouts[LAYOUT_COUNT] = {0};
@@ -66,7 +62,7 @@ void run_nan_cost(const options *o, size_t rounds) {
   const char *workspace = open_workspace(o->keep_folder);
   char *folders[RULE_COUNT];
   for (ref_nan rule = 0; rule < (ref_nan)RULE_COUNT; rule++) {
-    folders[rule] = text_of("%s/%s", workspace, rule_names[rule]);
+    folders[rule] = format("%s/%s", workspace, rule_names[rule]);
     make_folder(folders[rule]);
     for (size_t i = 0; i < count; i++) cases[i].pool.nan = rule;
     count = emit_kernels(folders[rule], cases, count, o);
@@ -74,13 +70,12 @@ void run_nan_cost(const options *o, size_t rounds) {
   }
 
   pin_to_one_core();
-  contest *contests = resize(NULL, count, sizeof *contests);
+  contest *contests = resized(NULL, count, sizeof *contests);
   for (size_t i = 0; i < count; i++) {
     measure(&contests[i], folders, &cases[i], rounds);
     show_progress("measuring", i + 1, count);
   }
   report(contests, count, o, rounds);
   free(contests);
-  for (size_t i = 0; i < RULE_COUNT; i++) free(folders[i]);
   free(cases);
 }

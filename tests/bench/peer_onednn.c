@@ -27,9 +27,7 @@ static void require(dnnl_status_t status) {
   if (status != dnnl_success) die(EXIT_FAILURE, "oneDNN failed with status %d", (int)status);
 }
 
-static int axes_of(const ref_pool *pool) {
-  return pool->rank == REF_3D ? 3 : pool->rank == REF_2D ? 2 : 1;
-}
+static int axes_of(const ref_pool *pool) { return (int)axis_count(pool); }
 
 /* Fills `list` with as many of the last values as the pool has axes. */
 static void per_axis(dnnl_dim_t *list, const ref_pool *pool, int64_t z, int64_t y, int64_t x) {
@@ -76,7 +74,7 @@ static dnnl_primitive_attr_t attributes_of(const ref_pool *p) {
   dnnl_primitive_attr_t attributes = NULL;
   require(dnnl_primitive_attr_create(&attributes));
   if (!ref_requantises(p)) return attributes;
-  const float slope = scale_of(p->quant_in) / scale_of(p->quant_out);
+  const float slope = ref_scale(p->quant_in) / ref_scale(p->quant_out);
   const float offset = (float)p->quant_out.zero_point - slope * (float)p->quant_in.zero_point;
   dnnl_post_ops_t steps = NULL;
   require(dnnl_post_ops_create(&steps));
@@ -161,7 +159,7 @@ void add_onednn(contest *c) {
   const ref_pool *p = &l->pool;
   if (p->op == REF_L2 || p->adaptive || p->dtype == REF_I16) return;
   use_one_thread();
-  operation *o = resize(NULL, 1, sizeof *o);
+  operation *o = resized(NULL, 1, sizeof *o);
   *o = (operation){.tensors = {[SOURCE].arg = DNNL_ARG_SRC, [DESTINATION].arg = DNNL_ARG_DST},
                    .tensor_count = DESTINATION + 1};
   require(dnnl_engine_create(&o->engine, dnnl_cpu, 0));
@@ -193,5 +191,5 @@ void hold_onednn_to(extension e) {
 
 char *onednn_version(void) {
   const dnnl_version_t *version = dnnl_version();
-  return text_of("%d.%d.%d", version->major, version->minor, version->patch);
+  return format("%d.%d.%d", version->major, version->minor, version->patch);
 }

@@ -15,8 +15,8 @@
 #define NO_DILATION 1, 1
 #define DENSE_PIXELS(l) (l)->input.c, (l)->input.c, (l)->input.c
 #define QUANTISATION(type, p)                                                                      \
-  (type)(p)->quant_in.zero_point, scale_of((p)->quant_in), (type)(p)->quant_out.zero_point,        \
-      scale_of((p)->quant_out)
+  (type)(p)->quant_in.zero_point, ref_scale((p)->quant_in), (type)(p)->quant_out.zero_point,       \
+      ref_scale((p)->quant_out)
 #define FLOAT_RANGE -INFINITY, INFINITY
 #define I8_RANGE INT8_MIN, INT8_MAX
 #define U8_RANGE 0, UINT8_MAX
@@ -29,7 +29,7 @@
   (xnn_create_##name(__VA_ARGS__, 0, op) == xnn_status_success &&                                  \
    xnn_setup_##name(*(op), tensors, NULL) == xnn_status_success)
 
-static size_t plane_size(ref_shape shape) { return depth_of(shape) * shape.h * shape.w; }
+static size_t plane_size(ref_shape shape) { return ref_depth(shape) * shape.h * shape.w; }
 
 /* Its indices are 32-bit places in the window, and its stride is the window's size. */
 static bool prepare_argmax(const contest *c, xnn_operator_t *op) {

@@ -6,7 +6,7 @@
 #include "cases.h"
 #include "compiled.h"
 #include "machine.h"
-#include "verify.h"
+#include "support/files.h"
 #include "workspace.h"
 
 /* Below this, waking the threads takes a good share of the time. */
@@ -39,26 +39,20 @@ static void measure(contest *c, const char *plain, const char *parted, const lay
   contest_add(c, POOLGEN, "whole",
               (kernel_function *)load_symbol(plain, l, POOLGEN_OBJECT, "pool"));
   for (int threads = 1;; threads = 2 * threads < most ? 2 * threads : most) {
-    threaded_call *call = resize(NULL, 1, sizeof *call);
+    threaded_call *call = resized(NULL, 1, sizeof *call);
     void *function = load_symbol(parted, l, POOLGEN_OBJECT, "on_threads");
     *call = (threaded_call){(threaded_function *)function, c->in, threads};
-    char *variant = text_of("on %d", threads);
-    contest_add_with_state(c, POOLGEN, variant, run_threaded, call, free);
-    free(variant);
+    contest_add_with_state(c, POOLGEN, format("on %d", threads), run_threaded, call, free);
     if (threads == most) break;
   }
-  if (!verify_contest(c)) exit(EXIT_FAILURE);
-  time_contest(c, rounds);
-  contest_close(c);
+  contest_hold(c, rounds);
 }
 
 static void report(const contest *contests, size_t count, const options *o, size_t rounds) {
-  char *processor = processor_name();
-  printf("Machine: %s; medians of %zu rounds\n", processor, rounds);
+  printf("Machine: %s; medians of %zu rounds\n", processor_name(), rounds);
   printf("Kernels: poolgen %s --target %s --parts, fixed shapes, gcc -O2 -fopenmp\n\n"
          "Speed on so many threads, over that of the kernel without --parts.\n\n",
          POOLGEN_VERSION, o->target);
-  free(processor);
   printf("%-20s %-6s %-4s %11s", "layer", "layout", "type", "whole ns");
   for (size_t k = 1; k < contests->count; k++) printf(" %8s", contests->contenders[k].variant);
   mean means[MAX_CONTENDERS] = {0};
@@ -79,24 +73,24 @@ void run_scaling(const options *o, size_t rounds, int threads) {
   size_t count = 0;
   layer *cases = choose_cases(o, &count);
   const char *plain = open_workspace(o->keep_folder);
-  char *parted = text_of("%s/parts", plain);
+  char *parted = format("%s/parts", plain);
   make_folder(parted);
   options in_parts = *o;
-  option_list_add(&in_parts.poolgen_flags, "--parts");
-  option_list_add(&in_parts.compiler_flags, "-fopenmp");
-  option_list_add(&in_parts.compiler_flags, BENCH_SOURCE_DIR "/threads.c");
+  in_parts.poolgen_flags = split("--parts", " ");
+  words_add_all(&in_parts.poolgen_flags, o->poolgen_flags);
+  in_parts.compiler_flags = command_words("-fopenmp '" BENCH_SOURCE_DIR "/threads.c'");
+  words_add_all(&in_parts.compiler_flags, o->compiler_flags);
   count = emit_kernels(plain, cases, keep_large(cases, count), o);
   count = emit_kernels(parted, cases, count, &in_parts);
   compile_cases(plain, cases, count, POOLGEN_OBJECT + 1, o);
   compile_cases(parted, cases, count, POOLGEN_OBJECT + 1, &in_parts);
 
-  contest *contests = resize(NULL, count, sizeof *contests);
+  contest *contests = resized(NULL, count, sizeof *contests);
   for (size_t i = 0; i < count; i++) {
     measure(&contests[i], plain, parted, &cases[i], rounds, threads);
     show_progress("measuring", i + 1, count);
   }
   report(contests, count, o, rounds);
   free(contests);
-  free(parted);
   free(cases);
 }

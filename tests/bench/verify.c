@@ -21,12 +21,9 @@ static double tolerance_of(const contender *k) {
 static bool matches(const contest *c, const contender *k, const uint8_t *expected) {
   fill_with_poison(&c->layer, c->out, expected);
   k->run(k->argument, c->out);
-  char *who = text_of("%s %s", family_name(k->family), k->variant);
-  const bool correct =
-      agrees(&c->layer, k->meaning.dtype, c->out, expected, tolerance_of(k), who) &&
-      (!k->meaning.indices || indices_agree(&c->layer, c->out, expected, who));
-  free(who);
-  return correct;
+  const char *who = format("%s %s", family_name(k->family), k->variant);
+  return agrees(&c->layer, k->meaning.dtype, c->out, expected, tolerance_of(k), who) &&
+         (!k->meaning.indices || indices_agree(&c->layer, c->out, expected, who));
 }
 
 /* No library promises a NaN rule or a framework's rounding, or gives the indices. */

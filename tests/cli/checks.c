@@ -32,6 +32,14 @@ void expect_text(const char *text, const char *part) {
   cr_expect(contains(text, part), "no \"%s\" in:\n%.1500s", part, text);
 }
 
+const char *banner_of(const char *source) {
+  const words lines = split(text_before(source, "*/"), "\n");
+  words parts = {0};
+  for (size_t i = 0; i < lines.count; i++)
+    words_add_all(&parts, split(lines.items[i] + strspn(lines.items[i], " *"), " "));
+  return words_text(parts);
+}
+
 const char *banner_arguments(const char *source) {
   static const char start[] = "\n * poolgen ";
   return text_before(source + strlen(text_before(source, start)) + strlen(start), "\n");

@@ -18,6 +18,8 @@ void expect_refusal(const char *arguments, int status, const char *const *parts)
 
 void expect_text(const char *text, const char *part);
 
+/* The banner on one line. */
+const char *banner_of(const char *source);
 /* The arguments of the command in the banner of `source`. */
 const char *banner_arguments(const char *source);
 /* That command gives `source` again. */

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LAYER "--target cortex-m4 --k 3 --s 2 --pad 1 --dtype i8 --layout nhwc "
+#define POOL "--k 3 --s 2 --pad 1 --dtype i8 --layout nhwc "
+#define LAYER "--target cortex-m4 " POOL
 #define FIXED_LAYER LAYER "--shape 1x16x16x32 "
 
 TestSuite(board_flags, .init = enter_scratch_folder);
@@ -54,14 +55,23 @@ Test(board_flags, other_refusals_are_not_blamed_on_the_budget) {
             result.err);
 }
 
+static const char *emit_for_board(batch *group, const char *pool, const char *budget) {
+  const kernel *subject = batch_generate(group, pool_case_parse(pool), budget);
+  cr_assert_not_null(subject);
+  return read_file(subject->file);
+}
+
 Test(board_flags, max_code_lowers_and_raises_the_unrolling) {
-  static const char pool[] = LAYER "--shape 1x8x8x16", unrolled[] = "whole layer is unrolled";
-  const char *small = poolgen_output(format("%s --max-code %ld", pool, least_budget(pool)));
-  const char *usual = poolgen_output(pool),
-             *large = poolgen_output(format("%s --max-code 64k", pool));
+  static const char pool[] = POOL "--shape 1x8x8x16", unrolled[] = "whole layer is unrolled";
+  const long least = least_budget(format("--target cortex-m4 %s", pool));
+  const toolchain tools = toolchain_with_flags(&toolchain_cortex_m4, "-O0");
+  batch group = batch_start(&tools);
+  const char *small = emit_for_board(&group, pool, format("--max-code %ld", least));
+  const char *usual = emit_for_board(&group, pool, "");
   cr_expect_lt(strlen(small), strlen(usual));
-  cr_expect_not(contains(usual, unrolled));
-  cr_expect(contains(large, unrolled));
+  cr_expect_not(contains(banner_of(usual), unrolled));
+  expect_text(banner_of(emit_for_board(&group, pool, "--max-code 64k")), unrolled);
+  batch_verify(&group);
 }
 
 Test(board_flags, each_pool_of_a_list_has_its_own_budget) {

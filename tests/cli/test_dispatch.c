@@ -27,7 +27,7 @@ static const char picker[] =
 /* Makes k.o and the picker, with no flag that names an instruction set. */
 static void build_list(const toolchain *tools, const char *list, const char *more_sources) {
   toolchain_require(tools);
-  const char *text = "", *runtime = "";
+  const char *text = "";
   for (size_t i = 0; i < COUNT(pools); i++) {
     text = format("%s--name %s %s\n", text, pools[i][0], pools[i][1]);
   }
@@ -40,10 +40,9 @@ static void build_list(const toolchain *tools, const char *list, const char *mor
     cr_expect_not(contains(line, " b ") || contains(line, " B "), "mutable state: %s", line);
   }
 
-  const words sources = matching_paths(PROJECT_ROOT "/runtime/*.c");
-  for (size_t i = 0; i < sources.count; i++) runtime = format("%s '%s'", runtime, sources.items[i]);
+  const char *runtime = words_text(matching_paths("tests/../runtime/*.c"));
   write_file("picker.c", picker);
-  output_of(toolchain_compile(tools, format("'-I" PROJECT_ROOT "/runtime/include' picker.c k.o "
+  output_of(toolchain_compile(tools, format("-Itests/../runtime/include picker.c k.o "
                                             "%s %s -o picker",
                                             more_sources, runtime)));
 }

@@ -42,6 +42,24 @@ Test(emitted_file, banner_has_the_version_and_no_path_of_this_machine) {
   verify_source(source, "pool1", SMALL_POOL);
 }
 
+Test(emitted_file, banner_states_the_meaning_of_each_flag) {
+  static const char *const cases[][2] = {
+      {"--op l2 --l2 scaled --k 2", "sqrt(Q / D * K)"},
+      {"--op avg --dtype bf16 --adaptive 3", "the sum of each bin"},
+      {"--k 2 --nan skip", "NaNs are skipped"},
+      {"--k 2 --dtype u8 --quant-out 2,7", "requantised from scale 1"},
+      {"--op avg --k 2 --dtype u8 --rounding qdq", "summed in order"},
+      {"--k 2 --indices plane", "`indices`"}};
+  batch group = batch_start(&toolchain_scalar);
+  for (size_t i = 0; i < COUNT(cases); i++) {
+    const pool_case spec = pool_case_parse(format("--shape 1x1x4 %s", cases[i][0]));
+    const kernel *subject = batch_generate(&group, spec, "");
+    cr_assert_not_null(subject);
+    expect_text(banner_of(read_file(subject->file)), cases[i][1]);
+  }
+  batch_verify(&group);
+}
+
 /* Lines of `nm`: a defined symbol has an address, an undefined one only its letter and name. */
 static void expect_pure_symbol(const char *line, const char *prefix) {
   const words fields = split(line, " ");
@@ -52,20 +70,6 @@ static void expect_pure_symbol(const char *line, const char *prefix) {
   } else {
     cr_expect(strchr("TtRr", kind), "mutable state: %s", line);
     cr_expect(strchr("tr", kind) || starts_with(name, prefix), "exports %s", name);
-  }
-}
-
-Test(emitted_file, banner_states_the_meaning_of_each_flag) {
-  static const char *const cases[][2] = {
-      {"--op l2 --l2 scaled --k 2", "sqrt(Q / D * K)"},
-      {"--op avg --dtype bf16 --adaptive 3", "the sum of each bin"},
-      {"--k 2 --nan skip", "NaNs are skipped"},
-      {"--k 2 --dtype u8 --quant-out 2,7", "requantised from scale 1"},
-      {"--op avg --k 2 --dtype u8 --rounding qdq", "summed in order"},
-      {"--k 2 --indices plane", "`indices`"}};
-  for (size_t i = 0; i < COUNT(cases); i++) {
-    expect_text(poolgen_output(format("--target scalar --shape 1x1x4 %s", cases[i][0])),
-                cases[i][1]);
   }
 }
 
@@ -118,9 +122,7 @@ Test(emitted_file, is_unrolled_as_asked) {
   const pool_case tiny = pool_case_parse("--k 2 --shape 1x2x4x4");
   const pool_case medium = pool_case_parse("--k 2 --shape 1x8x16x16");
   const pool_case large = pool_case_parse("--k 2 --shape 1x16x112x112");
-  toolchain tools = toolchain_native;
-  tools.target = "scalar";
-  batch group = batch_start(&tools);
+  batch group = batch_start(&toolchain_scalar);
   cr_expect_eq(count_loops(batch_generate(&group, tiny, "")), 0);
   cr_expect_gt(count_loops(batch_generate(&group, tiny, "--unroll window")), 0);
   cr_expect_gt(count_loops(batch_generate(&group, large, "")), 0);

@@ -10,14 +10,21 @@ Test(information, version_is_the_projects) {
   cr_expect_str_eq(poolgen_output("--version"), "poolgen " PROJECT_VERSION "\n");
 }
 
-Test(information, help_names_every_flag) {
-  const words flags =
-      split("--op --k --s --dilation --pad --ceil --global --shape --layout --dtype "
-            "--divisor --clamp --nan --name --unroll --kernel --target --pools -o "
-            "--header --version",
-            " ");
+Test(information, help_names_every_flag_that_the_manual_lists) {
   const char *help = poolgen_output("--help");
-  for (size_t i = 0; i < flags.count; i++) expect_text(help, format(" %s", flags.items[i]));
+  const words named = split(help, " ,=[]\n");
+  const words lines = split(read_file(PROJECT_ROOT "/docs/command-line.md"), "\n");
+  size_t flags = 0;
+  for (size_t i = 0; i < lines.count; i++) {
+    if (!starts_with(lines.items[i], "| `-")) continue;
+    const words first_cell = split(text_before(lines.items[i], " | "), " `,|");
+    for (size_t j = 0; j < first_cell.count; j++) {
+      const char *word = first_cell.items[j];
+      cr_expect(*word != '-' || words_have(named, word), "--help lacks %s", word);
+      flags += *word == '-';
+    }
+  }
+  cr_expect_gt(flags, 20);
   expect_text(help, "poolgen targets");
   cr_expect_str_eq(poolgen_output("-h"), help);
 }

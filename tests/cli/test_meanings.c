@@ -70,10 +70,14 @@ Test(meaningless, lists_of_another_rank) {
 
 TestSuite(like, .init = enter_scratch_folder);
 
-static void expect_same_file(const char *pool, const char *short_form, const char *long_form) {
-  const char *brief = poolgen_output(format("--target scalar %s %s", pool, short_form));
-  const char *full = poolgen_output(format("--target scalar %s %s", pool, long_form));
-  cr_expect(strcmp(brief, full) == 0, "%s: %s is not %s", pool, short_form, long_form);
+static void expect_same_file(batch *group, const char *pool, const char *short_form,
+                             const char *long_form) {
+  const char *name = format("case%zu", group->count), *file = format("%s.c", name);
+  const char *common = format("--target scalar --name %s %s", name, pool);
+  write_file(file, poolgen_output(format("%s %s", common, short_form)));
+  cr_expect(strcmp(read_file(file), poolgen_output(format("%s %s", common, long_form))) == 0,
+            "%s: %s is not %s", pool, short_form, long_form);
+  batch_adopt(group, file, name, pool_case_parse(format("%s %s", pool, short_form)));
 }
 
 #define SHAPE " --shape 1x6x6x6"
@@ -81,33 +85,44 @@ static void expect_same_file(const char *pool, const char *short_form, const cha
 #define REQUANTISING " --dtype i8 --quant-out 0.5,1" SHAPE
 
 Test(like, pytorch) {
-  expect_same_file(PADDED_AVERAGE, "--like pytorch", "--divisor padded --nan propagate");
-  expect_same_file("--k 3" SHAPE, "--like pytorch", "--s 3 --layout nchw --nan propagate");
-  expect_same_file("--op l2 --k 3" SHAPE, "--like pytorch",
+  batch group = batch_start(&toolchain_scalar);
+  expect_same_file(&group, PADDED_AVERAGE, "--like pytorch", "--divisor padded --nan propagate");
+  expect_same_file(&group, "--k 3" SHAPE, "--like pytorch", "--s 3 --layout nchw --nan propagate");
+  expect_same_file(&group, "--op l2 --k 3" SHAPE, "--like pytorch",
                    "--l2 scaled --divisor padded --nan propagate");
-  expect_same_file(PADDED_AVERAGE " --dtype u8", "--like pytorch",
+  expect_same_file(&group, PADDED_AVERAGE " --dtype u8", "--like pytorch",
                    "--divisor padded --rounding scaled");
+  batch_verify(&group);
 }
 
 Test(like, onnx) {
-  expect_same_file(PADDED_AVERAGE, "--like onnx", "--s 1 --layout nchw --divisor valid --nan any");
-  expect_same_file("--op l2 --k 3" SHAPE, "--like onnx", "--s 1 --l2 sum");
-  expect_same_file(PADDED_AVERAGE " --dtype u8", "--like onnx", "--s 1 --rounding ort");
-  expect_same_file("--op avg --global --dtype u8" SHAPE, "--like onnx", "--rounding scaled");
+  batch group = batch_start(&toolchain_scalar);
+  expect_same_file(&group, PADDED_AVERAGE, "--like onnx",
+                   "--s 1 --layout nchw --divisor valid --nan any");
+  expect_same_file(&group, "--op l2 --k 3" SHAPE, "--like onnx", "--s 1 --l2 sum");
+  expect_same_file(&group, PADDED_AVERAGE " --dtype u8", "--like onnx", "--s 1 --rounding ort");
+  expect_same_file(&group, "--op avg --global --dtype u8" SHAPE, "--like onnx",
+                   "--rounding scaled");
+  batch_verify(&group);
 }
 
 Test(like, tflite) {
-  expect_same_file("--k 3" SHAPE, "--like tflite", "--s 3 --layout nhwc --nan skip");
-  expect_same_file("--op l2 --k 3" SHAPE, "--like tflite", "--layout nhwc --l2 mean --nan skip");
-  expect_same_file("--op avg --global --dtype i8" SHAPE, "--like tflite",
+  batch group = batch_start(&toolchain_scalar);
+  expect_same_file(&group, "--k 3" SHAPE, "--like tflite", "--s 3 --layout nhwc --nan skip");
+  expect_same_file(&group, "--op l2 --k 3" SHAPE, "--like tflite",
+                   "--layout nhwc --l2 mean --nan skip");
+  expect_same_file(&group, "--op avg --global --dtype i8" SHAPE, "--like tflite",
                    "--layout nhwc --rounding tflite");
-  expect_same_file("--op avg --global" REQUANTISING, "--like tflite",
+  expect_same_file(&group, "--op avg --global" REQUANTISING, "--like tflite",
                    "--layout nhwc --rounding tflite-mean");
+  batch_verify(&group);
 }
 
 Test(like, yields_to_any_flag) {
   static const char flags[] = PADDED_AVERAGE " --s 2 --layout nhwc --divisor kernel --nan any";
-  expect_same_file(flags, "--like pytorch", "");
-  expect_same_file("--like onnx " PADDED_AVERAGE, "--s 3", "--s 3x3");
-  expect_same_file("--op avg --k 2" REQUANTISING, "", "--rounding scaled");
+  batch group = batch_start(&toolchain_scalar);
+  expect_same_file(&group, flags, "--like pytorch", "");
+  expect_same_file(&group, "--like onnx " PADDED_AVERAGE, "--s 3", "--s 3x3");
+  expect_same_file(&group, "--op avg --k 2" REQUANTISING, "", "--rounding scaled");
+  batch_verify(&group);
 }

@@ -2,21 +2,9 @@
 #include "cli/checks.h"
 #include "support/json.h"
 
-#include <string.h>
-
 #define WIDE_POOL "--k 2 --layout nhwc --shape 1x4x4x64"
 
 TestSuite(target_lists, .init = enter_scratch_folder);
-
-/* The banner on one line. */
-static const char *banner_of(const char *source) {
-  const words parts = split(text_before(source, "*/"), " \n");
-  const char *text = "";
-  for (size_t i = 0; i < parts.count; i++) {
-    if (strcmp(parts.items[i], "*") != 0) text = format("%s %s", text, parts.items[i]);
-  }
-  return text;
-}
 
 static void write_picky_target(void) {
   write_file("picky.lua", "local t = require 'targets.scalar'\nt.name = 'picky'\n"

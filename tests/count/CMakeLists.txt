@@ -2,7 +2,7 @@ add_library(count_plugin MODULE plugin.c)
 target_compile_options(count_plugin PRIVATE ${POOLGEN_WARNINGS})
 
 add_executable(poolgen-count
-  cmsis_nn.c files.c machine.c main.c measure.c programs.c report.c setup.c)
+  cmsis_nn.c machine.c main.c measure.c programs.c report.c setup.c)
 add_dependencies(poolgen-count count_plugin)
 target_compile_definitions(poolgen-count PRIVATE
   COUNT_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}"

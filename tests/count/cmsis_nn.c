@@ -24,7 +24,7 @@ static const struct {
 };
 
 long cmsis_nn_instructions(const layer *l, board b, compiler *best) {
-  for (size_t i = 0; i < COUNT_OF(recorded); i++) {
+  for (size_t i = 0; i < COUNT(recorded); i++) {
     if (strcmp(l->name, recorded[i].layer) != 0) continue;
     const long *counts = b == BOARD_M4 ? recorded[i].m4 : recorded[i].m55;
     *best = counts[CLANG] < counts[GCC] ? CLANG : GCC;

@@ -37,7 +37,7 @@ static const machine machines[] = {
 };
 
 const machine *find_machine(const char *name) {
-  for (size_t i = 0; i < COUNT_OF(machines); i++)
+  for (size_t i = 0; i < COUNT(machines); i++)
     if (strcmp(name, machines[i].name) == 0) return &machines[i];
   die(EXIT_BAD_INPUT, "no emulated machine is named '%s'; see --machine in --help", name);
 }

@@ -32,6 +32,5 @@ int main(int argc, char **argv) {
   if (count < chosen) fprintf(prose, "poolgen refused %zu of %zu cases.\n", chosen - count, chosen);
   free(results);
   free(cases);
-  if (fclose(stdout) != 0) die(EXIT_FAILURE, "cannot write the results");
-  return EXIT_SUCCESS;
+  return finish_output();
 }

@@ -5,9 +5,9 @@
 
 #include "cmsis_nn.h"
 #include "command.h"
-#include "files.h"
 #include "guest/guest.h"
 #include "programs.h"
+#include "support/files.h"
 #include "tensors.h"
 
 /* The guest's names for poolgen's kernel and the loop orders. */
@@ -24,12 +24,12 @@ static size_t contender_count(const counting_run *s, const layer *l) {
   return l->pool.layout == REF_NHWC ? 3 : 2;
 }
 
-/* Names the files of one run; the caller frees. */
+/* Names the files of one run. */
 static char *run_name(const counting_run *s, const result *r, const char *function) {
   const int bits = s->setup->machine.lengths[r->length].bits;
   const char *compiler_name = compiler_names[r->compiler];
-  return bits ? text_of("%s-%s-%d", compiler_name, function, bits)
-              : text_of("%s-%s", compiler_name, function);
+  return bits ? format("%s-%s-%d", compiler_name, function, bits)
+              : format("%s-%s", compiler_name, function);
 }
 
 static command run_command(const counting_run *s, const result *r, const char *function) {
@@ -37,36 +37,43 @@ static command run_command(const counting_run *s, const result *r, const char *f
   char *name = run_name(s, r, function);
   command c = {.may_fail = true};
   command_add_words(&c, "env -C");
-  command_take(&c, case_file(s->folder, r->layer, "."));
+  command_add(&c, case_file(s->folder, r->layer, "."));
   command_add_words(&c, "timeout --foreground 300");
   command_add_words(&c, m->lengths[r->length].emulator);
   command_add(&c, "-plugin");
-  command_add(&c, "%s,out=%s.count", PLUGIN_PATH, name);
+  command_add(&c, format("%s,out=%s.count", PLUGIN_PATH, name));
   if (m->board) command_add(&c, "-kernel");
-  command_add(&c, "./%s", compiler_names[r->compiler]);
+  command_add(&c, format("./%s", compiler_names[r->compiler]));
   if (m->board) {
     command_add(&c, "-append");
-    command_add(&c, "%s %s.result", function, name);
+    command_add(&c, format("%s %s.result", function, name));
   } else {
-    command_add(&c, "%s", function);
-    command_add(&c, "%s.result", name);
+    command_add(&c, function);
+    command_add(&c, format("%s.result", name));
   }
-  free(name);
   return c;
 }
 
 /* Returns the expected output; the caller frees. */
 static uint8_t *write_tensors(const char *folder, const layer *l) {
-  uint8_t *in = resize(NULL, layer_input_bytes(l), 1),
-          *poison = resize(NULL, layer_output_bytes(l), 1);
+  uint8_t *in = resized(NULL, layer_input_bytes(l), 1),
+          *poison = resized(NULL, layer_output_bytes(l), 1);
   fill_with_noise(l->pool.dtype, in, layer_input_bytes(l));
   uint8_t *expected = reference_result(l, &l->pool, in);
   fill_with_poison(l, poison, expected);
-  put_file(case_file(folder, l, INPUT_FILE), in, layer_input_bytes(l));
-  put_file(case_file(folder, l, POISON_FILE), poison, layer_output_bytes(l));
+  write_bytes(case_file(folder, l, INPUT_FILE), in, layer_input_bytes(l));
+  write_bytes(case_file(folder, l, POISON_FILE), poison, layer_output_bytes(l));
   free(in);
   free(poison);
   return expected;
+}
+
+/* Removes it too, so that no later run finds it. Returns NULL if it is missing. */
+static char *take_file(const char *path, size_t *bytes) {
+  if (!file_exists(path)) return NULL;
+  char *data = read_bytes(open_file(path, "rb"), bytes);
+  remove(path);
+  return data;
 }
 
 /* Returns a finished run's instructions, or reports why there are none and returns 0. Only a null
@@ -76,8 +83,8 @@ static long collect(const counting_run *s, const result *r, const char *function
   const layer *l = r->layer;
   char *name = run_name(s, r, function);
   size_t bytes = 0;
-  char *count = take_file(case_file(s->folder, l, "%s.count", name), &bytes);
-  char *written = take_file(case_file(s->folder, l, "%s.result", name), &bytes);
+  char *count = take_file(case_file(s->folder, l, format("%s.count", name)), &bytes);
+  char *written = take_file(case_file(s->folder, l, format("%s.result", name)), &bytes);
   result_header header;
   long instructions = 0;
   if (!count || !written || bytes != sizeof header + layer_output_bytes(l)) {
@@ -90,7 +97,6 @@ static long collect(const counting_run *s, const result *r, const char *function
   }
   free(written);
   free(count);
-  free(name);
   return instructions;
 }
 
@@ -110,7 +116,7 @@ static void calibrate(counting_run *s, const result *any) {
 }
 
 static void run_all(const counting_run *s, const result *results, size_t count) {
-  command *commands = resize(NULL, count * COUNT_OF(contenders), sizeof *commands);
+  command *commands = resized(NULL, count * COUNT(contenders), sizeof *commands);
   size_t total = 0;
   for (const result *r = results; r < results + count; r++)
     for (size_t i = 0; i < contender_count(s, r->layer); i++)
@@ -136,8 +142,8 @@ static void fill_in(const counting_run *s, result *r, const uint8_t *expected) {
 
 result *measure(const char *folder, const layer *cases, size_t count, const setup *chosen,
                 size_t *result_count) {
-  result *results = resize(NULL, count * COMPILER_COUNT * MAX_LENGTHS, sizeof *results);
-  uint8_t **expected = resize(NULL, count, sizeof *expected);
+  result *results = resized(NULL, count * COMPILER_COUNT * MAX_LENGTHS, sizeof *results);
+  uint8_t **expected = resized(NULL, count, sizeof *expected);
   size_t total = 0;
   for (size_t i = 0; i < count; i++) {
     expected[i] = write_tensors(folder, &cases[i]);

@@ -4,9 +4,8 @@
 #include <string.h>
 
 #include "cases.h"
-#include "files.h"
 #include "loop_source.h"
-#include "workspace.h"
+#include "support/files.h"
 
 typedef struct {
   const char *folder;
@@ -15,28 +14,32 @@ typedef struct {
 
 typedef command step(const site *at, const layer *l, compiler c);
 
-static command starting_with(const char *words, const char *flags, char *output) {
+const char *case_file(const char *folder, const layer *l, const char *name) {
+  return case_path(folder, l, format("/%s", name));
+}
+
+static command starting_with(const char *program, const char *flags, const char *output) {
   command made = {0};
-  command_add_words(&made, words);
+  command_add_words(&made, program);
   command_add_words(&made, flags);
   command_add(&made, "-o");
-  command_take(&made, output);
+  command_add(&made, output);
   return made;
 }
 
-static char *object_of(const char *folder, const layer *l, compiler c, const char *what) {
-  return case_file(folder, l, "%s-%s.o", compiler_names[c], what);
+static const char *object_of(const char *folder, const layer *l, compiler c, const char *what) {
+  return case_file(folder, l, format("%s-%s.o", compiler_names[c], what));
 }
 
 static char *shared_object(const site *at, const char *name) {
-  return text_of("%s/%s.o", at->folder, name);
+  return format("%s/%s.o", at->folder, name);
 }
 
 static void compile_shared(const site *at, const char *name, const char *source) {
   const char *const *compilers = at->setup->machine.compilers;
   command made = starting_with(compilers[compilers[GCC] ? GCC : CLANG],
                                "-c -O2 -fno-tree-vectorize", shared_object(at, name));
-  command_add(&made, "%s", source);
+  command_add(&made, source);
   if (command_run(&made) != 0) die(EXIT_FAILURE, "cannot compile %s", source);
 }
 
@@ -44,8 +47,8 @@ static command compile_kernel(const site *at, const layer *l, compiler c) {
   command made =
       starting_with(at->setup->machine.compilers[c], "-c -O2 -ffunction-sections -fdata-sections",
                     object_of(at->folder, l, c, "pool"));
-  command_add_all(&made, &at->setup->options.compiler_flags);
-  command_take(&made, case_path(at->folder, l, ".c"));
+  words_add_all(&made.words, at->setup->options.compiler_flags);
+  command_add(&made, case_path(at->folder, l, ".c"));
   return made;
 }
 
@@ -58,18 +61,17 @@ static command compile_loop(const site *at, const layer *l, compiler c) {
 
 static command link_program(const site *at, const layer *l, compiler c) {
   const machine *m = &at->setup->machine;
-  command made = starting_with(m->linker, "", case_file(at->folder, l, "%s", compiler_names[c]));
-  command_take(&made, shared_object(at, "guest"));
-  if (m->board) command_take(&made, shared_object(at, "startup"));
-  command_take(&made, object_of(at->folder, l, c, "pool"));
-  if (at->setup->baseline == LOOP_BASELINE)
-    command_take(&made, object_of(at->folder, l, c, "loop"));
+  command made = starting_with(m->linker, "", case_file(at->folder, l, compiler_names[c]));
+  command_add(&made, shared_object(at, "guest"));
+  if (m->board) command_add(&made, shared_object(at, "startup"));
+  command_add(&made, object_of(at->folder, l, c, "pool"));
+  if (at->setup->baseline == LOOP_BASELINE) command_add(&made, object_of(at->folder, l, c, "loop"));
   return made;
 }
 
 static void for_every_program(const site *at, const layer *cases, size_t count, step *make,
                               const char *activity) {
-  command *commands = resize(NULL, count * COMPILER_COUNT, sizeof *commands);
+  command *commands = resized(NULL, count * COMPILER_COUNT, sizeof *commands);
   size_t total = 0;
   for (size_t i = 0; i < count; i++)
     for (compiler c = 0; c < COMPILER_COUNT; c++)
@@ -80,11 +82,7 @@ static void for_every_program(const site *at, const layer *cases, size_t count, 
 
 void build_programs(const char *folder, const layer *cases, size_t count, const setup *s) {
   const site at = {folder, s};
-  for (size_t i = 0; i < count; i++) {
-    char *path = case_path(folder, &cases[i], "");
-    make_folder(path);
-    free(path);
-  }
+  for (size_t i = 0; i < count; i++) make_folder(case_path(folder, &cases[i], ""));
   compile_shared(&at, "guest", COUNT_SOURCE_DIR "/guest/guest.c");
   if (s->machine.board) compile_shared(&at, "startup", CORTEX_M_STARTUP);
   for_every_program(&at, cases, count, compile_kernel, "compiling kernels");
@@ -96,17 +94,14 @@ void build_programs(const char *folder, const layer *cases, size_t count, const 
 long code_bytes(const char *folder, const layer *l, compiler c, const machine *m) {
   command link = starting_with(m->linker, "-r -nostdlib -Wl,--gc-sections,-e,pool",
                                object_of(folder, l, c, "used"));
-  command_take(&link, object_of(folder, l, c, "pool"));
+  command_add(&link, object_of(folder, l, c, "pool"));
   command_add(&link, "-lgcc");
   command size = {.output = case_file(folder, l, "size")};
   command_add(&size, "size");
-  command_take(&size, object_of(folder, l, c, "used"));
+  command_add(&size, object_of(folder, l, c, "used"));
   if (command_run(&link) != 0 || command_run(&size) != 0)
     die(EXIT_FAILURE, "cannot find the size of " CASE_FORMAT, CASE_NAMES(l));
 
-  size_t length = 0;
-  char *table = take_file(case_file(folder, l, "size"), &length);
-  const long bytes = strtol(table + strcspn(table, "\n"), NULL, 10); /* The "text" column. */
-  free(table);
-  return bytes;
+  const char *table = read_file(size.output);
+  return strtol(table + strcspn(table, "\n"), NULL, 10); /* The "text" column. */
 }

@@ -5,6 +5,9 @@
 
 #include "setup.h"
 
+/* The path of a file in the case's folder. */
+const char *case_file(const char *folder, const layer *l, const char *name);
+
 /* Follows emit_kernels. */
 void build_programs(const char *folder, const layer *cases, size_t count, const setup *s);
 

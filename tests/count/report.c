@@ -12,11 +12,9 @@ static double ratio_of(const result *r) { return (double)r->baseline / (double)r
 
 void print_conditions(FILE *to, const setup *s) {
   fputs("Instructions in one call, counted under QEMU. They are not cycles.\n\n", to);
-  fprintf(to, "Kernels:  poolgen %s --target %s", POOLGEN_VERSION, s->options.target);
-  print_words(to, &s->options.poolgen_flags);
-  fputs(", fixed shapes, -O2", to);
-  print_words(to, &s->options.compiler_flags);
-  fputc('\n', to);
+  fprintf(to, "Kernels:  poolgen %s --target %s%s, fixed shapes, -O2%s\n", POOLGEN_VERSION,
+          s->options.target, words_text(s->options.poolgen_flags),
+          words_text(s->options.compiler_flags));
   for (compiler c = 0; c < COMPILER_COUNT; c++)
     if (s->machine.compilers[c]) fprintf(to, "Compiler: %s\n", s->machine.compilers[c]);
   fprintf(to, "Cases:    those with at most %zu KiB of input plus output\n", s->max_bytes / 1024);

@@ -2,6 +2,8 @@
 #ifndef COUNT_REPORT_H
 #define COUNT_REPORT_H
 
+#include <stdio.h>
+
 #include "measure.h"
 
 void print_conditions(FILE *to, const setup *s);

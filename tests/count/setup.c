@@ -27,7 +27,7 @@ static const char usage[] =
     "  --filter TEXT   only layers whose name contains TEXT; repeat it for more\n"
     "  --layers FILE   layers to run, in the form of tests/bench/layers.csv\n"
     "  --layouts LIST  of nchw and nhwc (default: both)\n"
-    "  --types LIST    of f32, i8 and u8 (default: f32,i8)\n"
+    "  --types LIST    of f32, f16, bf16, i8, u8 and i16 (default: f32,i8)\n"
     "  --max-kib N     only cases with at most N KiB of input plus output (default: 512)\n"
     "  --alone         count only poolgen's kernels, which is quicker\n"
     "  --cflag FLAG    add FLAG to the -O2 that compiles poolgen's kernels; may be repeated\n"
@@ -71,7 +71,8 @@ static void take_cmsis_nn_layers(options *o) {
   if (!o->layouts[REF_NHWC] || !o->dtypes[REF_I8])
     die(EXIT_BAD_INPUT, "CMSIS-NN's layers are i8 and nhwc; for others, give --layers");
   o->layers_path = cmsis_nn_layers_path;
-  o->layouts[REF_NCHW] = o->dtypes[REF_F32] = o->dtypes[REF_U8] = false;
+  o->layouts[REF_NCHW] = false;
+  for (int dtype = 0; dtype < DTYPE_COUNT; dtype++) o->dtypes[dtype] = dtype == REF_I8;
 }
 
 setup parse_setup(int argc, char **argv) {

@@ -197,4 +197,6 @@ Test(manual, the_readme_shows_a_kernel_as_it_is_emitted) {
   const char *end = start ? strstr(start, "\n}\n") : NULL;
   cr_assert_not_null(end);
   expect_text(readme, format("%.*s", (int)(end - start), start));
+  toolchain_require(&toolchain_avx2);
+  verify_source(source, "pool", "--k 2 --layout nhwc --shape 1x56x56x8");
 }

@@ -45,9 +45,7 @@ Test(model_files, other_files_are_named_by_their_content) {
       {CONTENT("\x1c\0\0\0TF"), "truncated"},
       {CONTENT(""), "empty"}};
   for (size_t i = 0; i < COUNT(files); i++) {
-    FILE *file = open_file("net.onnx", "wb");
-    cr_assert_eq(fwrite(files[i].bytes, 1, files[i].size, file), files[i].size);
-    close_file(file);
+    write_bytes("net.onnx", files[i].bytes, files[i].size);
     EXPECT_BAD_INPUT("layers net.onnx", "net.onnx: ", files[i].cause);
   }
   EXPECT_BAD_INPUT("--model missing.onnx", "missing.onnx", "No such file");

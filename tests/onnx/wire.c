@@ -2,7 +2,6 @@
 
 #include "support/files.h"
 
-#include <criterion/criterion.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,18 +50,9 @@ void put_message(message *to, unsigned field, message part) {
 }
 
 message load_message(const char *path) {
-  FILE *file = open_file(path, "rb");
-  message whole = {0};
-  while (!feof(file) && !ferror(file)) {
-    char block[BUFSIZ];
-    put_raw(&whole, block, fread(block, 1, sizeof block, file));
-  }
-  close_file(file);
-  return whole;
+  size_t size = 0;
+  uint8_t *bytes = (uint8_t *)read_bytes(open_file(path, "rb"), &size);
+  return (message){bytes, size, size};
 }
 
-void save_message(const char *path, message whole) {
-  FILE *file = open_file(path, "wb");
-  cr_assert_eq(fwrite(whole.bytes, 1, whole.size, file), whole.size);
-  close_file(file);
-}
+void save_message(const char *path, message whole) { write_bytes(path, whole.bytes, whole.size); }

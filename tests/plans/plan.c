@@ -44,5 +44,5 @@ const char *target_with_memory(size_t bytes) {
 }
 
 void shape_in_order(ref_layout layout, ref_shape shape, size_t *sizes) {
-  for (int i = 0; i < RANK; i++) sizes[i] = *dimension(&shape, layout_letters(layout)[i]);
+  for (int i = 0; i < RANK; i++) sizes[i] = *dimension(&shape, layout_names[layout][i]);
 }

@@ -1,8 +1,10 @@
 /* Shapes, and where each window lies. */
 #include "parts.h"
 
+size_t ref_depth(ref_shape shape) { return shape.d ? shape.d : 1; }
+
 size_t ref_element_count(ref_shape shape) {
-  return shape.n * shape.c * (shape.d ? shape.d : 1) * shape.h * shape.w;
+  return shape.n * shape.c * ref_depth(shape) * shape.h * shape.w;
 }
 
 size_t ref_row_length(ref_layout layout, ref_shape shape) {

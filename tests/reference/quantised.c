@@ -9,15 +9,15 @@ static float f32(float value) {
   return stored;
 }
 
-static float scale_of(ref_quant quant) { return f32(quant.scale != 0 ? quant.scale : 1); }
+float ref_scale(ref_quant quant) { return f32(quant.scale != 0 ? quant.scale : 1); }
 
 bool ref_requantises(const ref_pool *pool) {
-  return scale_of(pool->quant_in) != scale_of(pool->quant_out) ||
+  return ref_scale(pool->quant_in) != ref_scale(pool->quant_out) ||
          pool->quant_in.zero_point != pool->quant_out.zero_point;
 }
 
 static float real_value(const ref_pool *pool, float code) {
-  return f32(f32(code - (float)pool->quant_in.zero_point) * scale_of(pool->quant_in));
+  return f32(f32(code - (float)pool->quant_in.zero_point) * ref_scale(pool->quant_in));
 }
 
 float ref_add_real(const ref_pool *pool, float sum, float code) {
@@ -30,7 +30,7 @@ static double code_of(const ref_pool *pool, float steps) {
 }
 
 double ref_requantised_max(const ref_pool *pool, float code) {
-  return code_of(pool, f32(real_value(pool, code) / scale_of(pool->quant_out)));
+  return code_of(pool, f32(real_value(pool, code) / ref_scale(pool->quant_out)));
 }
 
 static int64_t divided_ties_away(int64_t sum, int64_t divisor) {
@@ -48,7 +48,7 @@ static int64_t high_product(int64_t a, int64_t b) {
 
 /* The ratio of scales becomes multiplier * 2^(exponent - 31), and then takes in the divisor. */
 static int64_t fixed_point_mean(const ref_pool *pool, int64_t sum, int64_t divisor) {
-  const double ratio = (double)scale_of(pool->quant_in) / (double)scale_of(pool->quant_out);
+  const double ratio = (double)ref_scale(pool->quant_in) / (double)ref_scale(pool->quant_out);
   int exponent;
   int64_t multiplier = (int64_t)round(ldexp(frexp(ratio, &exponent), 31));
   if (multiplier == power_of_two(31)) {
@@ -79,10 +79,10 @@ double ref_quantised_average(const ref_pool *pool, int64_t sum, float real_sum, 
   if (pool->rounding == REF_TFLITE_MEAN) {
     return (double)(fixed_point_mean(pool, centred, divisor) + pool->quant_out.zero_point);
   }
-  const float out_scale = scale_of(pool->quant_out);
+  const float out_scale = ref_scale(pool->quant_out);
   const float count = f32((float)divisor);
   if (pool->rounding == REF_SCALED) {
-    const float multiplier = f32(scale_of(pool->quant_in) / f32(out_scale * count));
+    const float multiplier = f32(ref_scale(pool->quant_in) / f32(out_scale * count));
     return code_of(pool, f32(f32((float)centred) * multiplier));
   }
   const float steps = f32(f32(real_sum / count) / out_scale);

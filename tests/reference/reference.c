@@ -37,16 +37,14 @@ typedef struct {
   double value, error;
 } answer;
 
-static size_t depth(ref_shape shape) { return shape.d ? shape.d : 1; }
-
-static size_t plane_size(ref_shape shape) { return depth(shape) * shape.h * shape.w; }
+static size_t plane_size(ref_shape shape) { return ref_depth(shape) * shape.h * shape.w; }
 
 static size_t row_major(ref_shape shape, position p) {
   return ((((size_t)p.at[REF_Z] * shape.h) + (size_t)p.at[REF_Y]) * shape.w) + (size_t)p.at[REF_X];
 }
 
 static size_t column_major(ref_shape shape, position p) {
-  return ((((size_t)p.at[REF_X] * shape.h) + (size_t)p.at[REF_Y]) * depth(shape)) +
+  return ((((size_t)p.at[REF_X] * shape.h) + (size_t)p.at[REF_Y]) * ref_depth(shape)) +
          (size_t)p.at[REF_Z];
 }
 

@@ -76,6 +76,7 @@ typedef struct {
 
 bool ref_is_float(ref_dtype dtype);
 size_t ref_element_size(ref_dtype dtype);
+size_t ref_depth(ref_shape shape); /* 1 below 3-D. */
 size_t ref_element_count(ref_shape shape);
 size_t ref_row_length(ref_layout layout, ref_shape shape);
 
@@ -83,6 +84,7 @@ size_t ref_row_length(ref_layout layout, ref_shape shape);
 float ref_load(ref_dtype dtype, const void *tensor, size_t index);
 void ref_store(ref_dtype dtype, void *tensor, size_t index, double value);
 
+float ref_scale(ref_quant quant);
 /* Whether the input and the output are quantised differently. */
 bool ref_requantises(const ref_pool *pool);
 

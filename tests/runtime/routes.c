@@ -47,8 +47,7 @@ open_problem open_problem_of(const ref_pool *pool) {
   /* Defaults are left out for one type and spelt out for the others. */
   const bool is_terse = pool->dtype == REF_I8, requantises = ref_requantises(pool);
   const bool rounds_as_usual = pool->rounding == (requantises ? REF_SCALED : REF_TFLITE);
-  ref_quant out = {pool->quant_out.scale != 0 ? pool->quant_out.scale : 1,
-                   pool->quant_out.zero_point};
+  ref_quant out = {ref_scale(pool->quant_out), pool->quant_out.zero_point};
   if (is_terse && !requantises) out = (ref_quant){0, 0};
   /* But for the types, the reference lists its choices in the runtime's order. */
   open_problem open = {
@@ -92,10 +91,7 @@ const char *open_problem_initialiser(const ref_pool *pool) {
 batch routed_batch(const toolchain *tools) {
   batch group = batch_start(tools);
   toolchain *changed = resized(NULL, 1, sizeof *changed);
-  *changed = *tools;
-  changed->kernel_compiler =
-      format("%s -O0 -Iruntime/include",
-             tools->kernel_compiler ? tools->kernel_compiler : tools->compiler);
+  *changed = toolchain_with_flags(tools, "-O0 -Iruntime/include");
   group.tools = changed;
   return group;
 }

@@ -4,11 +4,12 @@
 #include "kernels/random_pool.h"
 #include "runtime/routes.h"
 #include "support/files.h"
+#include "support/skip.h"
 
 #include <criterion/criterion.h>
 
 enum { BASIC_PROBLEMS = 22, OTHER_PROBLEMS = 8, PLAIN_PROBLEMS = 70 };
-enum { OPEN_POOLS = 14, MOST_GENERAL_RANK = 3 };
+enum { OPEN_POOLS = 14, MOST_GENERAL_RANK = 3, MOST_ATTEMPTS = 10000 };
 
 static pool_case opened(rng *source, pool_case spec) {
   if (one_in(source, 5)) pad_rows_at_random(source, &spec);
@@ -67,7 +68,8 @@ Test(random_general, plain_kernel) {
 }
 
 static pool_case random_other_kind(rng *source) {
-  for (;;) {
+  for (int attempts = 0;; attempts++) {
+    if (attempts == MOST_ATTEMPTS) skip_test("POOLGEN_TEST_ONLY leaves no such pool");
     const pool_case spec = random_any_case(source);
     const ref_pool *pool = &spec.pool;
     if (pool->op != REF_L2 && pool->rank != REF_3D && !pool->adaptive && !pool->indices &&

@@ -1,5 +1,4 @@
-/* The one use that text.c and pool_flags.c have for Criterion, so that the benchmark can link them
- * without it. */
+/* Ending on an error without naming Criterion, so that the benchmarks can share these helpers. */
 #ifndef GIVE_UP_H
 #define GIVE_UP_H
 

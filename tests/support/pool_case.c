@@ -2,12 +2,10 @@
 
 #include "support/text.h"
 
-const char *layout_letters(ref_layout layout) { return layout == REF_NHWC ? "nhwc" : "nchw"; }
-
 const char *dimension_letters(const ref_pool *pool) {
   if (pool->rank == REF_1D) return pool->layout == REF_NHWC ? "nwc" : "ncw";
   if (pool->rank == REF_3D) return pool->layout == REF_NHWC ? "ndhwc" : "ncdhw";
-  return layout_letters(pool->layout);
+  return layout_names[pool->layout];
 }
 
 const char *element_type(ref_dtype dtype) {

@@ -17,8 +17,9 @@ typedef struct {
   framework like;   /* The flags leave out what `--like` implies. */
 } pool_case;
 
-/* The layout's name, which is also a 2-D pool's dimensions in memory order. */
-const char *layout_letters(ref_layout layout);
+/* As poolgen spells them, and then NULL. A layout's name is also a 2-D pool's dimensions. */
+extern const char *const layout_names[], *const dtype_names[];
+
 /* The dimensions in memory order, at any rank: from "ncw" to "ndhwc". */
 const char *dimension_letters(const ref_pool *pool);
 const char *element_type(ref_dtype dtype);

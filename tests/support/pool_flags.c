@@ -9,8 +9,8 @@
 
 /* Spellings in the order of their enumerations. */
 static const char *const op_names[] = {"max", "avg", "l2", NULL};
-static const char *const dtype_names[] = {"f32", "i8", "u8", "f16", "bf16", "i16", NULL};
-static const char *const layout_names[] = {"nchw", "nhwc", NULL};
+const char *const dtype_names[] = {"f32", "i8", "u8", "f16", "bf16", "i16", NULL};
+const char *const layout_names[] = {"nchw", "nhwc", NULL};
 static const char *const padding_names[] = {"valid", "same", "same-lower", NULL};
 static const char *const divisor_names[] = {"valid", "padded", "kernel", NULL};
 static const char *const l2_names[] = {"sum", "mean", "scaled", NULL};
@@ -73,15 +73,14 @@ static const char *divisor_flag(const ref_pool *pool, const ref_pool *usual) {
 
 static const char *quant_flag(const char *flag, ref_quant quant) {
   if (quant.scale == 0 && !quant.zero_point) return "";
-  return format(" %s %.9g,%" PRId32, flag, quant.scale != 0 ? quant.scale : 1, quant.zero_point);
+  return format(" %s %.9g,%" PRId32, flag, ref_scale(quant), quant.zero_point);
 }
 
 static const char *number_flags(const ref_pool *pool, const ref_pool *usual) {
   if (ref_is_float(pool->dtype)) {
     return format("%s%s", pool->op == REF_L2 ? CHOICE(l2) : "", CHOICE(nan));
   }
-  const ref_quant out = {pool->quant_out.scale != 0 ? pool->quant_out.scale : 1,
-                         pool->quant_out.zero_point};
+  const ref_quant out = {ref_scale(pool->quant_out), pool->quant_out.zero_point};
   const bool rounds = pool->op == REF_AVG || ref_requantises(pool);
   return format("%s%s%s", quant_flag("--quant-in", pool->quant_in),
                 ref_requantises(pool) ? quant_flag("--quant-out", out) : "",

@@ -47,8 +47,8 @@ static outcome run_words(words command, const char *line) {
   return (outcome){
       .command = line,
       .status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS_BASE + WTERMSIG(status),
-      .out = read_stream(out),
-      .err = read_stream(err),
+      .out = read_bytes(out, &(size_t){0}),
+      .err = read_bytes(err, &(size_t){0}),
   };
 }
 

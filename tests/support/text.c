@@ -60,6 +60,16 @@ void words_add(words *list, const char *word) {
   list->items[list->count] = NULL;
 }
 
+void words_add_all(words *list, words more) {
+  for (size_t i = 0; i < more.count; i++) words_add(list, more.items[i]);
+}
+
+const char *words_text(words list) {
+  const char *text = "";
+  for (size_t i = 0; i < list.count; i++) text = format("%s %s", text, list.items[i]);
+  return text;
+}
+
 words split(const char *text, const char *separators) {
   words pieces = {0};
   for (text += strspn(text, separators); *text; text += strspn(text, separators)) {

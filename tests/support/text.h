@@ -1,4 +1,4 @@
-/* Strings and arrays for tests. Nothing is freed: each test is a process of its own. */
+/* Strings and arrays. Nothing is freed: each test and each benchmark is a process of its own. */
 #ifndef TEXT_H
 #define TEXT_H
 
@@ -26,6 +26,9 @@ const char *text_before(const char *text, const char *part);
 const char *replaced(const char *text, const char *part, const char *replacement);
 
 void words_add(words *list, const char *word);
+void words_add_all(words *list, words more);
+/* Each word after a space. */
+const char *words_text(words list);
 bool words_have(words list, const char *word);
 /* The non-empty pieces of `text` between any of `separators`. */
 words split(const char *text, const char *separators);

@@ -1,20 +1,18 @@
 #include "cases.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "layer_file.h"
-#include "support/pool_case.h"
 
 enum { POOLGEN_REFUSED = 1 };
 
 char *case_path(const char *folder, const layer *l, const char *suffix) {
-  return text_of("%s/%s-%s-%s%s", folder, CASE_NAMES(l), suffix);
+  return format("%s/%s-%s-%s%s", folder, CASE_NAMES(l), suffix);
 }
 
-static bool passes_filters(const layer *l, const option_list *filters) {
+static bool passes_filters(const layer *l, const words *filters) {
   for (size_t i = 0; i < filters->count; i++)
-    if (strstr(l->name, filters->values[i])) return true;
+    if (contains(l->name, filters->items[i])) return true;
   return filters->count == 0;
 }
 
@@ -34,7 +32,7 @@ layer *choose_cases(const options *o, size_t *count) {
         if (!o->layouts[layout] || !runs_in_type(&layers[i], (ref_dtype)dtype, o)) continue;
         layers[i].pool.layout = (ref_layout)layout;
         layers[i].pool.dtype = (ref_dtype)dtype;
-        cases = resize(cases, *count + 1, sizeof *cases);
+        cases = resized(cases, *count + 1, sizeof *cases);
         cases[(*count)++] = layers[i];
       }
     }
@@ -52,17 +50,15 @@ const char *case_flags(const layer *l) {
 
 /* Returns false if poolgen answers that the target cannot do the layer. */
 static bool emit_kernel(const char *folder, const layer *l, const options *o) {
-  char *flags = text_of("%s", case_flags(l));
-  if (o->open_shapes) *strstr(flags, " --shape") = '\0';
+  const char *flags = o->open_shapes ? text_before(case_flags(l), " --shape") : case_flags(l);
   command c = {0};
-  command_add(&c, "%s", POOLGEN_PROGRAM);
+  command_add(&c, POOLGEN_PROGRAM);
   command_add(&c, "--target");
-  command_add(&c, "%s", o->target);
+  command_add(&c, o->target);
   command_add_words(&c, flags);
-  free(flags);
-  command_add_all(&c, &o->poolgen_flags);
+  words_add_all(&c.words, o->poolgen_flags);
   command_add(&c, "-o");
-  command_take(&c, case_path(folder, l, ".c"));
+  command_add(&c, case_path(folder, l, ".c"));
 
   const int status = command_run(&c);
   if (status != 0 && status != POOLGEN_REFUSED)

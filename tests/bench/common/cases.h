@@ -11,7 +11,7 @@ layer *choose_cases(const options *o, size_t *count);
 /* The case as poolgen's flags, which end with its --shape. */
 const char *case_flags(const layer *l);
 
-/* Where a file of the case lies; the caller frees. */
+/* Where a file of the case lies. */
 char *case_path(const char *folder, const layer *l, const char *suffix);
 
 /* Writes each case's kernel to its path with the suffix ".c". Drops the cases that poolgen

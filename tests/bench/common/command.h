@@ -4,28 +4,20 @@
 
 #include <sys/types.h>
 
-#include "options.h"
 #include "support.h"
 
-/* A program and its arguments. Zero is the empty command. Running it frees it. */
+/* A program and its arguments. Zero is the empty command. */
 typedef struct {
-  char **words;
-  size_t count;
-  char *output;  /* A file for its standard output, or NULL. Freed with the words. */
-  bool may_fail; /* Whether command_run_all goes on after it fails. */
-  pid_t process; /* Once started. */
+  words words;
+  const char *output; /* A file for its standard output, or NULL. */
+  bool may_fail;      /* Whether command_run_all goes on after it fails. */
+  pid_t process;      /* Once started. */
 } command;
 
-/* Appends one word. */
-PRINTF_LIKE(2) void command_add(command *c, const char *format, ...);
+void command_add(command *c, const char *word);
 
-/* Appends a word and frees it. */
-void command_take(command *c, char *word);
-
-void command_add_all(command *c, const option_list *list);
-
-/* Appends the words of a text that has single spaces between them. */
-void command_add_words(command *c, const char *words);
+/* Appends the words of a text, which is split at spaces. */
+void command_add_words(command *c, const char *text);
 
 /* Returns the program's exit status; ends the run if the program cannot start or is killed. */
 int command_run(command *c);

@@ -4,14 +4,6 @@
 
 enum { CACHE_LINE = 64 };
 
-const char *const layout_names[] = {[REF_NCHW] = "nchw", [REF_NHWC] = "nhwc"};
-const char *const dtype_names[] = {[REF_F32] = "f32", [REF_I8] = "i8",     [REF_U8] = "u8",
-                                   [REF_F16] = "f16", [REF_BF16] = "bf16", [REF_I16] = "i16"};
-
-size_t depth_of(ref_shape shape) { return shape.d ? shape.d : 1; }
-
-float scale_of(ref_quant quant) { return quant.scale != 0 ? quant.scale : 1; }
-
 dimensions layer_dimensions(const layer *l) {
   const ref_shape s = l->input;
   return l->pool.layout == REF_NHWC ? (dimensions){{s.n, s.h, s.w, s.c}}
@@ -35,7 +27,7 @@ size_t layer_output_bytes(const layer *l) {
 
 bool layer_is_global(const layer *l) {
   return !l->pool.adaptive && !layer_is_padded(l) &&
-         l->pool.z.size == (int64_t)depth_of(l->input) && l->pool.y.size == (int64_t)l->input.h &&
+         l->pool.z.size == (int64_t)ref_depth(l->input) && l->pool.y.size == (int64_t)l->input.h &&
          l->pool.x.size == (int64_t)l->input.w;
 }
 
@@ -46,7 +38,7 @@ static int64_t full_pad_after(const ref_window *window, size_t inputs, size_t ou
 }
 
 int64_t layer_full_pad_back(const layer *l) {
-  return full_pad_after(&l->pool.z, depth_of(l->input), depth_of(l->output));
+  return full_pad_after(&l->pool.z, ref_depth(l->input), ref_depth(l->output));
 }
 
 int64_t layer_full_pad_bottom(const layer *l) {

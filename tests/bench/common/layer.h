@@ -2,13 +2,9 @@
 #ifndef BENCH_LAYER_H
 #define BENCH_LAYER_H
 
-#include "reference.h"
+#include "support/pool_case.h"
 
 enum { LAYOUT_COUNT = REF_NHWC + 1, DTYPE_COUNT = REF_I16 + 1, MAX_NAME_LENGTH = 63 };
-
-/* As poolgen spells them, indexed by ref_layout and ref_dtype. */
-extern const char *const layout_names[LAYOUT_COUNT];
-extern const char *const dtype_names[DTYPE_COUNT];
 
 /* Every axis has an explicit window, even in a global pool or beyond the rank. */
 typedef struct {
@@ -24,9 +20,6 @@ typedef struct {
 typedef struct {
   size_t at[4];
 } dimensions;
-
-size_t depth_of(ref_shape shape);
-float scale_of(ref_quant quant);
 
 /* A 2-D input's shape in the layout's order. */
 dimensions layer_dimensions(const layer *l);

@@ -1,13 +1,10 @@
 #include "layer_file.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "parts.h"
+#include "base/file.h"
+#include "reference/parts.h"
 #include "support.h"
-#include "support/pool_case.h"
 
 static const char header[] = "name,op,n,c,h,w,kh,kw,sh,sw,pt,pl,pb,pr,ceil,count_include_pad";
 static const char name_characters[] =
@@ -28,10 +25,8 @@ static const char *next_field(cursor *at, const char *column) {
 }
 
 static long next_integer(cursor *at, const char *column, long low, long high) {
-  char *what = text_of("%s:%zu: %s", at->path, at->line, column);
-  const long value = parse_integer(next_field(at, column), low, high, what);
-  free(what);
-  return value;
+  return parse_integer(next_field(at, column), low, high,
+                       format("%s:%zu: %s", at->path, at->line, column));
 }
 
 static long next_size(cursor *at, const char *column) {
@@ -43,7 +38,7 @@ static long next_pad(cursor *at, const char *column) {
 }
 
 static bool is_too_large(ref_shape shape) {
-  return (double)shape.n * (double)shape.c * (double)depth_of(shape) * (double)shape.h *
+  return (double)shape.n * (double)shape.c * (double)ref_depth(shape) * (double)shape.h *
              (double)shape.w >
          MAX_ELEMENTS;
 }
@@ -94,14 +89,13 @@ static layer parse_row(cursor *at) {
 }
 
 static layer parse_flags(cursor *at) {
-  const bool is_named = strcmp(strsep(&at->rest, " "), "--name") == 0;
-  const char *name = strsep(&at->rest, " ");
-  if (!is_named || !at->rest)
-    die(EXIT_BAD_INPUT, "%s:%zu: a line is --name NAME and then flags", at->path, at->line);
   at->rest[strcspn(at->rest, "#")] = '\0';
-  const pool_case parsed = pool_case_parse(at->rest);
+  const words line = split(at->rest, " \t");
+  if (line.count < 3 || strcmp(line.items[0], "--name") != 0)
+    die(EXIT_BAD_INPUT, "%s:%zu: a line is --name NAME and then flags", at->path, at->line);
+  const pool_case parsed = pool_case_parse(words_text(line));
   layer l = {.pool = parsed.pool, .input = parsed.shape};
-  set_name(&l, name, at);
+  set_name(&l, line.items[1], at);
   if (*parsed.open) die(EXIT_BAD_INPUT, "%s:%zu: the shape must be fixed", at->path, at->line);
   for (size_t axis = 0; axis < axis_count(&l.pool) && !l.pool.global; axis++) {
     const ref_window *window = axis_window(&l.pool, axis);
@@ -127,32 +121,33 @@ static layer parse_flags(cursor *at) {
 }
 
 layer *read_layers(const char *path, bool is_pool_list, size_t *count) {
-  FILE *file = fopen(path, "r");
-  if (!file) die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+  pg_arena arena = {0};
+  pg_error error;
+  char *text = pg_read_text(&arena, path, &error);
+  if (!text) die(EXIT_BAD_INPUT, "%s", error.message);
   layer *layers = NULL;
   *count = 0;
   cursor at = {.path = path};
   bool wants_header = !is_pool_list;
-  char *line = NULL;
-  for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;) {
+  while (text) {
+    char *line = strsep(&text, "\n");
+    line += strspn(line, " \t");
     at.line++;
     at.rest = line;
-    line[strcspn(line, "\r\n")] = '\0';
+    line[strcspn(line, "\r")] = '\0';
     if (line[0] == '\0' || line[0] == '#') continue;
     if (!wants_header) {
-      layers = resize(layers, *count + 1, sizeof *layers);
+      layers = resized(layers, *count + 1, sizeof *layers);
       layers[*count] = is_pool_list ? parse_flags(&at) : parse_row(&at);
       for (size_t i = 0; i < *count; i++)
         if (strcmp(layers[i].name, layers[*count].name) == 0)
           die(EXIT_BAD_INPUT, "%s:%zu: a second layer named %s", path, at.line, layers[i].name);
       ++*count;
-    } else if (strncmp(line, header, strlen(header)) != 0) {
+    } else if (!starts_with(line, header)) {
       die(EXIT_BAD_INPUT, "%s:%zu: the header must begin %s", path, at.line, header);
     }
     wants_header = false;
   }
-  if (ferror(file)) die(EXIT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-  free(line);
-  fclose(file);
+  pg_arena_free(&arena);
   return layers;
 }

@@ -3,6 +3,7 @@
 #define BENCH_LOOP_SOURCE_H
 
 #include "command.h"
+#include "layer.h"
 
 /* Gives a compiler the loop, with the case as its macros. */
 void add_loop_source(command *c, const layer *l);

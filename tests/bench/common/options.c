@@ -1,14 +1,8 @@
 #include "options.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "support.h"
-
-void option_list_add(option_list *list, const char *value) {
-  if (list->count == MAX_REPEATS) die(EXIT_BAD_INPUT, "too many arguments at '%s'", value);
-  list->values[list->count++] = value;
-}
 
 /* Sets `chosen[i]` to whether the comma-separated `list` holds `names[i]`. */
 static void choose(bool *chosen, const char *const *names, size_t count, char *list,
@@ -35,7 +29,7 @@ int next_own_option(options *o, int argc, char **argv, const struct option *know
   /* The leading '-' reports a stray word in place, so that only "--" starts poolgen's flags. */
   for (int key; (key = getopt_long(argc, argv, "-h", known, NULL)) != -1;) {
     switch (key) {
-    case 'f': option_list_add(&o->filters, optarg); break;
+    case 'f': words_add(&o->filters, optarg); break;
     case 'l': o->layers_path = optarg; break;
     case 'L': choose(o->layouts, layout_names, LAYOUT_COUNT, optarg, "layout"); break;
     case 'T':
@@ -43,7 +37,7 @@ int next_own_option(options *o, int argc, char **argv, const struct option *know
       o->chose_dtypes = true;
       break;
     case 't': o->target = optarg; break;
-    case 'C': option_list_add(&o->compiler_flags, optarg); break;
+    case 'C': words_add(&o->compiler_flags, optarg); break;
     case 'c': o->csv = true; break;
     case 'k': o->keep_folder = optarg; break;
     case 'h': fputs(usage, stdout); exit(EXIT_SUCCESS);
@@ -52,10 +46,6 @@ int next_own_option(options *o, int argc, char **argv, const struct option *know
     default: return key;
     }
   }
-  for (int i = optind; i < argc; i++) option_list_add(&o->poolgen_flags, argv[i]);
+  for (int i = optind; i < argc; i++) words_add(&o->poolgen_flags, argv[i]);
   return 0;
-}
-
-void print_words(FILE *to, const option_list *list) {
-  for (size_t i = 0; i < list->count; i++) fprintf(to, " %s", list->values[i]);
 }

@@ -3,27 +3,19 @@
 #define BENCH_OPTIONS_H
 
 #include <getopt.h>
-#include <stdio.h>
 
 #include "layer.h"
-
-enum { MAX_REPEATS = 32 };
-
-/* The values of an option that may be repeated. */
-typedef struct {
-  const char *values[MAX_REPEATS];
-  size_t count;
-} option_list;
+#include "support.h"
 
 typedef struct {
   const char *layers_path;
   bool kinds; /* The layers are a pool list, so each has a type of its own. */
-  option_list filters;
+  words filters;
   bool layouts[LAYOUT_COUNT], dtypes[DTYPE_COUNT];
   bool chose_dtypes;
   const char *target;
   bool open_shapes;
-  option_list compiler_flags, poolgen_flags;
+  words compiler_flags, poolgen_flags;
   bool csv;
   const char *keep_folder; /* NULL if the kernels are not to be kept. */
 } options;
@@ -44,10 +36,5 @@ options default_options(void);
  * own. Returns that one's key, or 0 at the end. Ends the run on --help or on a mistake. */
 int next_own_option(options *o, int argc, char **argv, const struct option *known,
                     const char *usage);
-
-void option_list_add(option_list *list, const char *value);
-
-/* Prints each value after a space. */
-void print_words(FILE *to, const option_list *list);
 
 #endif

@@ -1,29 +1,30 @@
 #include "support.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "support/give_up.h"
 
-static void print_message(const char *format, va_list arguments) {
+static void print_message(const char *pattern, va_list arguments) {
   fputs(isatty(STDERR_FILENO) ? "\r\033[Kbench: " : "bench: ", stderr);
-  vfprintf(stderr, format, arguments);
+  vfprintf(stderr, pattern, arguments);
   fputc('\n', stderr);
 }
 
-void warn(const char *format, ...) {
+void warn(const char *pattern, ...) {
   va_list arguments;
-  va_start(arguments, format);
-  print_message(format, arguments);
+  va_start(arguments, pattern);
+  print_message(pattern, arguments);
   va_end(arguments);
 }
 
-void die(int status, const char *format, ...) {
+void die(int status, const char *pattern, ...) {
   va_list arguments;
-  va_start(arguments, format);
-  print_message(format, arguments);
+  va_start(arguments, pattern);
+  print_message(pattern, arguments);
   va_end(arguments);
   exit(status);
 }
@@ -38,24 +39,9 @@ void show_progress(const char *activity, size_t done, size_t total) {
     warn("%s %zu of %zu", activity, done, total);
 }
 
-void *resize(void *array, size_t count, size_t size) {
-  void *resized = reallocarray(array, count, size);
-  if (!resized) die(EXIT_FAILURE, "out of memory");
-  return resized;
-}
-
-char *text_of_list(const char *format, va_list arguments) {
-  char *text = NULL;
-  if (vasprintf(&text, format, arguments) < 0) die(EXIT_FAILURE, "out of memory");
-  return text;
-}
-
-char *text_of(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *text = text_of_list(format, arguments);
-  va_end(arguments);
-  return text;
+int finish_output(void) {
+  if (fflush(stdout) != 0 || ferror(stdout)) die(EXIT_FAILURE, "cannot write the results");
+  return EXIT_SUCCESS;
 }
 
 long parse_integer(const char *text, long low, long high, const char *what) {

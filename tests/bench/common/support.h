@@ -1,28 +1,19 @@
-/* Messages, and the few helpers that end the run when they fail. */
+/* Messages, numbers as users type them, and means. */
 #ifndef BENCH_SUPPORT_H
 #define BENCH_SUPPORT_H
 
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#include "support/text.h"
 
 enum { EXIT_BAD_INPUT = 2 };
 
-PRINTF_LIKE(1) void warn(const char *format, ...);
-PRINTF_LIKE(2) _Noreturn void die(int status, const char *format, ...);
+PRINTF_LIKE(1) void warn(const char *pattern, ...);
+PRINTF_LIKE(2) _Noreturn void die(int status, const char *pattern, ...);
 
 /* Reports on standard error that step `done` of `total` is finished. */
 void show_progress(const char *activity, size_t done, size_t total);
 
-/* Like realloc for an array; the caller frees. */
-void *resize(void *array, size_t count, size_t size);
-
-/* A formatted string; the caller frees. */
-PRINTF_LIKE(1) char *text_of(const char *format, ...);
-char *text_of_list(const char *format, va_list arguments);
+/* Ends the run if the results could not be written. Returns the exit status of a good run. */
+int finish_output(void);
 
 /* The integer in `text`, which must lie in [low, high]. `what` names it in the message. */
 long parse_integer(const char *text, long low, long high, const char *what);

@@ -29,7 +29,7 @@ double tolerance_on_noise(const ref_pool *pool) {
 }
 
 uint8_t *reference_result(const layer *l, const ref_pool *meaning, const void *in) {
-  uint8_t *result = resize(NULL, layer_output_bytes(l), 1);
+  uint8_t *result = resized(NULL, layer_output_bytes(l), 1);
   memset(result, 0, layer_output_bytes(l));
   ref_results results = {.values = result};
   if (meaning->indices) results.indices = (int64_t *)(result + layer_indices_offset(l));

@@ -6,7 +6,4 @@
  * Returns its path. Call it once. */
 const char *open_workspace(const char *keep_folder);
 
-/* Creates a folder unless it exists, or ends the run. */
-void make_folder(const char *path);
-
 #endif
