@@ -105,7 +105,6 @@ static bool read_open_file(pg_arena *arena, int file, const pg_model_options *op
     return pg_bad_input(error, "the file is larger than %d MB", PG_MAX_MODEL_MEGABYTES);
   const size_t size = (size_t)status.st_size;
   void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): in the C library's macro.
   if (bytes == MAP_FAILED) return pg_bad_input(error, "cannot read it: %s", strerror(errno));
   const bool read = read_bytes(arena, bytes, size, options, model, error);
   (void)munmap(bytes, size);

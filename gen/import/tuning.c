@@ -97,7 +97,7 @@ static void blank_comments(char *at) {
 static bool refuse_syntax(const char *text, const char *mistake, pg_error *error) {
   static const char start[] = "it is not the JSON that 'poolgen tune' writes";
   if (!mistake[strspn(mistake, " \t\r\n")])
-    return pg_bad_input(error, "%s: it ends too soon", start);
+    return pg_bad_input(error, "%s: it ends too soon, or with a comma too many", start);
   size_t line = 1;
   for (const char *at = text; at < mistake; at++) line += *at == '\n';
   return pg_bad_input(error, "%s: the mistake is on line %zu, or just before", start, line);

@@ -133,6 +133,7 @@ Test(tuning, a_bad_file_is_refused) {
       {"{\"version\": 1, \"entries\": [", "ends too soon"},
       {"/* a\n b */ {\"version\": 1,\r\n entries: []}", "line 3"},
       {"{\"version\": 1 0}", "line 1"},
+      {"{\"version\": 1,}", "a comma too many"},
       {"{} /* open", "line 1"},
       {"[]", "\"version\""},
       {"{\"version\": 2}", "version 2"},

@@ -61,7 +61,7 @@ static const pooling_op *pooling_op_of(const pg_onnx_node *node) {
 static bool is_foreign_pool(const pg_onnx_node *node) {
   const char *dot = strrchr(node->op, '.'), *op = dot ? dot + 1 : node->op;
   if (strcmp(op, "ATen") == 0) op = pg_onnx_text(node, "operator", "");
-  if (strstr(op, "npool")) return false;
+  if (strstr(op, "npool")) return false; /* Unpool or unpool. */
   return strstr(op, "Pool") || strstr(op, "pool") || strcmp(op, "QLinearReduceMean") == 0;
 }
 

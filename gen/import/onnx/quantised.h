@@ -1,5 +1,5 @@
-/* Pools on quantised tensors: QLinear operators, and pools between a dequantiser and a quantiser.
- */
+/* A pool's type and quantisation, also of QLinear operators and of pools between a dequantiser and
+ * a quantiser. */
 #ifndef PG_ONNX_QUANTISED_H
 #define PG_ONNX_QUANTISED_H
 
