@@ -29,3 +29,15 @@ char pg_add_words(pg_arena *arena, pg_strings *words, const char *text) {
     PG_PUSH(arena, *words, word.data);
   }
 }
+
+const char *pg_shell_word(pg_arena *arena, const char *string) {
+  const char *at = string;
+  while (*at && (isalnum((unsigned char)*at) || strchr("_-+.,/", *at))) at++;
+  if (*string && !*at) return string;
+  pg_text text = pg_text_new(arena);
+  for (at = string; *at; at++) {
+    pg_append_bytes(&text, at, 1);
+    if (*at == '\'') pg_append(&text, "\\''");
+  }
+  return pg_format(arena, "'%s'", text.data);
+}

@@ -1,6 +1,7 @@
 /* poolgen help bash, zsh and fish. */
 #include <string.h>
 
+#include "base/shell.h"
 #include "base/words.h"
 #include "cli/usage.h"
 #include "emit/wrapper.h"

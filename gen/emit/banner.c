@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "spec/call.h"
 #include "spec/expr_print.h"
 

@@ -1,5 +1,6 @@
 #include "emit/entry.h"
 
+#include "base/c_text.h"
 #include "emit/signature.h"
 
 void pg_print_exports(pg_text *out, const pg_pool *pool) {

@@ -4,6 +4,7 @@
 
 #include <validity.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "base/limits.h"
 #include "emit/signature.h"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "base/words.h"
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
 #include "emit/signature.h"
 #include "spec/expr_print.h"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/c_text.h"
 #include "emit/settings.h"
 #include "emit/sizes.h"
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/map.h"
 #include "emit/call_text.h"
 #include "emit/signature.h"

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "emit/signature.h"
 
 pg_scratch_entry pg_scratch_entry_new(pg_arena *arena, const pg_pool *pool) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "emit/banner.h"
 #include "emit/general.h"

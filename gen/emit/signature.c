@@ -1,5 +1,7 @@
 #include "emit/signature.h"
 
+#include "base/c_text.h"
+
 const char *pg_open_dimensions(pg_arena *arena, const pg_pool *pool, const char *before) {
   pg_text text = pg_text_new(arena);
   for (int i = 0; i < pg_dimension_count(pool); i++) {

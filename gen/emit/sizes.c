@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/c_text.h"
 #include "kernel/number_text.h"
 #include "spec/expr_print.h"
 

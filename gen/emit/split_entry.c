@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "spec/expr_print.h"
 
 static const char *const tensor_names[PG_TENSORS] = {"in", "out"};

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
 #include "emit/entry.h"
 #include "emit/pad_stage.h"

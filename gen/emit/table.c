@@ -5,6 +5,7 @@
 
 #include <poolgen.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "base/limits.h"
 #include "emit/general.h"

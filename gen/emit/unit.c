@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/c_text.h"
+#include "base/shell.h"
 #include "emit/banner.h"
 #include "kernel/number_text.h"
 

@@ -1,4 +1,5 @@
 /* Adds a pool that the user asked for to a unit: its table or its stages, and its wrapper. */
+#include "base/c_text.h"
 #include "emit/banner.h"
 #include "emit/entry.h"
 #include "emit/predicates.h"

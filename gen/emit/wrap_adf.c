@@ -1,6 +1,7 @@
 /* Vitis runs kernel classes that a graph connects, through buffers or the older windows. */
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "base/integers.h"
 #include "emit/wrapper.h"
 

@@ -2,6 +2,7 @@
  * kernel, and any other a general one. What does not depend on the pools is in runtime/cmsis_nn. */
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "base/words.h"
 #include "emit/general.h"

@@ -1,6 +1,7 @@
 /* IRON calls C functions that return nothing, and take pointers and 32-bit integers. */
 #include <inttypes.h>
 
+#include "base/c_text.h"
 #include "emit/signature.h"
 #include "emit/wrapper.h"
 

@@ -5,8 +5,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
-#include "base/text.h"
 
 static const char keywords[] =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await"

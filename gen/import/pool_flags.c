@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "import/geometry_flags.h"
 #include "import/names.h"
 #include "import/quantisation_flags.h"

@@ -107,7 +107,5 @@ pg_strings pg_loop_flags(pg_arena *arena, const pg_geometry *geometry) {
 
 bool pg_loop_has_columns(const pg_geometry *geometry) {
   const pg_pool *pool = geometry->pool;
-  bool is_dilated = false;
-  for (int i = 0; i < PG_AXES; i++) is_dilated |= pool->window[i].dilation > 1;
-  return pool->layout == PG_NCHW && !pool->adaptive && !pool->global && !is_dilated;
+  return pool->layout == PG_NCHW && !pool->adaptive && !pool->global && !pg_is_dilated(pool);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/c_text.h"
 
 pg_builder *pg_builder_of(lua_State *lua) {
   pg_builder *builder = pg_bound_of(lua)->builder;

@@ -5,10 +5,10 @@
 
 #include <lualib.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/text.h"
 
 enum { STEPS_PER_HOOK = 50, GROWTH_BEFORE_COLLECTING_PERCENT = 800 };
 

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "script/source_search.h"
 #include "spec/expr_parse.h"

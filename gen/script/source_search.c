@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/c_text.h"
 
 static bool is_name_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "emit/helpers.h"
 #include "emit/wrapper.h"

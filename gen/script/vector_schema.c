@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "script/relatives.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "base/words.h"
 
 typedef struct {

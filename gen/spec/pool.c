@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "base/shell.h"
 #include "base/text.h"
 
 const char *const pg_op_names[] = {"max", "avg", "l2", NULL};
@@ -78,6 +79,11 @@ bool pg_pool_is_fixed(const pg_pool *pool) {
   return true;
 }
 
+bool pg_is_dilated(const pg_pool *pool) {
+  return pool->window[PG_Y].dilation != 1 || pool->window[PG_X].dilation != 1 ||
+         pool->window[PG_Z].dilation != 1;
+}
+
 bool pg_requantises(const pg_pool *pool) {
   return pool->quant_in.scale != pool->quant_out.scale ||
          pool->quant_in.zero_point != pool->quant_out.zero_point;
@@ -113,7 +119,7 @@ static const char *per_axis(pg_arena *arena, const pg_pool *pool, const int64_t 
 static void append_window(pg_text *text, const pg_pool *pool) {
   pg_arena *arena = text->arena;
   int64_t size[PG_AXES], stride[PG_AXES], dilation[PG_AXES], before[PG_AXES], after[PG_AXES];
-  bool dilated = false, padded = false;
+  bool padded = false;
   for (int i = 0; i < PG_AXES; i++) {
     const pg_window *window = &pool->window[i];
     size[i] = window->size;
@@ -121,12 +127,11 @@ static void append_window(pg_text *text, const pg_pool *pool) {
     dilation[i] = window->dilation;
     before[i] = window->pad_before;
     after[i] = window->pad_after;
-    dilated |= dilation[i] != 1;
     padded |= before[i] || after[i];
   }
   pg_appendf(text, " --k %s", per_axis(arena, pool, size, "x"));
   pg_appendf(text, " --s %s", per_axis(arena, pool, stride, "x"));
-  if (dilated) pg_appendf(text, " --dilation %s", per_axis(arena, pool, dilation, "x"));
+  if (pg_is_dilated(pool)) pg_appendf(text, " --dilation %s", per_axis(arena, pool, dilation, "x"));
   if (pool->padding != PG_PAD_EXPLICIT) {
     pg_appendf(text, " --pad %s", pg_padding_names[pool->padding]);
   } else if (padded) {

@@ -143,6 +143,7 @@ static inline bool pg_slides(const pg_pool *pool) { return !pool->global && !poo
 bool pg_is_expressible(const pg_pool *pool);
 
 bool pg_pool_is_fixed(const pg_pool *pool);
+bool pg_is_dilated(const pg_pool *pool);
 bool pg_requantises(const pg_pool *pool);
 
 /* Integers have no NaN, and only a maximum can skip one. */

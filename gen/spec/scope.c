@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/c_text.h"
 
 const pg_field *pg_scope_find(const pg_scope *scope, const char *name) {
   for (; scope; scope = scope->outer) {

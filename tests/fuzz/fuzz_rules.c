@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/c_text.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "fuzz/fuzz.h"
 #include "spec/expr_parse.h"
 #include "spec/expr_print.h"

@@ -75,11 +75,6 @@ static bool has_open_axis(const pg_pool *pool) {
          pool->shape[PG_D] == PG_OPEN;
 }
 
-static bool is_dilated(const pg_pool *pool) {
-  return pool->window[PG_Y].dilation > 1 || pool->window[PG_X].dilation > 1 ||
-         pool->window[PG_Z].dilation > 1;
-}
-
 /* `is_fused` says that ONNX Runtime runs an integer kernel, and not the group's three nodes. */
 static void set_rounding(pg_arena *arena, bool is_fused, const pg_model_options *options,
                          pg_layer *layer) {
@@ -162,7 +157,7 @@ static const char *read_group(pg_arena *arena, const pg_onnx_node *node,
   if (!fault) fault = set_codings(arena, &in, &out, pool);
   if (fault) return fault;
   const bool is_fused =
-      strstr(node->op, "AveragePool") && pool->dtype != PG_I16 && !is_dilated(pool);
+      strstr(node->op, "AveragePool") && pool->dtype != PG_I16 && !pg_is_dilated(pool);
   set_rounding(arena, is_fused, options, layer);
   if (is_fused && pool->rounding != PG_ROUND_QDQ) count_overhang(pool);
   return NULL;
