@@ -57,13 +57,13 @@ static bool run(pg_arena *arena, int argc, char **argv, pg_error *error) {
     return pg_bad_input(error, "nothing to do; try 'poolgen --k 2', or 'poolgen --help'");
   pg_flags flags;
   if (!pg_parse_flags(arena, argc, argv, &flags, error)) return false;
-  const char *word = flags.operands.count ? flags.operands.items[0] : NULL;
+  const char *word = flags.operands.count ? flags.operands.items[0] : "";
 
-  if (flags.value[PG_FLAG_HELP] || (word && strcmp(word, "help") == 0)) {
+  if (flags.value[PG_FLAG_HELP] || strcmp(word, "help") == 0) {
     return pg_help_command(arena, &flags, error);
   }
   if (flags.value[PG_FLAG_VERSION]) return pg_version_command(arena, &flags, error);
-  if (!word) return run_command(arena, &emitting, &flags, error);
+  if (!flags.operands.count) return run_command(arena, &emitting, &flags, error);
   for (size_t i = 0; i < PG_COUNT(named_commands); i++) {
     if (strcmp(word, named_commands[i].name) == 0)
       return run_command(arena, &named_commands[i], &flags, error);
