@@ -5,6 +5,7 @@ local folding = require "templates.lib.along_rows.folding"
 local in_parts = require "templates.lib.in_parts"
 local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
+local one_if = require "templates.lib.one_if"
 local rules = require "templates.lib.rules"
 
 local MOST_FOLDED = 32
@@ -87,7 +88,7 @@ return template {
 
     ---A vector starts with its plane, or near the end of the tensor ends with it.
     local function short_planes(first)
-      local is_late = less((planes - first - (count - 1)) * area, width) or 0
+      local is_late = one_if(less((planes - first - (count - 1)) * area, width))
       local back = b:let("back", is_late * (width - area))
       local start = starts(b:slice("from", b.input, first * area - back, count * area + width))
       local load_own = masked_load(back, back + area)

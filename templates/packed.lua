@@ -76,7 +76,7 @@ return template {
 
   emit = function(b, p, v, reduction)
     local area = p.taps --[[@as integer]]
-    if v:has "shift_in" then return by_strided_loads(b, p, v, reduction, area) end
+    if v:has "shift_in" and v.ways == 1 then return by_strided_loads(b, p, v, reduction, area) end
     local shuffles, width, narrow = shuffles_of(v, reduction, false), v.lanes, reduction.paired
     local is_segmented = narrow and v:has "add_weighted" and area & (area - 1) ~= 0
     local segment = area < 6 and 4 or 8

@@ -6,6 +6,7 @@ local divisors = require "templates.lib.divisors"
 local in_parts = require "templates.lib.in_parts"
 local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
+local one_if = require "templates.lib.one_if"
 local open_tile = require "templates.lib.open_planes.open_tile"
 local rules = require "templates.lib.rules"
 local taps = require "templates.lib.taps"
@@ -152,10 +153,10 @@ return template {
 
       local low = b:let("low", max(y.output - axis.sharing_last(p, y), 0))
       local safe = b:let("safe", x.output - (v.lanes - 1) // p.inner * axis.sharing_last(p, x))
-      local tiled = b:let("tiled", safe * (at_most(width, safe) or 0))
+      local tiled = b:let("tiled", safe * one_if(at_most(width, safe)))
       loops.assume_step(b, x.output, width, "columns")
       each_row(function(oy)
-        local limit = b:let("limit", tiled + (x.output - tiled) * (less(oy, low) or 0))
+        local limit = b:let("limit", tiled + (x.output - tiled) * one_if(less(oy, low)))
         b:loop(
           "next",
           0,

@@ -6,6 +6,7 @@ local distinct = require "templates.lib.distinct"
 local in_parts = require "templates.lib.in_parts"
 local loops = require "templates.lib.loops"
 local memo = require "templates.lib.memo"
+local one_if = require "templates.lib.one_if"
 local open_tile = require "templates.lib.open_planes.open_tile"
 local row_spans = require "templates.lib.open_planes.row_spans"
 local rules = require "templates.lib.rules"
@@ -194,7 +195,7 @@ return template {
         local input = b:slice("input", source, plane * p.in_layer, left * p.in_layer)
         local output = b:slice("output", result, plane * p.out_layer, left * p.out_layer)
         local safe = b:let("safe", min(left * y.output - unsafe, y.output))
-        body(input, output, b:let("tiled", safe * (at_most(height, safe) or 0)))
+        body(input, output, b:let("tiled", safe * one_if(at_most(height, safe))))
       end)
     end
     each_plane(0, function(input, output, tiled)

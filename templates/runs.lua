@@ -202,6 +202,11 @@ return template {
       need = "align == 1 && store_align == 1",
       why = "a run starts at any address, and results go anywhere",
     },
+    {
+      id = "divisors",
+      need = "known(divisor_number)",
+      why = "lanes have divisors of their own, so it must be known whether a number replaces them",
+    },
   },
 
   variants = function(p, v)

@@ -79,7 +79,9 @@ return template {
       return function(running, weight, r, dy)
         local index, offset = r * p.out_row + across.offset, running.offset
         v:store(to, index, across.finish(running.value, weight), across.count)
-        if offset and across.starts then offset = v:add(offset, order.columns(across.starts)) end
+        if offset and across.starts then
+          offset = order.offsets:add(offset, order.columns(across.starts))
+        end
         store_indices(index, offset, across.count, dy * order.units.y)
       end
     end

@@ -14,7 +14,7 @@
 
 ---@alias Index Unknown|integer
 ---A boolean if it is decided now. So `if less(a, b)` asks whether it may hold, and `== true`
----whether it must. Where an Index is wanted it counts as 0 or 1.
+---whether it must. For arithmetic, lib/one_if.lua makes it an Index.
 ---@alias Condition Unknown|boolean
 
 ---@class Pointer A place in a span of a tensor or buffer. Accesses stay inside the span.

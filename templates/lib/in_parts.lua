@@ -1,5 +1,7 @@
 -- Sharing a layer between threads, for --parts. One direction is divided, in units that write no
 -- common element. lib/loops.lua does that for most templates.
+local one_if = require "templates.lib.one_if"
+
 local in_parts = {}
 
 local ENOUGH_PLANES = 16
@@ -96,7 +98,7 @@ function in_parts.loop(b, p, first, limit, size, body)
   local length = limit - first
   local whole, all = length // size, (length + (size - 1)) // size
   local start = starts(b, p, whole)
-  local is_last = at_most(p.parts, p.part + 1) --[[@as Index]]
+  local is_last = one_if(at_most(p.parts, p.part + 1))
   local stop = b:let("stop", min(start(p.part + 1) + is_last * (all - whole), all))
   b:loop("step", b:let("start", start(p.part)), stop, 1, function(i) body(first + i * size) end)
 end

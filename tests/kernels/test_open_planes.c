@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 
-enum { WIDEST = 70, MOST_CHANNELS = 70, MOST_AREA = 40 };
+enum { WIDEST = 70, MOST_CHANNELS = 70, MOST_AREA = 40, MOST_HEIGHT = 12 };
 
 TestSuite(open_planes, .init = enter_scratch_folder);
 
@@ -40,6 +40,11 @@ static void over_rounds(kernel *subject) {
   try_shape(subject, 1, 2049, 4, 9);
 }
 
+static void over_heights(kernel *subject) {
+  const ref_shape fixed = subject->spec.shape;
+  for (size_t h = 1; h <= MOST_HEIGHT; h++) try_shape(subject, fixed.n, fixed.c, h, fixed.w);
+}
+
 Test(open_planes, avx2) {
   static const struct {
     const char *flags, *candidate;
@@ -54,6 +59,9 @@ Test(open_planes, avx2) {
       {"--op avg --k 3 --s 1 --pad 1 --dtype i8 --layout nhwc", "patches_2x2_i8i16x16",
        over_channels},
       {"--k 3 --s 2 --pad 1 --dtype u8 --layout nhwc", "patches_1x2_short_u8x32", over_channels},
+      {"--k 3 --layout nhwc --shape 1x?x32x3", "patches_1x4_short_f32x4", over_heights},
+      {"--op avg --k 3 --s 2 --pad 1 --ceil --dtype i8 --layout nhwc --shape 2x?x6x7",
+       "patches_1x2_short_i8i16x8", over_heights},
       {"--k 2 --dilation 2 --pad 1 --layout nhwc", "_few_f32x8", over_channels},
       {"--op avg --global --dtype i8", "areas_short_i8i16x16", over_areas},
       {"--op avg --global", "areas_long_f32x8", over_areas},

@@ -2,6 +2,7 @@
 -- that leaves the input is moved to its edge. A maximum can take it there; other pools drop it.
 local axis = require "templates.lib.axis"
 local changed = require "templates.lib.changed"
+local one_if = require "templates.lib.one_if"
 local reduce_windows = require "templates.lib.reduce_windows"
 
 local open_tile = {}
@@ -81,7 +82,7 @@ function open_tile.along(b, p, reduction, a, output, count, from, to)
     end
     if is_inside == true then latest = i end
     if is_inside ~= true and (reduction.is_sum or a.dilation > 1) then
-      counts[i] = b:let("counts" .. i, (is_inside or 0) --[[@as Index]])
+      counts[i] = b:let("counts" .. i, one_if(is_inside))
     end
   end
 

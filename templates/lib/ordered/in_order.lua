@@ -34,13 +34,13 @@ end
 ---@param reduction Reduction
 return function(b, p, v, reduction)
   local has_indices, offsets, units = p.indices ~= "none", v.offsets or v, index_units(p)
-  local order = { units = units }
+  local order = { units = units, offsets = offsets }
 
   ---Makes sure that lanes hold the offsets of `reach` elements along an axis.
   ---@param a Axis
   ---@param reach Index
   function order.require_reach(a, reach)
-    if not has_indices or v.offsets or reach == 1 then return end
+    if not has_indices or offsets.lane_bytes == 8 or reach == 1 then return end
     local fits = at_most(units[a.name], MOST_OFFSET // max(reach - 1, 1))
     b:assume("offsets", fits, "the indices of a window must lie close enough for a lane")
   end
@@ -56,8 +56,9 @@ return function(b, p, v, reduction)
   ---@param counts integer[]
   ---@return Value
   function order.columns(counts)
-    local columns = v:splat(counts, "columns")
-    return units.x == 1 and columns or v:mul(columns, v:splat(units.x, "unit"), "offsets")
+    local columns = offsets:splat(counts, "columns")
+    if units.x == 1 then return columns end
+    return offsets:mul(columns, offsets:splat(units.x, "unit"), "offsets")
   end
 
   ---@param tap Value
@@ -192,6 +193,7 @@ return function(b, p, v, reduction)
     if not has_indices then
       return function() end
     end
+    b:assume("offsets", offsets.lane_bytes >= 4, "the offset of a tap needs a lane of 32 bits")
     local to = b:at("where", b.indices, corner.plane * p.z.output * p.out_layer + output)
     local within = corner.z * units.z + corner.y * units.y + corner.x * units.x
     local base = b:let("corner", corner.plane * p.inner * units.channel + within)

@@ -60,6 +60,8 @@ end
 ---@param order table
 ---@return fun(length: Index, walk: fun(run: Run)): Value, Value
 local function searcher(b, p, v, reduction, order)
+  local holds_places = v.lane_bytes == 4 and not v.offsets
+  b:assume("offsets", holds_places, "it keeps places in its own lanes, which need 32 bits")
   local across, lane = across_lanes(v, reduction), lane_numbers(v)
   local is_turned, unit = p.indices == "tensor_colmajor", order.units.x
 
