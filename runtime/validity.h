@@ -237,14 +237,17 @@ static inline const char *poolgen_fault(const poolgen_problem *p, poolgen_geomet
     return "shape: out of range";
   }
   const char *fault = poolgen_meaning_fault(p);
+  /* Only a sum of floats limits the taps of a global pool or a bin. 32 bits cannot reach that. */
+  const int is_float_sum = sizeof(ptrdiff_t) > 4 && p->op != POOLGEN_OP_MAX && poolgen_is_float(p);
   ptrdiff_t taps_left = POOLGEN_MAX_DIMENSION;
   int is_global = 1;
   for (poolgen_axis *a = poolgen_read_axes(p, g->axes); !fault && a < g->axes + POOLGEN_AXES; a++) {
     fault = p->bins_w ? poolgen_bins_fault(a) : poolgen_axis_fault(a, p->ceil_mode);
-    if (!fault && !p->bins_w) taps_left /= a->size;
+    if (!fault && (!p->bins_w || is_float_sum))
+      taps_left /= p->bins_w ? (a->input - 1) / a->output + 1 : a->size;
     is_global &= a->size == a->input;
   }
-  if (!taps_left && !is_global && !fault) fault = "window: too many taps";
+  if (!taps_left && (!is_global || is_float_sum) && !fault) fault = "window: too many taps";
   for (int is_output = 0; !fault && is_output < 2; is_output++) {
     fault = poolgen_tensor_fault(p, is_output, g);
   }

@@ -12,15 +12,6 @@ pg_scratch_entry pg_scratch_entry_new(pg_arena *arena, const pg_pool *pool) {
                             .body = pg_text_new(arena)};
 }
 
-const pg_expr *pg_aligned_elements(pg_arena *arena, const pg_pool *pool, const pg_expr *count,
-                                   int64_t alignment) {
-  const int64_t element = pg_types[pool->dtype].bytes;
-  const int64_t unit = (alignment + element - 1) / element;
-  return pg_affine(arena,
-                   pg_with_constant(arena, PG_DIVIDE, pg_affine(arena, count, 1, unit - 1), unit),
-                   unit, 0);
-}
-
 int64_t pg_stated_scratch(const pg_scratch_entry *entry) {
   return entry->scratch_bytes ? entry->scratch_bytes : 1;
 }

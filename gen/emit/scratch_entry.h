@@ -3,7 +3,6 @@
 #define PG_SCRATCH_ENTRY_H
 
 #include "base/text.h"
-#include "spec/expr.h"
 #include "spec/pool.h"
 
 typedef struct {
@@ -15,10 +14,6 @@ typedef struct {
 } pg_scratch_entry;
 
 pg_scratch_entry pg_scratch_entry_new(pg_arena *arena, const pg_pool *pool);
-
-/* Rounds a number of the pool's elements up to a multiple of `alignment` bytes. */
-const pg_expr *pg_aligned_elements(pg_arena *arena, const pg_pool *pool, const pg_expr *count,
-                                   int64_t alignment);
 
 /* What its macro says for a fixed shape: never 0, so that it can size an array. */
 int64_t pg_stated_scratch(const pg_scratch_entry *entry);

@@ -4,19 +4,9 @@
 
 #include "base/c_text.h"
 #include "spec/expr_print.h"
+#include "spec/scratch.h"
 
 static const char *const tensor_names[PG_TENSORS] = {"in", "out"};
-
-/* The most that a staged slice takes of a tensor, in elements. */
-static int64_t staging_size(pg_arena *arena, const pg_split *split, int tensor, int64_t alignment) {
-  int64_t most = 0;
-  PG_EACH(slices, split->groups) {
-    int64_t size = 1;
-    for (int d = 0; d < PG_DIMENSIONS; d++) size *= slices->boxes[tensor].size[d];
-    if (size > most) most = size;
-  }
-  return pg_aligned_elements(arena, split->whole, pg_constant(arena, most), alignment)->value;
-}
 
 static void print_copier(pg_text *out, const pg_pool *pool) {
   const char *element = pg_types[pool->dtype].c_name;
@@ -102,8 +92,9 @@ pg_scratch_entry pg_split_entry(pg_arena *arena, const pg_split *split, int64_t 
   const pg_type_facts *type = &pg_types[split->whole->dtype];
   pg_scratch_entry entry = pg_scratch_entry_new(arena, split->whole);
   if (split->staged) {
-    const int64_t input = staging_size(arena, split, PG_INPUT, alignment);
-    entry.scratch_bytes = (input + staging_size(arena, split, PG_OUTPUT, alignment)) * type->bytes;
+    const int64_t input = pg_staging_size(arena, split, PG_INPUT, alignment);
+    entry.scratch_bytes =
+        (input + pg_staging_size(arena, split, PG_OUTPUT, alignment)) * type->bytes;
     print_copier(&entry.helpers, split->whole);
     PG_PUSH(arena, entry.names, pg_format(arena, "%s_copy", split->whole->name));
     pg_appendf(&entry.body,

@@ -1,136 +1,78 @@
 #include "emit/stages_entry.h"
 
-#include <string.h>
-
 #include "base/c_text.h"
-#include "base/limits.h"
 #include "emit/entry.h"
 #include "emit/pad_stage.h"
 #include "emit/signature.h"
 #include "spec/expr_print.h"
-
-/* Stages write to two areas in turn. A third is the scratch of those that run in slices. */
-enum { SLICES = 2, AREAS };
-static const char *const area_names[AREAS] = {"ping", "pong", "slices"};
-
-/* The sizes of a rewrite's tensors, in terms of the whole's open dimensions. */
-typedef struct {
-  const pg_rewrite *rewrite;
-  const pg_expr *input[PG_MAX_STAGES][PG_DIMENSIONS]; /* Of each stage. */
-  const pg_expr *area[AREAS];                         /* In elements, rounded up to stay aligned. */
-} tensors;
-
-/* The height that the second stage takes is h2. */
-static void follow_stage(pg_arena *arena, size_t index, tensors *t) {
-  const pg_pool *pool = t->rewrite->stages.items[index].pool;
-  const pg_expr **result = t->input[index + 1];
-  memcpy(result, t->input[index], sizeof t->input[index]);
-  for (int i = 0; i < PG_AXES; i++) {
-    const pg_axis axis =
-        pg_lay_out_axis(arena, pool, i, result[PG_H + i], pg_constant(arena, pool->ceil), NULL);
-    if (axis.output->symbol && axis.output->symbol != axis.input->symbol)
-      axis.output->symbol->hint =
-          pg_format(arena, "%s%zu", pg_dimension_names[PG_H + i], index + 2);
-    result[PG_H + i] = axis.output;
-  }
-}
-
-static void make_room(pg_arena *arena, const pg_expr **area, const pg_expr *elements) {
-  *area = *area ? pg_binary(arena, PG_MAXIMUM, *area, elements) : elements;
-}
-
-static tensors tensors_of(pg_arena *arena, const pg_rewrite *rewrite, int64_t alignment) {
-  const pg_pool *whole = rewrite->whole->pool;
-  tensors t = {.rewrite = rewrite};
-  memcpy(t.input[0], rewrite->whole->dimension, sizeof t.input[0]);
-  for (size_t i = 0; i < rewrite->stages.count; i++) {
-    const pg_split *split = rewrite->stages.items[i].split;
-    if (split && split->staged) {
-      const int64_t bytes = pg_split_entry(arena, split, alignment).scratch_bytes;
-      make_room(arena, &t.area[SLICES], pg_constant(arena, bytes / pg_types[whole->dtype].bytes));
-    }
-    if (i + 1 == rewrite->stages.count) break;
-    follow_stage(arena, i, &t);
-    const pg_expr *elements = pg_constant(arena, 1);
-    for (int d = 0; d < PG_DIMENSIONS; d++)
-      elements = pg_binary(arena, PG_MULTIPLY, elements, t.input[i + 1][d]);
-    make_room(arena, &t.area[i % SLICES], elements);
-  }
-  for (int area = 0; area < AREAS; area++) {
-    if (!t.area[area]) continue;
-    t.area[area] = pg_define(arena, pg_format(arena, "%s_size", area_names[area]),
-                             pg_aligned_elements(arena, whole, t.area[area], alignment));
-  }
-  return t;
-}
+#include "spec/scratch.h"
 
 /* Returns ", n, h2" for the dimensions that a stage leaves open, and declares them. */
-static const char *open_arguments(pg_sizes *sizes, const tensors *t, size_t index) {
-  const pg_stage *stage = &t->rewrite->stages.items[index];
+static const char *open_arguments(pg_sizes *sizes, const pg_scratch *layout, size_t index) {
+  const pg_stage *stage = &layout->rewrite->stages.items[index];
   pg_text list = pg_text_new(sizes->out->arena);
   for (int position = 0; position < pg_dimension_count(stage->pool); position++) {
     const pg_dimension d = pg_dimension_at(stage->pool, position);
     if (stage->pool->shape[d] != PG_OPEN) continue;
     pg_appendf(&list, ", %s%s", stage->is_pad ? "" : "(size_t)",
-               pg_declared_text(sizes, t->input[index][d]));
+               pg_declared_text(sizes, layout->input[index][d]));
   }
   return list.data;
 }
 
-/* No size overflows: a stage accepts no tensor beyond half of what a pointer can span. */
-static void print_sizing(pg_text *out, const tensors *t) {
-  const pg_rewrite *rewrite = t->rewrite;
+/* The sum cannot overflow, as each of its two areas is a tensor that a stage has accepted. */
+static void print_sizing(pg_text *out, const pg_scratch *layout) {
+  const pg_rewrite *rewrite = layout->rewrite;
   pg_sizes sizes = {out, rewrite->whole, NULL, {0}};
   pg_print_shape_checks(&sizes, 0);
   for (size_t i = 0; i < rewrite->stages.count; i++) {
     const pg_stage *stage = &rewrite->stages.items[i];
     if (stage->is_pad) continue;
     pg_append_code(out, 1, "if (!%s_is_supported(%s)) return 0;", stage->pool->name,
-                   pg_without_comma(open_arguments(&sizes, t, i)));
+                   pg_without_comma(open_arguments(&sizes, layout, i)));
   }
   pg_text sum = pg_text_new(out->arena);
-  for (int area = 0; area < AREAS; area++) {
-    if (!t->area[area]) continue;
+  for (int area = 0; area < PG_AREAS; area++) {
+    if (!layout->area[area]) continue;
     pg_append_item(&sum, " + ",
                    pg_format(out->arena, "(size_t)%s * sizeof(%s)",
-                             pg_declared_text(&sizes, t->area[area]),
+                             pg_declared_text(&sizes, layout->area[area]),
                              pg_types[rewrite->whole->pool->dtype].c_name));
   }
-  pg_append_code(out, 1, "return %s;", sum.data);
+  pg_append_code(out, 1, "const size_t bytes = %s;", sum.data);
+  pg_append(out, "  return bytes <= (size_t)PTRDIFF_MAX / 2 ? bytes : 0;\n");
 }
 
-/* Returns where the last area ends. */
-static const pg_expr *print_areas(pg_sizes *sizes, const tensors *t) {
+static void print_areas(pg_sizes *sizes, const pg_scratch *layout) {
   pg_arena *arena = sizes->out->arena;
   const char *element = pg_types[sizes->geometry->pool->dtype].c_name;
   const pg_expr *offset = pg_constant(arena, 0);
-  for (int area = 0; area < AREAS; area++) {
-    if (!t->area[area]) continue;
+  for (int area = 0; area < PG_AREAS; area++) {
+    if (!layout->area[area]) continue;
     pg_declare_sizes(sizes, offset);
-    pg_append_code(sizes->out, 1, "%s *%s = %s;", element, area_names[area],
+    pg_append_code(sizes->out, 1, "%s *%s = %s;", element, pg_area_names[area],
                    pg_offset_text(arena, pg_format(arena, "(%s *)scratch", element), offset));
-    offset = pg_add(arena, offset, t->area[area]);
+    offset = pg_add(arena, offset, layout->area[area]);
   }
-  return offset;
 }
 
 pg_scratch_entry pg_stages_entry(pg_arena *arena, const pg_rewrite *rewrite, int64_t alignment) {
   const pg_pool *whole = rewrite->whole->pool;
-  const tensors t = tensors_of(arena, rewrite, alignment);
+  const pg_scratch layout = pg_lay_out_scratch(arena, rewrite, alignment);
   pg_scratch_entry entry = pg_scratch_entry_new(arena, whole);
   pg_sizes sizes = {&entry.body, rewrite->whole, NULL, {0}};
   pg_print_dimensions(&entry.body, whole);
-  const pg_expr *end = print_areas(&sizes, &t);
+  print_areas(&sizes, &layout);
   if (pg_pool_is_fixed(whole)) {
-    entry.scratch_bytes = end->value * pg_types[whole->dtype].bytes;
+    entry.scratch_bytes = layout.least_bytes;
   } else {
-    print_sizing(&entry.sizing, &t);
+    print_sizing(&entry.sizing, &layout);
   }
   const char *from = "in";
   for (size_t i = 0; i < rewrite->stages.count; i++) {
     const pg_stage *stage = &rewrite->stages.items[i];
-    const char *to = i + 1 < rewrite->stages.count ? area_names[i % SLICES] : "out";
-    const char *more = !stage->split          ? open_arguments(&sizes, &t, i)
+    const char *to = i + 1 < rewrite->stages.count ? pg_area_names[i % PG_STAGING] : "out";
+    const char *more = !stage->split          ? open_arguments(&sizes, &layout, i)
                        : stage->split->staged ? ", slices"
                                               : ", NULL";
     pg_append_code(&entry.body, 1, "%s(%s, %s%s);", stage->pool->name, from, to, more);

@@ -2,7 +2,7 @@
 #ifndef PG_STAGES_ENTRY_H
 #define PG_STAGES_ENTRY_H
 
-#include "emit/split_entry.h"
+#include "emit/scratch_entry.h"
 #include "spec/rewrite.h"
 
 /* `alignment` is that of the tensors, in bytes, and so of the scratch. */

@@ -3,6 +3,7 @@
 #include "emit/banner.h"
 #include "emit/entry.h"
 #include "emit/predicates.h"
+#include "emit/split_entry.h"
 #include "emit/stages_entry.h"
 #include "emit/unit_steps.h"
 #include "spec/addressing.h"
@@ -83,11 +84,14 @@ static bool add_wrapper(pg_unit *unit, pg_arena *scratch, const pg_wrapped *pool
 }
 
 /* Most targets are compiled for pointers of either width. */
-static void require_wide_pointers(pg_unit *unit, pg_arena *scratch, const pg_geometry *geometry) {
-  const pg_refusal *refusal = pg_outgrows_32_bits(scratch, geometry);
+static void require_wide_pointers(pg_unit *unit, pg_arena *scratch, const pg_addition *addition) {
+  const pg_refusal *refusal = pg_tensors_outgrow(scratch, addition->geometry, 32);
+  if (!refusal && addition->rewrite)
+    refusal =
+        pg_scratch_outgrows(scratch, addition->rewrite, pg_targets_alignment(unit->targets), 32);
   if (!refusal) return;
   pg_appendf(&unit->code, "\n#if PTRDIFF_MAX <= INT32_MAX\n#error \"%s: %s\"\n#endif\n",
-             geometry->pool->name, refusal->why);
+             addition->geometry->pool->name, refusal->why);
 }
 
 bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_addition *addition, pg_error *error) {
@@ -97,7 +101,7 @@ bool pg_unit_add(pg_unit *unit, pg_arena *scratch, const pg_addition *addition, 
       pg_pool_flags(scratch, addition->snapped_from ? addition->snapped_from : pool);
   pg_appendf(&unit->commands, unit->is_list ? " *   %s\n" : "%s\n",
              pg_comment_safe(scratch, flags));
-  require_wide_pointers(unit, scratch, addition->geometry);
+  require_wide_pointers(unit, scratch, addition);
   pg_text remarks = pg_text_new(scratch);
   if (addition->snapped_from) pg_describe_snapping(&remarks, pool);
   if (rewrite) pg_describe_rewrite(&remarks, rewrite);

@@ -78,8 +78,7 @@ bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *ge
                const pg_target *target, pg_plan *plan, pg_error *error) {
   *plan = (pg_plan){.table.geometry = geometry};
   /* No rewrite helps, as the caller could not hold the tensor. */
-  const pg_refusal *too_large =
-      target->limits.pointer_bits == 32 ? pg_outgrows_32_bits(arena, geometry) : NULL;
+  const pg_refusal *too_large = pg_tensors_outgrow(arena, geometry, target->limits.pointer_bits);
   if (too_large) {
     PG_PUSH(arena, plan->broken, *too_large);
     return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plan/search.h"
+#include "spec/addressing.h"
 #include "spec/expr_print.h"
 #include "spec/snap.h"
 
@@ -38,6 +39,12 @@ bool pg_judge(pg_arena *arena, const pg_library *library, const pg_pool *pool, p
       pg_find_rewrite(arena, outcome->whole.table.geometry, target, &outcome->why_no_rewrite);
   if (!rewrite) {
     find_nearest(arena, target, outcome);
+    return true;
+  }
+  const pg_refusal *too_large = pg_scratch_outgrows(arena, rewrite, pg_targets_alignment(targets),
+                                                    target->limits.pointer_bits);
+  if (too_large) {
+    PG_PUSH(arena, outcome->whole.broken, *too_large);
     return true;
   }
   outcome->rewrite = rewrite;

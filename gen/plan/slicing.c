@@ -133,13 +133,7 @@ static pg_split *split_into(pg_arena *arena, const slicer *s, const int64_t *siz
 typedef enum { FITS, TOO_LARGE, TOO_MANY } fit;
 
 static int64_t volume_of(const pg_slices *slices) {
-  int64_t volume = 0;
-  for (const pg_boxes *boxes = slices->boxes; boxes < slices->boxes + PG_TENSORS; boxes++) {
-    int64_t elements = 1;
-    for (int d = 0; d < PG_DIMENSIONS; d++) elements *= boxes->size[d];
-    volume += elements;
-  }
-  return volume;
+  return pg_box_elements(&slices->boxes[PG_INPUT]) + pg_box_elements(&slices->boxes[PG_OUTPUT]);
 }
 
 /* Finding that out can take far longer than all the rules. */

@@ -2,20 +2,32 @@
 
 #include <inttypes.h>
 
-/* As `max_bytes` is at run time. */
-static const int64_t MOST_BYTES = INT32_MAX / 2;
+#include "base/integers.h"
+#include "spec/scratch.h"
 
-const pg_refusal *pg_outgrows_32_bits(pg_arena *arena, const pg_geometry *geometry) {
-  static const char *const tensors[] = {"input_bytes", "output_bytes",
-                                        "(indices != none) * output_bytes / element_bytes * 8"};
-  for (size_t i = 0; i < PG_COUNT(tensors); i++) {
-    const int64_t least = pg_fold(arena, tensors[i], &geometry->scope)->low;
-    if (least <= MOST_BYTES) continue;
-    pg_refusal *refusal = PG_NEW(arena, pg_refusal);
-    *refusal = (pg_refusal){"address-space", pg_format(arena, "bytes <= %" PRId64, MOST_BYTES),
-                            pg_format(arena, "bytes = %" PRId64, least),
-                            "a tensor is too large for 32-bit pointers"};
-    return refusal;
-  }
-  return NULL;
+static const pg_refusal *outgrows(pg_arena *arena, const char *what, int64_t bytes,
+                                  int64_t pointer_bits) {
+  const int64_t most = (pointer_bits == 32 ? INT32_MAX : INT64_MAX) / 2; /* As `max_bytes` is. */
+  if (bytes <= most) return NULL;
+  pg_refusal *refusal = PG_NEW(arena, pg_refusal);
+  *refusal = (pg_refusal){
+      "address-space", pg_format(arena, "bytes <= %" PRId64, most),
+      pg_format(arena, "bytes = %" PRId64, bytes),
+      pg_format(arena, "%s is too large for %" PRId64 "-bit pointers", what, pointer_bits)};
+  return refusal;
+}
+
+const pg_refusal *pg_tensors_outgrow(pg_arena *arena, const pg_geometry *geometry,
+                                     int64_t pointer_bits) {
+  const pg_pool *pool = geometry->pool;
+  const int64_t growth = pool->indices ? pg_types[PG_I64].bytes / pg_types[pool->dtype].bytes : 1;
+  const pg_expr *result = pg_affine(arena, pg_field_of(geometry, "output_bytes"), growth, 0);
+  return outgrows(arena, "a tensor",
+                  pg_greater(pg_field_of(geometry, "input_bytes")->low, result->low), pointer_bits);
+}
+
+const pg_refusal *pg_scratch_outgrows(pg_arena *arena, const pg_rewrite *rewrite, int64_t alignment,
+                                      int64_t pointer_bits) {
+  return outgrows(arena, "the scratch", pg_lay_out_scratch(arena, rewrite, alignment).least_bytes,
+                  pointer_bits);
 }

@@ -186,6 +186,8 @@ static const pg_expr *simplify_logic(pg_arena *arena, pg_expr_kind kind, const p
 
 static const pg_expr *simplify_order(pg_arena *arena, pg_expr_kind kind, const pg_expr *a,
                                      const pg_expr *b) {
+  if (pg_is(b, UNBOUNDED) && (kind == PG_AT_MOST || kind == PG_GREATER))
+    return pg_constant(arena, kind == PG_AT_MOST);
   const pg_expr *gap = pg_subtract(arena, a, b);
   if (kind == PG_MINIMUM || kind == PG_MAXIMUM) {
     if (gap->low < 0 && gap->high > 0) return NULL;

@@ -73,7 +73,27 @@ static void print_wide_quotient(pg_text *out, const pg_expr *e) {
   pg_append(out, ")");
 }
 
+static bool is_wide_constant(const pg_expr *e) {
+  return pg_is_known(e) && llabs(e->value) > INT32_MAX;
+}
+
+/* Compilers for 32 bits warn of a ptrdiff_t that is compared with a wider constant, even through a
+ * cast. Returns `e` with the difference compared instead, or NULL if it has no such constant. */
+static const pg_expr *by_difference(pg_arena *arena, const pg_expr *e) {
+  if (e->kind < PG_MINIMUM || e->kind > PG_UNEQUAL) return NULL;
+  const pg_expr *wide = is_wide_constant(e->left) ? e->left : e->right;
+  if (!is_wide_constant(wide)) return NULL;
+  const pg_expr *compared = pg_binary(arena, e->kind, pg_subtract(arena, e->left, wide),
+                                      pg_subtract(arena, e->right, wide));
+  return e->kind < PG_LESS ? pg_add(arena, compared, wide) : compared;
+}
+
 static void print(pg_text *out, const pg_expr *e, binding needed) {
+  const pg_expr *restated = by_difference(out->arena, e);
+  if (restated) {
+    print(out, restated, e->kind < PG_LESS ? ATOM : needed);
+    return;
+  }
   const char *spelling = operators[e->kind].spelling;
   const binding strength = operators[e->kind].strength;
   if (strength < needed) pg_append(out, "(");

@@ -34,6 +34,11 @@ static const struct {
     {"output_bytes", "planes * od * oh * out_row * element_bytes"},
 };
 
+/* With 64 bits, small shapes are spared the divisions of the rules on sizes. */
+#define MAY_BE_LARGE                                                                               \
+  "(known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384)"
+#define MAY_GROW "(pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned)"
+
 static const pg_rule validity_rules[] = {
     {"window-depth", "!adaptive", "d + pf + pk + ceil * (sd - 1) >= ed",
      "the window is deeper than the padded input"},
@@ -54,16 +59,24 @@ static const pg_rule validity_rules[] = {
      "a window is empty: its dilated taps step over the whole input"},
     {"empty-window", NULL, "d >= dd || gapless_d",
      "a window is empty: its dilated taps step over the whole depth"},
-    /* With 64 bits, small shapes are spared the divisions. */
-    {"input-size", "known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384",
-     "n <= max_bytes / element_bytes / c / d / h / w", "the input is too large to address"},
-    {"output-size", "pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned",
+    {"input-size", MAY_BE_LARGE, "n <= max_bytes / element_bytes / c / d / h / w",
+     "the input is too large to address"},
+    {"output-size", "indices == none && " MAY_GROW,
      "n <= max_bytes / element_bytes / c / od / oh / ow", "the output is too large to address"},
+    {"indices-size", "indices != none && (" MAY_BE_LARGE " || " MAY_GROW ")",
+     "n <= max_bytes / 8 / c / od / oh / ow", "the indices are too large to address"},
+    /* Flags limit the taps of a --k. An f32 sum stops growing long before so many. */
+    {"window",
+     "(global || adaptive) && op != max && (dtype == f32 || dtype == f16 || dtype == bf16)",
+     "((d - 1) / od + 1) * ((h - 1) / oh + 1) * ((w - 1) / ow + 1) <= 1073741824",
+     "a window has too many taps for a sum of floats"},
     {"row-pitch", "in_pitch", "w * inner <= in_pitch", "an input row is longer than its pitch"},
     {"row-pitch", "out_pitch", "ow * inner <= out_pitch", "an output row is longer than its pitch"},
-    {"padded-size", "in_pitch",
-     "planes <= max_bytes / element_bytes / max(d, od) / max(h, oh) / max(in_pitch, out_pitch)",
-     "the padded rows are too large to address"},
+    {"padded-size", "in_pitch", "planes <= max_bytes / element_bytes / d / h / in_pitch",
+     "the input's padded rows are too large to address"},
+    {"padded-size", "out_pitch",
+     "planes <= max_bytes / max(element_bytes, (indices != none) * 8) / od / oh / out_pitch",
+     "the output's padded rows are too large to address"},
 };
 
 static void add_field(pg_arena *arena, pg_geometry *g, const char *name, const pg_expr *value) {

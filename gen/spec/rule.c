@@ -39,6 +39,7 @@ void pg_apply_rules(pg_arena *arena, pg_rules rules, const pg_scope *scope, pg_v
   PG_EACH(rule, rules) {
     const pg_expr *exempt =
         rule->when ? pg_not(arena, pg_fold(arena, rule->when, scope)) : pg_constant(arena, 0);
+    if (pg_is(exempt, 1)) continue;
     const pg_expr *need = pg_binary(arena, PG_OR, exempt, pg_fold(arena, rule->need, scope));
     if (pg_is(need, 0)) {
       const pg_refusal refusal = {rule->id, rule->need, found_values(arena, rule->need, scope),

@@ -9,6 +9,12 @@ void pg_name_slices(pg_arena *arena, const pg_split *split) {
     split->groups.items[i].pool.name = pg_format(arena, "%s_part%zu", split->whole->name, i + 1);
 }
 
+int64_t pg_box_elements(const pg_boxes *boxes) {
+  int64_t elements = 1;
+  for (int d = 0; d < PG_DIMENSIONS; d++) elements *= boxes->size[d];
+  return elements;
+}
+
 int64_t pg_slice_count(const pg_slices *slices) {
   int64_t count = 1;
   for (int i = 0; i < PG_DIMENSIONS; i++) count *= slices->repeats[i];

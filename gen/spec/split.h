@@ -28,6 +28,7 @@ typedef struct {
 /* Names each group after the whole. */
 void pg_name_slices(pg_arena *arena, const pg_split *split);
 
+int64_t pg_box_elements(const pg_boxes *boxes);
 int64_t pg_slice_count(const pg_slices *slices);
 int64_t pg_total_slices(const pg_split *split);
 

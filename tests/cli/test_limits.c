@@ -107,6 +107,8 @@ static const struct {
     {"--k 2 --shape 1x1x2x1073741825", EXIT_BAD_INPUT, "1073741824"},
     {"--k 2 --shape 1x1x2x99999999999999999999999", EXIT_BAD_INPUT, "1073741824"},
     {"--k 2 --shape 1x1x1073741824x1073741824", EXIT_BAD_INPUT, "too large to address"},
+    {"--k 1 --dtype i8 --indices plane --shape 1x1x1073741824x1073741824", EXIT_BAD_INPUT,
+     "the indices are too large"},
     {"--k 1x16777217", EXIT_BAD_INPUT, "16777216"},
     {"--k 2 --s 16777217", EXIT_BAD_INPUT, "16777216"},
     {"--k 2 --pad 16777217", EXIT_BAD_INPUT, "16777216"},
@@ -171,6 +173,27 @@ Test(limits, a_32_bit_target_refuses_what_it_cannot_address) {
   cr_expect(!contains(poolgen_output(LARGEST " --target cortex-m4"), "32-bit pointers"));
 }
 
+/* Both of the tensors between its three stages are nearly as large as the input. */
+#define CHAIN "--k 4 --s 1 --dtype i8 --split"
+
+static void write_chaining_target(int pointer_bits) {
+  write_file("chain.lua",
+             format("return target { version = 1, name = 'chain', limits = { pointer_bits = %d },\n"
+                    "  rules = { { id = 'window', need = 'kh <= 2 && kw <= 2 && dh * dw == 1', why "
+                    "= 'small' } } }\n",
+                    pointer_bits));
+}
+
+Test(limits, a_32_bit_target_refuses_a_scratch_that_it_cannot_address) {
+  write_chaining_target(32);
+  EXPECT_REFUSAL(CHAIN " --target ./chain.lua --shape 1x1x32768x16400", EXIT_TARGET_CANNOT,
+                 "address-space", "the scratch");
+  poolgen_output(CHAIN " --target ./chain.lua --shape 1x1x32768x16384");
+  write_chaining_target(64);
+  expect_text(poolgen_output(CHAIN " --target ./chain.lua --shape 1x1x32768x16400"),
+              "#error \"pool: the scratch is too large for 32-bit pointers");
+}
+
 static outcome compile_scalar(const toolchain *tools, const char *flags) {
   poolgen_output(format("%s --target scalar -o pool.c", flags));
   return toolchain_compile(tools, "-fsyntax-only pool.c");
@@ -184,13 +207,33 @@ Test(limits, a_32_bit_compiler_refuses_what_it_cannot_address) {
   cr_expect_eq(compile_scalar(&toolchain_scalar, large).status, EXIT_DONE);
 }
 
+Test(limits, a_32_bit_compiler_is_content_with_wide_constants) {
+  toolchain_require_compiler(&toolchain_cortex_m4);
+  write_file("wide.lua", "return target { version = 1, name = 'wide', rules = {\n"
+                         "  { id = 'a', need = 'h * w <= 4294967296', why = 'large' },\n"
+                         "  { id = 'b', need = 'min(4294967296, c * w) != 7', why = 'odd' } } }\n");
+  poolgen_output("--op avg --global --dtype i16 --quant-in 1,5 --rounding scaled "
+                 "--shape '?x?x?x?x?' --target ./wide.lua -o pool.c");
+  output_of(toolchain_compile(&toolchain_cortex_m4, "-fsyntax-only pool.c"));
+}
+
 Test(limits, a_32_bit_program_refuses_what_it_cannot_address) {
   toolchain_require(&toolchain_wasm);
-  poolgen_output("--k 2 --dtype i8 --target wasm -o pool.c");
-  write_file("main.c", "#include \"pool.c\"\nint main(void) {\n"
-                       "  return !pool_is_supported(1, 1, 32768, 32767) ||\n"
-                       "         pool_is_supported(1, 1, 32768, 32768) ||\n"
-                       "         !pool(NULL, NULL, 65536, 65536, 2, 2);\n}\n");
+  write_file("pools", "--name plain --k 2\n--name indexed --k 1 --indices plane\n"
+                      "--name padded --k 1 --indices plane --row-pitch 8,16384\n");
+  poolgen_output("--pools pools --dtype i8 --target wasm -o pools.c");
+  write_chaining_target(64);
+  poolgen_output(CHAIN " --name chain --target ./chain.lua -o chain.c");
+  write_file(
+      "main.c",
+      "#include \"pools.c\"\n#include \"chain.c\"\n"
+      "#define ENDS_AT(pool, h, w) \\\n"
+      "  (pool##_is_supported(1, 1, h, w) && !pool##_is_supported(1, 1, h + 1, w))\n"
+      "int main(void) {\n"
+      "  if (!ENDS_AT(plain, 32767, 32768) || !plain(NULL, NULL, 65536, 65536, 2, 2)) return 1;\n"
+      "  if (!ENDS_AT(indexed, 8191, 16384)) return 2;\n"
+      "  if (!ENDS_AT(padded, 8191, 8)) return 3;\n"
+      "  return ENDS_AT(chain, 16386, 32768) ? 0 : 4;\n}\n");
   output_of(toolchain_build(&toolchain_wasm, "main.c", "", "program"));
   output_of(toolchain_run(&toolchain_wasm, "program"));
 }

@@ -80,6 +80,10 @@ Test(problems, out_of_range_are_refused_by_name) {
   EXPECT_RULE("", p.h = POOLGEN_MAX_DIMENSION, p.kh = LIMIT);
   EXPECT_RULE("window", p.h = p.w = 1 << 20, p.kh = p.kw = 1 << 16);
   EXPECT_RULE("", p.h = p.w = p.kh = p.kw = 2 * LIMIT);
+  EXPECT_RULE("window", p.op = POOLGEN_OP_AVG, p.h = p.w = p.kh = p.kw = 2 * LIMIT);
+  EXPECT_RULE("", p.op = POOLGEN_OP_AVG, p.dtype = POOLGEN_I8, p.h = p.w = p.kh = p.kw = LIMIT);
+  EXPECT_RULE("window", p.op = POOLGEN_OP_L2, p.h = 65537, p.w = 32768, p.bins_h = 2, p.bins_w = 1);
+  EXPECT_RULE("", p.op = POOLGEN_OP_L2, p.h = 65536, p.w = 32768, p.bins_h = 2, p.bins_w = 1);
   EXPECT_RULE("stride", p.sw = 0);
   EXPECT_RULE("dilation", p.dh = 0);
   EXPECT_RULE("padding", p.pl = -1);

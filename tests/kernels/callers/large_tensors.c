@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -28,6 +29,11 @@ typedef struct {
   { 0 }
 #endif
 
+/* The byte that fills the rest of a tensor, in a call of one part. */
+#ifndef BACKGROUND
+#define BACKGROUND 0
+#endif
+
 static void require(int succeeded, const char *what) {
   if (succeeded) return;
   perror(what);
@@ -42,12 +48,15 @@ static char *map_tensor(size_t bytes, int is_all_touched) {
   if (!is_all_touched) return start;
   FILE *block = tmpfile();
   require(block && ftruncate(fileno(block), BLOCK_BYTES) == 0, "tmpfile");
-  for (size_t at = 0; at + (2 * (size_t)BLOCK_BYTES) <= bytes; at += BLOCK_BYTES) {
+  size_t at = 0;
+  for (; at + (2 * (size_t)BLOCK_BYTES) <= bytes; at += BLOCK_BYTES) {
     require(mmap(start + at, BLOCK_BYTES, access, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
                  fileno(block), 0) != MAP_FAILED,
             "mmap");
   }
   require(fclose(block) == 0, "fclose");
+  if (at) at -= BLOCK_BYTES;
+  memset(start + at, BACKGROUND, bytes - at);
   return start;
 }
 
