@@ -118,9 +118,7 @@ static int slice(lua_State *lua) {
 }
 
 static int is_window_ordered(lua_State *lua) {
-  const lua_Integer divisor = luaL_checkinteger(lua, 2);
-  luaL_argcheck(lua, divisor > 0, 2, "must be positive");
-  lua_pushboolean(lua, pg_is_window_ordered(pg_builder_of(lua)->geometry, divisor));
+  lua_pushboolean(lua, pg_is_window_ordered(pg_builder_of(lua)->geometry, check_positive(lua, 2)));
   return 1;
 }
 

@@ -14,8 +14,7 @@ typedef struct {
 
 static inline pg_bound *pg_bound_of(lua_State *lua) { return pg_sandbox_of(lua)->owner; }
 
-/* Returns the builder. Once its kernel is refused, raises an error instead, to stop the template.
- */
+/* Once the kernel is refused, this raises an error instead, to stop the template. */
 pg_builder *pg_builder_of(lua_State *lua);
 
 /* Handles: C pointers as Lua values of one of these types. They need no memory of their own. */

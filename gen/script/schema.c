@@ -1,47 +1,64 @@
 #include "script/schema.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/c_text.h"
 #include "base/limits.h"
 #include "base/words.h"
-#include "script/source_search.h"
+#include "script/lua_text.h"
+#include "script/modules.h"
 #include "spec/expr_parse.h"
 #include "spec/target.h"
 
-pg_schema pg_near(const pg_schema *s, const char *text) {
-  pg_schema moved = *s;
-  pg_check_time(s->lua);
-  const char *found = pg_find_word(s->source, s->place, text);
-  if (!found) found = pg_find_word(s->source, s->source, text);
-  if (found) moved.place = found;
-  return moved;
+pg_schema pg_enter(const pg_schema *s, const char *key) {
+  return (pg_schema){s->lua, s->arena, s->file, s, key, pg_origin_of(s->lua)};
 }
 
-pg_schema pg_descend(const pg_schema *s, const char *key) {
-  pg_schema inner = pg_is_identifier(key) ? pg_near(s, key) : *s;
-  inner.path = pg_format(s->arena, "%s%s%s", s->path, *s->path ? "." : "", key);
-  return inner;
+pg_schema pg_enter_item(const pg_schema *s, lua_Integer index) {
+  return pg_enter(s, pg_format(s->arena, "%lld", (long long)index));
+}
+
+/* "vectors[2].ops", or "" at the top. */
+static const char *path_of(const pg_schema *s) {
+  if (!s->outer) return "";
+  const char *outer = path_of(s->outer);
+  if (isdigit((unsigned char)*s->key)) return pg_format(s->arena, "%s[%s]", outer, s->key);
+  return pg_format(s->arena, "%s%s%s", outer, *outer ? "." : "", s->key);
+}
+
+/* Returns where a user wrote the value, or else the nearest table around it; or NULL. */
+static const char *position_of(const pg_schema *s) {
+  if (s->origin || !s->outer) return s->origin;
+  const char *found = s->outer->origin ? pg_find_field(s->outer->origin, s->key) : NULL;
+  PG_EACH(source, pg_sandbox_of(s->lua)->sources) {
+    if (!found) found = pg_find_assignment(source->text, s->key);
+  }
+  return found ? found : position_of(s->outer);
 }
 
 void pg_mistake(const pg_schema *s, const char *key, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  const char *cause = pg_vformat(s->arena, format, arguments);
+  const char *message = pg_vformat(s->arena, format, arguments);
   va_end(arguments);
-  const pg_schema at = key ? pg_descend(s, key) : *s;
-  int line = 1;
-  for (const char *c = s->source; c < at.place; c++)
-    line += *c == '\n' || (*c == '\r' && c[1] != '\n');
-  pg_raise(s->lua, "%s:%d: %s%s%s", s->file, line, at.path, *at.path ? ": " : "", cause);
+  const pg_schema at = key ? (pg_schema){s->lua, s->arena, s->file, s, key, NULL} : *s;
+  if (at.outer) message = pg_format(s->arena, "%s: %s", path_of(&at), message);
+  if (!pg_sandbox_of(s->lua)->folder) pg_raise(s->lua, "%s: %s", s->file, message);
+  const char *position = position_of(&at);
+  if (position) pg_raise(s->lua, "%s: %s", pg_line_at(s->lua, position), message);
+  pg_raise(s->lua, "%s", message); /* The sandbox adds the last line that ran. */
 }
 
-pg_schema pg_open_schema(lua_State *lua, pg_arena *arena, const char *file, const char *source,
+pg_schema pg_open_schema(lua_State *lua, pg_arena *arena, const char *file, const char *text,
                          const char *kind) {
-  pg_run_file(lua, file, source);
-  const pg_schema top = {lua, arena, file, source, "", source};
-  const pg_schema s = pg_near(&top, pg_format(arena, "return %s", kind));
+  if (text) {
+    pg_run_users_file(lua, file, text);
+  } else {
+    pg_run_built_in(lua, file);
+  }
+  const pg_schema s = {lua, arena, file, .origin = pg_origin_of(lua)};
   if (!lua_istable(lua, -1))
     pg_mistake(&s, NULL, "the file must end with 'return %s { ... }'", kind);
   return s;
@@ -91,7 +108,7 @@ const char *pg_keep_string(const pg_schema *s, const char *key, int index) {
   const char *string = lua_tolstring(s->lua, index, &length);
   pg_sandbox *sandbox = pg_sandbox_of(s->lua);
   sandbox->kept_bytes += length + 1;
-  if (sandbox->deadline && sandbox->kept_bytes > PG_MAX_TEXT_BYTES)
+  if (sandbox->folder && sandbox->kept_bytes > PG_MAX_TEXT_BYTES)
     pg_mistake(s, key, "the description holds more than %d MB of text", PG_MAX_TEXT_BYTES >> 20);
   if (strlen(string) != length) pg_mistake(s, key, "holds a zero byte");
   return pg_copy(s->arena, string, length);
@@ -104,7 +121,10 @@ static const char *pop_string(const pg_schema *s, const char *key) {
 }
 
 const char *pg_read_string(const pg_schema *s, const char *key, bool required) {
-  return pg_push_field(s, key, LUA_TSTRING, required) ? pop_string(s, key) : NULL;
+  if (!pg_push_field(s, key, LUA_TSTRING, required)) return NULL;
+  const char *string = pop_string(s, key);
+  if (required && !*string) pg_mistake(s, key, "must not be empty");
+  return *string ? string : NULL;
 }
 
 bool pg_read_boolean(const pg_schema *s, const char *key) {
@@ -144,13 +164,19 @@ int64_t pg_read_integer(const pg_schema *s, const char *key, int64_t low, int64_
 }
 
 /* Returns the length of the table on top, which must be a list of `type`. */
-static lua_Integer check_list(const pg_schema *s, const char *key, int type) {
+static lua_Integer check_list(const pg_schema *list, int type) {
+  lua_State *lua = list->lua;
   lua_Integer length = 0;
-  for (lua_pushnil(s->lua); lua_next(s->lua, -2); lua_pop(s->lua, 1)) length++;
-  for (lua_Integer i = 1; i <= length; i++) {
-    if (lua_rawgeti(s->lua, -1, i) != type)
-      pg_mistake(s, key, "must be a list of %ss", lua_typename(s->lua, type));
-    lua_pop(s->lua, 1);
+  for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1), length++) {
+    if (!lua_isinteger(lua, -2))
+      pg_mistake(list, NULL, "must be a list of %ss, without keys", lua_typename(lua, type));
+  }
+  for (lua_Integer i = 1; i <= length; lua_pop(lua, 1), i++) {
+    if (lua_rawgeti(lua, -1, i) == type) continue;
+    const pg_schema item = pg_enter_item(list, i);
+    if (lua_isnil(lua, -1)) pg_mistake(&item, NULL, "is nil, which leaves a gap in the list");
+    pg_mistake(&item, NULL, "must be a %s, not a %s", lua_typename(lua, type),
+               luaL_typename(lua, -1));
   }
   return length;
 }
@@ -158,7 +184,8 @@ static lua_Integer check_list(const pg_schema *s, const char *key, int type) {
 pg_strings pg_read_strings(const pg_schema *s, const char *key) {
   pg_strings strings = {0};
   if (!pg_push_field(s, key, LUA_TTABLE, false)) return strings;
-  for (lua_Integer i = 1, length = check_list(s, key, LUA_TSTRING); i <= length; i++) {
+  const pg_schema list = pg_enter(s, key);
+  for (lua_Integer i = 1, length = check_list(&list, LUA_TSTRING); i <= length; i++) {
     lua_rawgeti(s->lua, -1, i);
     PG_PUSH(s->arena, strings, pop_string(s, key));
   }
@@ -168,21 +195,18 @@ pg_strings pg_read_strings(const pg_schema *s, const char *key) {
 
 void pg_read_table(const pg_schema *s, const char *key, pg_table_reader *read, void *context) {
   if (!pg_push_field(s, key, LUA_TTABLE, false)) return;
-  const pg_schema inner = pg_descend(s, key);
+  const pg_schema inner = pg_enter(s, key);
   read(&inner, context);
   lua_pop(s->lua, 1);
 }
 
 void pg_read_list(const pg_schema *s, const char *key, pg_table_reader *read, void *context) {
   if (!pg_push_field(s, key, LUA_TTABLE, false)) return;
-  const pg_schema list = pg_descend(s, key);
-  for (lua_Integer i = 1, length = check_list(s, key, LUA_TTABLE); i <= length; i++) {
+  const pg_schema list = pg_enter(s, key);
+  for (lua_Integer i = 1, length = check_list(&list, LUA_TTABLE); i <= length; i++) {
     pg_check_time(s->lua);
-    pg_schema item = list;
-    item.path = pg_format(s->arena, "%s[%lld]", list.path, (long long)i);
-    const char *start = pg_find_item(list.place, (size_t)i - 1);
-    if (start) item.place = start;
     lua_rawgeti(s->lua, -1, i);
+    const pg_schema item = pg_enter_item(&list, i);
     read(&item, context);
     lua_pop(s->lua, 1);
   }
@@ -201,14 +225,12 @@ static const pg_geometry *any_geometry(const pg_schema *s) {
 }
 
 static void check_in(const pg_scope *scope, const pg_schema *s, const char *key, const char *text) {
+  pg_check_time(s->lua);
   pg_error error;
   pg_arena scratch = {0};
   const bool parses = pg_parse_expr(&scratch, text, scope, &error) != NULL;
   pg_arena_free(&scratch);
-  if (parses) return;
-  const pg_schema at = pg_descend(s, key);
-  const pg_schema nearer = pg_near(&at, text);
-  pg_mistake(&nearer, NULL, "%s", error.message);
+  if (!parses) pg_mistake(s, key, "%s", error.message);
 }
 
 static const char *read_in(const pg_scope *scope, const pg_schema *s, const char *key,
@@ -230,28 +252,31 @@ const char *pg_read_expression(const pg_schema *s, const char *key, bool require
 
 typedef struct {
   const pg_scope *scope;
+  pg_strings keys;
   pg_rules rules;
 } rule_list;
 
-static void read_rule(const pg_schema *item, void *context) {
-  static const char *const keys[] = {"id", "when", "need", "why", "source", NULL};
+static void read_rule(const pg_schema *s, void *context) {
   rule_list *list = context;
-  pg_check_keys(item, pg_strings_of(keys));
-  pg_rule rule = {.id = pg_read_string(item, "id", true)};
-  const pg_schema s = pg_near(item, rule.id);
-  rule.when = read_in(list->scope, &s, "when", false);
-  rule.need = read_in(list->scope, &s, "need", true);
-  rule.why = pg_read_string(&s, "why", true);
-  PG_PUSH(s.arena, list->rules, rule);
+  pg_check_keys(s, list->keys);
+  pg_rule rule = {.id = pg_read_string(s, "id", true)};
+  rule.when = read_in(list->scope, s, "when", false);
+  rule.need = read_in(list->scope, s, "need", true);
+  rule.why = pg_read_string(s, "why", true);
+  PG_PUSH(s->arena, list->rules, rule);
 }
 
 pg_rules pg_read_rules(const pg_schema *s, bool per_vector) {
+  static const char *const keys[] = {"id", "when", "need", "why", NULL};
+  static const char *const cited_keys[] = {"id", "when", "need", "why", "source", NULL};
   static const pg_target any_target = {0};
   static const pg_vector any_vector = {0};
   const pg_geometry *geometry = any_geometry(s);
-  rule_list list = {per_vector ? pg_vector_scope(s->arena, geometry, &any_target, &any_vector)
-                               : &geometry->scope,
-                    {0}};
+  rule_list list = {&geometry->scope, .keys = pg_strings_of(cited_keys)};
+  if (per_vector) {
+    list.scope = pg_vector_scope(s->arena, geometry, &any_target, &any_vector);
+    list.keys = pg_strings_of(keys);
+  }
   pg_read_list(s, "rules", read_rule, &list);
   return list.rules;
 }

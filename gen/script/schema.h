@@ -7,28 +7,28 @@
 #include "script/sandbox.h"
 #include "spec/rule.h"
 
-/* Where in a file a table is. */
-typedef struct {
+/* The way to a value from the top of a file. */
+typedef struct pg_schema {
   lua_State *lua;
   pg_arena *arena; /* For what is read. */
-  const char *file, *source;
-  const char *path;  /* "vectors[2].ops", or "" at the top. */
-  const char *place; /* The nearest known position in `source`. */
+  const char *file;
+  const struct pg_schema *outer; /* NULL at the top. */
+  const char *key;               /* Of the value in `outer`; digits for an item of a list. */
+  const char *origin;            /* Where a user wrote it, if it is a table; or NULL. */
 } pg_schema;
 
-/* Runs a file, and leaves the table that it returns on the stack. `kind` is "target" or so. */
-pg_schema pg_open_schema(lua_State *lua, pg_arena *arena, const char *file, const char *source,
+/* Runs a file, and leaves the table that it returns on the stack. `text` is NULL for a built-in
+ * one, whose mistakes name no line. `kind` is "target" or so. */
+pg_schema pg_open_schema(lua_State *lua, pg_arena *arena, const char *file, const char *text,
                          const char *kind);
+
+/* For the value on top of the stack, which `s` holds at `key`. The result refers to `s`. */
+pg_schema pg_enter(const pg_schema *s, const char *key);
+pg_schema pg_enter_item(const pg_schema *s, lua_Integer index);
 
 /* `key` may be NULL to blame the table itself. */
 PG_PRINTF(3)
 _Noreturn void pg_mistake(const pg_schema *s, const char *key, const char *format, ...);
-
-/* Returns `s` moved on to where `text` next stands in the source, if it does. */
-pg_schema pg_near(const pg_schema *s, const char *text);
-
-/* Returns the place of `key` in the table. */
-pg_schema pg_descend(const pg_schema *s, const char *key);
 
 void pg_check_keys(const pg_schema *s, pg_strings allowed);
 
@@ -41,6 +41,7 @@ bool pg_push_field(const pg_schema *s, const char *key, int type, bool required)
 /* Returns a copy of the string at `index` on the stack. A mistake in it is blamed on `key`. */
 const char *pg_keep_string(const pg_schema *s, const char *key, int index);
 
+/* An empty string counts as absent. */
 const char *pg_read_string(const pg_schema *s, const char *key, bool required);
 bool pg_read_boolean(const pg_schema *s, const char *key);
 const char *pg_read_identifier(const pg_schema *s, const char *key);
@@ -64,7 +65,8 @@ void pg_read_list(const pg_schema *s, const char *key, pg_table_reader *read, vo
 const char *pg_read_expression(const pg_schema *s, const char *key, bool required);
 void pg_check_expression(const pg_schema *s, const char *key, const char *text);
 
-/* Reads `rules`, and checks that they parse: with a vector's fields too, if `per_vector`. */
+/* Reads `rules`, and checks that they parse. If they are `per_vector`, they may use a vector's
+ * fields; if not, they may have a `source`, which is left to the caller. */
 pg_rules pg_read_rules(const pg_schema *s, bool per_vector);
 
 #endif

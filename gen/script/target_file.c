@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/c_text.h"
-#include "base/embedded.h"
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/words.h"
@@ -20,10 +19,10 @@ static const char plain_c[] = "targets/lib/plain_c.lua";
 
 typedef struct {
   pg_arena *arena;
-  const char *path, *text;
-  pg_target *target;
-  pg_strings *files; /* Gets the user's modules that it requires. */
+  const char *path;
+  const char *text; /* NULL if it is built in. */
   pg_target_use use;
+  pg_target *target;
 } request;
 
 static void read_limits(const pg_schema *s, void *context) {
@@ -142,8 +141,7 @@ static int read_target(lua_State *lua) {
                                  .port_bytes = 64,
                                  .offset_reach = INT32_MAX};
   pg_add_runtime_helpers(r->arena, target);
-  const pg_schema plain =
-      pg_open_schema(lua, r->arena, plain_c, pg_embedded_text(plain_c), "table");
+  const pg_schema plain = pg_open_schema(lua, r->arena, plain_c, NULL, "table");
   pg_read_helpers(&plain, target);
   const pg_schema description = pg_open_schema(lua, r->arena, r->path, r->text, "target");
   read_description(&description, target);
@@ -153,38 +151,35 @@ static int read_target(lua_State *lua) {
   return 0;
 }
 
-static const pg_target *load(request r, const char *folder, const char *argument, pg_error *error) {
+/* `files` gets the paths of the user's files that ran. */
+static const pg_target *load(request r, const char *argument, pg_strings *files, pg_error *error) {
   r.target = PG_NEW(r.arena, pg_target);
   r.target->argument = argument;
+  const char *name = pg_file_name(r.path);
   pg_sandbox sandbox;
   bool loaded = pg_sandbox_open(&sandbox, NULL, error);
-  sandbox.folder = folder;
-  if (loaded && folder) pg_limit_time(&sandbox);
+  if (loaded && r.text)
+    pg_admit_users_files(&sandbox, pg_copy(r.arena, r.path, (size_t)(name - r.path)));
   loaded = loaded && pg_sandbox_call(&sandbox, read_target, &r, error);
-  PG_EACH(path, sandbox.files) PG_PUSH(r.arena, *r.files, pg_format(r.arena, "%s", *path));
+  PG_EACH(source, sandbox.sources) PG_PUSH(r.arena, *files, pg_format(r.arena, "%s", source->path));
   pg_sandbox_close(&sandbox);
   if (loaded) return r.target;
-  if (!strstr(error->message, pg_file_name(r.path))) pg_error_at(error, r.path);
+  if (!strstr(error->message, name)) pg_error_at(error, r.path);
   return NULL;
 }
 
 const pg_target *pg_load_built_in_target(pg_arena *arena, const char *name, pg_target_use use,
                                          pg_error *error) {
-  const char *path = pg_format(arena, "targets/%s.lua", name);
-  return load((request){arena, path, pg_embedded_text(path), NULL, &(pg_strings){0}, use}, NULL,
-              name, error);
+  const request r = {arena, pg_format(arena, "targets/%s.lua", name), .use = use};
+  return load(r, name, &(pg_strings){0}, error);
 }
 
 const pg_target *pg_load_target_file(pg_arena *arena, const char *path, pg_strings *files,
                                      pg_error *error) {
-  const char *text = pg_read_text(arena, path, error);
-  if (!text) return NULL;
-  PG_PUSH(arena, *files, path);
-  const char *name = pg_file_name(path);
+  const request r = {arena, path, pg_read_text(arena, path, error), .use = PG_FOR_KERNELS};
+  if (!r.text) return NULL;
   /* Banners hold no absolute path. */
-  const char *argument = *path == '/' ? pg_format(arena, "./%s", name) : path;
-  return load((request){arena, path, text, NULL, files, PG_FOR_KERNELS},
-              pg_copy(arena, path, (size_t)(name - path)), argument, error);
+  return load(r, *path == '/' ? pg_format(arena, "./%s", pg_file_name(path)) : path, files, error);
 }
 
 typedef struct {
@@ -194,9 +189,8 @@ typedef struct {
 } cpu_request;
 
 static int read_cpus(lua_State *lua) {
-  static const char path[] = "targets/lib/cpus.lua";
   const cpu_request *r = lua_touserdata(lua, 1);
-  const pg_schema s = pg_open_schema(lua, r->arena, path, pg_embedded_text(path), "table");
+  const pg_schema s = pg_open_schema(lua, r->arena, "targets/lib/cpus.lua", NULL, "table");
   for (size_t i = 0; i < r->names.count; i++) {
     pg_read_table(&s, r->names.items[i], read_cpu, &r->cpus[i]);
   }

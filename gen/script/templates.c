@@ -47,7 +47,7 @@ static pg_scripts load_scripts(lua_State *lua, const char *folder, const char *k
   const pg_strings names = pg_embedded_names(arena, folder);
   PG_EACH(name, names) {
     const char *path = pg_format(arena, "%s/%s.lua", folder, *name);
-    const pg_schema s = pg_open_schema(lua, arena, path, pg_embedded_text(path), kind);
+    const pg_schema s = pg_open_schema(lua, arena, path, NULL, kind);
     pg_check_keys(&s, pg_strings_of(keys));
     pg_push_field(&s, main_function, LUA_TFUNCTION, true);
     lua_pop(lua, 1);

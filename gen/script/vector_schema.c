@@ -33,11 +33,15 @@ static void read_helpers(const pg_schema *s, void *context) {
   pg_target *target = context;
   lua_State *lua = s->lua;
   for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-    if (lua_type(lua, -2) != LUA_TSTRING || lua_type(lua, -1) != LUA_TSTRING) {
-      pg_mistake(s, NULL, "must map names to strings of C");
-    }
-    const pg_helper helper = {pg_keep_string(s, NULL, -2), pg_keep_string(s, NULL, -1)};
-    if (!pg_is_identifier(helper.name)) pg_mistake(s, helper.name, "not a C identifier");
+    if (lua_type(lua, -2) != LUA_TSTRING) pg_mistake(s, NULL, "must map names to strings of C");
+    const char *name = pg_keep_string(s, NULL, -2);
+    if (!pg_is_identifier(name)) pg_mistake(s, name, "not a C identifier");
+    if (pg_find_helper(target, name, strlen(name)))
+      pg_mistake(s, name, "the name is taken by a helper that every target has");
+    if (lua_type(lua, -1) != LUA_TSTRING) pg_mistake(s, name, "must be a string of C");
+    const pg_helper helper = {name, pg_keep_string(s, name, -1)};
+    if (!strstr(helper.text, pg_format(s->arena, "@%s", name)))
+      pg_mistake(s, name, "must call what it defines @%s", name);
     PG_PUSH(s->arena, target->helpers, helper);
   }
   PG_EACH(helper, target->helpers) check_references(s, helper->name, target, helper->text);
@@ -47,6 +51,7 @@ static void read_helpers(const pg_schema *s, void *context) {
 static void read_spelling(const pg_schema *s, const vector_reader *r, pg_operation operation,
                           int64_t immediate) {
   lua_State *lua = s->lua;
+  pg_check_time(lua);
   const char *allowed = pg_operations[operation].placeholders;
   const bool is_access = strchr(allowed, 'p') != NULL;
   pg_spelling spelling = {immediate, NULL, .cost = is_access ? 0 : 1};
@@ -73,43 +78,53 @@ static void read_spelling(const pg_schema *s, const vector_reader *r, pg_operati
   PG_PUSH(s->arena, r->vector->spellings[operation], spelling);
 }
 
-/* Reads { n = { [1] = spelling, [2] = spelling }, any = spelling } from the top of the stack. */
-static void read_choice_of_spellings(const pg_schema *s, const vector_reader *r,
-                                     pg_operation operation) {
+typedef struct {
+  const vector_reader *reader;
+  pg_operation operation;
+} choice;
+
+static void read_spellings_by_count(const pg_schema *s, void *context) {
+  const choice *c = context;
   lua_State *lua = s->lua;
-  pg_check_keys(s, pg_strings_of((const char *const[]){"n", "any", NULL}));
-  if (lua_getfield(lua, -1, "any") != LUA_TNIL) read_spelling(s, r, operation, PG_ANY_IMMEDIATE);
-  lua_pop(lua, 1);
-  pg_push_field(s, "n", LUA_TTABLE, true);
   for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
-    if (!lua_isinteger(lua, -2) || lua_tointeger(lua, -2) < 0) {
-      pg_mistake(s, NULL, "the keys of 'n' must be whole numbers");
-    }
-    read_spelling(s, r, operation, lua_tointeger(lua, -2));
+    if (!lua_isinteger(lua, -2) || lua_tointeger(lua, -2) < 0)
+      pg_mistake(s, NULL, "its keys must be whole numbers");
+    const pg_schema item = pg_enter_item(s, lua_tointeger(lua, -2));
+    read_spelling(&item, c->reader, c->operation, lua_tointeger(lua, -2));
+  }
+}
+
+/* Reads a spelling, or { n = { [1] = spelling }, any = spelling }, from the top of the stack. */
+static void read_operation(const pg_schema *s, const vector_reader *r, pg_operation operation) {
+  lua_State *lua = s->lua;
+  const pg_operation_facts *facts = &pg_operations[operation];
+  if (r->vector->lanes_text && facts->needs_known_lanes)
+    pg_mistake(s, NULL, "is only for vectors of a known length");
+  if (!lua_istable(lua, -1) ||
+      (pg_type_at(s, "n") == LUA_TNIL && pg_type_at(s, "any") == LUA_TNIL)) {
+    read_spelling(s, r, operation, PG_ANY_IMMEDIATE);
+    return;
+  }
+  if (!strchr(facts->placeholders, 'n')) pg_mistake(s, NULL, "has no $n to choose a spelling by");
+  pg_check_keys(s, pg_strings_of((const char *const[]){"n", "any", NULL}));
+  if (lua_getfield(lua, -1, "any") != LUA_TNIL) {
+    const pg_schema any = pg_enter(s, "any");
+    read_spelling(&any, r, operation, PG_ANY_IMMEDIATE);
   }
   lua_pop(lua, 1);
+  pg_read_table(s, "n", read_spellings_by_count, &(choice){r, operation});
 }
 
 static void read_operations(const pg_schema *s, void *context) {
-  const vector_reader *r = context;
-  lua_State *lua = s->lua;
   const char *names[PG_OPERATION_COUNT];
   for (int i = 0; i < PG_OPERATION_COUNT; i++) names[i] = pg_operations[i].name;
   pg_check_keys(s, (pg_strings){names, PG_OPERATION_COUNT});
   for (pg_operation operation = 0; operation < PG_OPERATION_COUNT; operation++) {
-    const int top = lua_gettop(lua);
-    const int type = lua_getfield(lua, -1, names[operation]);
-    const bool by_immediate = type == LUA_TTABLE && lua_getfield(lua, -1, "n") != LUA_TNIL;
-    lua_settop(lua, top + 1);
-    const pg_schema at = type == LUA_TNIL ? *s : pg_descend(s, names[operation]);
-    if (type != LUA_TNIL && r->vector->lanes_text && pg_operations[operation].needs_known_lanes)
-      pg_mistake(&at, NULL, "is only for vectors of a known length");
-    if (by_immediate) {
-      read_choice_of_spellings(&at, r, operation);
-    } else if (type != LUA_TNIL) {
-      read_spelling(&at, r, operation, PG_ANY_IMMEDIATE);
+    if (lua_getfield(s->lua, -1, names[operation]) != LUA_TNIL) {
+      const pg_schema inner = pg_enter(s, names[operation]);
+      read_operation(&inner, context, operation);
     }
-    lua_settop(lua, top);
+    lua_pop(s->lua, 1);
   }
 }
 
@@ -129,6 +144,7 @@ static void read_length(const pg_schema *s, pg_vector *vector) {
   vector->masks_tails = pg_type_at(s, "tail") == LUA_TNIL ? vector->lanes_text != NULL
                                                           : pg_read_choice(s, "tail", tails);
   if (!vector->lanes_text) return;
+  if (strchr(vector->lanes_text, '@')) pg_mistake(s, "scalable", "cannot use a helper");
   if (!vector->masks_tails) pg_mistake(s, "tail", "a scalable vector masks its tails");
   vector->count = pg_unknown(s->arena, pg_format(s->arena, "(ptrdiff_t)%s", vector->lanes_text),
                              vector->lanes, vector->lanes * MOST_SCALE);
@@ -156,37 +172,36 @@ static void read_nan_flag(const pg_schema *s, void *context) {
   r->vector->nan_flag = flag;
 }
 
-static void read_vector(const pg_schema *item, void *context) {
+static void read_vector(const pg_schema *s, void *context) {
   static const char *const keys[] = {"name",    "storage",    "compute",  "lanes",    "scalable",
                                      "tail",    "registers",  "ways",     "align",    "store_align",
                                      "c_type",  "order_type", "prologue", "epilogue", "rules",
                                      "ops",     "narrow",     "loader",   "wide",     "floats",
                                      "offsets", "subtotals",  "nan_flag", NULL};
   pg_target *target = context;
-  pg_check_keys(item, pg_strings_of(keys));
-  pg_vector vector = {.name = pg_read_identifier(item, "name")};
-  const pg_schema s = pg_near(item, vector.name);
-  vector.storage = (pg_type)pg_read_choice(&s, "storage", pg_dtype_names);
-  vector.compute = (pg_type)pg_read_choice(&s, "compute", pg_type_names);
+  pg_check_keys(s, pg_strings_of(keys));
+  pg_vector vector = {.name = pg_read_identifier(s, "name")};
+  vector.storage = (pg_type)pg_read_choice(s, "storage", pg_dtype_names);
+  vector.compute = (pg_type)pg_read_choice(s, "compute", pg_type_names);
   const pg_type_facts *stored = &pg_types[vector.storage], *lane = &pg_types[vector.compute];
   const bool widens = lane->is_float == stored->is_float && lane->bytes > stored->bytes;
   if (vector.compute != vector.storage && !widens) {
-    pg_mistake(&s, "compute", "%s cannot hold %s", pg_type_names[vector.compute],
+    pg_mistake(s, "compute", "%s cannot hold %s", pg_type_names[vector.compute],
                pg_type_names[vector.storage]);
   }
-  read_length(&s, &vector);
-  vector.registers = pg_read_integer(&s, "registers", 1, PG_MAX_LANES, 1);
-  vector.ways = read_power_of_two(&s, "ways", PG_MAX_WAYS, 1);
-  vector.align = read_power_of_two(&s, "align", vector.lanes, 1);
-  vector.store_align = read_power_of_two(&s, "store_align", vector.align, vector.align);
-  vector.c_type = read_code(&s, "c_type", true, target);
-  vector.prologue = read_code(&s, "prologue", false, target);
-  vector.epilogue = read_code(&s, "epilogue", false, target);
-  vector.rules = pg_read_rules(&s, true);
-  pg_read_table(&s, "ops", read_operations, &(vector_reader){target, &vector});
-  pg_read_table(&s, "nan_flag", read_nan_flag, &(vector_reader){target, &vector});
-  vector.order_type = read_code(&s, "order_type", vector.spellings[PG_ORDER].count, target);
-  PG_PUSH(s.arena, target->vectors, vector);
+  read_length(s, &vector);
+  vector.registers = pg_read_integer(s, "registers", 1, PG_MAX_LANES, 1);
+  vector.ways = read_power_of_two(s, "ways", PG_MAX_WAYS, 1);
+  vector.align = read_power_of_two(s, "align", vector.lanes, 1);
+  vector.store_align = read_power_of_two(s, "store_align", vector.align, vector.align);
+  vector.c_type = read_code(s, "c_type", true, target);
+  vector.prologue = read_code(s, "prologue", false, target);
+  vector.epilogue = read_code(s, "epilogue", false, target);
+  vector.rules = pg_read_rules(s, true);
+  pg_read_table(s, "ops", read_operations, &(vector_reader){target, &vector});
+  pg_read_table(s, "nan_flag", read_nan_flag, &(vector_reader){target, &vector});
+  vector.order_type = read_code(s, "order_type", vector.spellings[PG_ORDER].count, target);
+  PG_PUSH(s->arena, target->vectors, vector);
 }
 
 static void read_both_lists(const pg_schema *s, const pg_schema *plain, pg_table_reader *read,

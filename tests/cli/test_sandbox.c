@@ -67,6 +67,9 @@ Test(sandbox, places_errors_that_lua_leaves_without_a_line) {
 }
 
 #define RULE(text) "rules = { { id = 'a', why = 'b', " text " } }"
+#define VECTOR(text)                                                                               \
+  "vectors = { { name = 'v', storage = 'i8', compute = 'i16', lanes = 4, c_type = 't', " text " }" \
+                                                                                              " }"
 #define ARGUMENT(text) "calls = { { name = 'f', arguments = { { name = 'a', " text " } } } }"
 
 Test(sandbox, mistakes_name_file_line_and_key) {
@@ -75,9 +78,19 @@ Test(sandbox, mistakes_name_file_line_and_key) {
       {RULE("need = 'padding == valid'"), "rules[1].need: expected a value of padding (same, "},
       {RULE("need = 'kh', when = 'dtype != 8'"), "rules[1].when: expected a value of dtype"},
       {RULE("need = 'kh', when = is_max"), "'is_max' is not defined"},
-      {RULE("need = 'kh', 'window'"), "rules[1].1: unknown key"},
+      {RULE("need = 'kh', 'window'"), "rules[1][1]: unknown key"},
       {RULE("need = 'kh\\0 == 2'"), "rules[1].need: holds a zero byte"},
       {RULE("need = 'kh', source = 12"), "rules[1].source: must be a string"},
+      {RULE("need = ''"), "rules[1].need: must not be empty"},
+      {"rules = { 'kh <= 3' }", "rules[1]: must be a table, not a string"},
+      {VECTOR("ops = { max = { any = 'f($a, $b)' } }"), "vectors[1].ops.max: has no $n"},
+      {VECTOR("ops = { widen = 'f($a)' }"), "vectors[1]: the key 'loader' is missing"},
+      {VECTOR("loader = 'v'"), "vectors[1].loader: 'v' must have"},
+      {VECTOR("floats = 'f32x4'"), "vectors[1].floats: there is no vector 'f32x4'"},
+      {VECTOR("scalable = 'n()', tail = 'overlap'"), "vectors[1].tail: a scalable vector masks"},
+      {VECTOR("scalable = 'n()', ops = { odd = 'f($a, $b)' }"), "vectors[1].ops.odd: is only for"},
+      {"helpers = { put = 'void put(void) {}' }", "helpers.put: must call what it defines @put"},
+      {"helpers = { plain_sqrt = '@plain_sqrt' }", "helpers.plain_sqrt: the name is taken"},
       {"model = 'yes'", "model: must be a boolean"},
       {"snaps = { { why = 'b' } }", "snaps[1].set: must set a field"},
       {"snaps = { { set = { k = 2 }, why = 'b' } }", "snaps[1].set.k: unknown key"},
@@ -90,6 +103,26 @@ Test(sandbox, mistakes_name_file_line_and_key) {
     expect_stopped("", rows[i][0], format("mine.lua:4: %s", rows[i][1]));
   write_file("mine.lua", "\nreturn target { name = 'mine' }\n");
   EXPECT_BAD_INPUT("--target ./mine.lua --k 2", "mine.lua:2", "add 'version = 1'");
+}
+
+Test(sandbox, a_mistake_is_placed_where_its_table_was_written) {
+  /* Strings and comments look like tables here, and the keys come twice. */
+  write_file("parts.lua", "local text = { [==[ } ]] { ]==], '}\\'', \"{\" } --[[ { lanes = 3\n"
+                          "]] return function(lanes, pattern) return { name = 'v', -- }\n"
+                          "  storage = 'f32', compute = 'f32', c_type = text[1] .. text[2],\n"
+                          "  ['lanes'] = lanes,\n"
+                          "  ops = { slide = { n = { '$a', ('%s%s'):format('$', 'b');\n"
+                          "                          pattern } } } } end\n");
+  static const char *const rows[][3] = {
+      {"local lanes = 3", "vectors = { require 'parts' (lanes, '$a') }",
+       "parts.lua:4: vectors[1].lanes: 3 is not"},
+      {"", "vectors = { require 'parts' (4, '$z') }", "parts.lua:6: vectors[1].ops.slide.n[3]: "},
+      {"local v = require 'parts' (4, '$a') v.ways = 3", "vectors = { v }",
+       "mine.lua:2: vectors[1].ways: 3 is not"},
+      {"", "limits = { registers = 8 },\nregisters = 8", "mine.lua:5: registers: unknown key"},
+      {"require('targets.lib.spell').call()", "", "mine.lua:2: built-in targets/lib/spell.lua:"},
+  };
+  for (size_t i = 0; i < COUNT(rows); i++) expect_stopped(rows[i][0], rows[i][1], rows[i][2]);
 }
 
 /* `need` is on line 8. */

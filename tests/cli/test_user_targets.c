@@ -49,6 +49,13 @@ Test(user_targets, scalar_code_stands_in_for_a_missing_operation) {
   expect_text(emit_and_verify("mine.lua", "--op max " CHANNELS_POOL), "scalar code");
 }
 
+Test(user_targets, the_banner_names_a_count_that_has_no_spelling) {
+  write_edited("add = ", "load_part = { n = { [1] = '(quad){*$p}' } }, add = ");
+  expect_text(
+      banner_of(emit_and_verify("mine.lua", "--op avg --k 2 --layout nhwc --shape 1x2x2x3")),
+      "lacks 'load_part' for a $n of 3");
+}
+
 Test(user_targets, a_broken_rule_is_explained) {
   write_file("mine.lua", description);
   EXPECT_REFUSAL("--target ./mine.lua --k 5 --shape 1x1x9x50", EXIT_TARGET_CANNOT, "kh <= 3",
