@@ -10,7 +10,7 @@ typedef PG_LIST(const pg_geometry *) pg_trials;
  * was tried. Changes the samples of the open dimensions. */
 pg_trials pg_trials_of(pg_arena *arena, const pg_table *table);
 
-/* The bytes of both tensors, with open dimensions at their samples. */
+/* The bytes of all its tensors, with open dimensions at their samples. */
 int64_t pg_tensor_bytes(const pg_geometry *geometry);
 
 #endif

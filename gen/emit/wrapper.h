@@ -27,8 +27,8 @@ typedef struct {
   const char *summary; /* For the banner. */
   pg_rules rules;      /* What the library can be asked for. */
   void (*add_general_pools)(pg_arena *arena, const char *prefix, pg_pools *pools);
-  void (*finish)(const char *prefix, pg_pools listed,
-                 pg_wrapping *out); /* Has names, ops and types. */
+  /* The `listed` pools have only their names, ops and types. */
+  void (*finish)(const char *prefix, pg_pools listed, pg_wrapping *out);
 } pg_stand_in;
 
 typedef struct {

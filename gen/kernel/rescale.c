@@ -6,7 +6,6 @@
 #include <plain/mean_terms.h>
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "kernel/constant.h"
 #include "kernel/number_text.h"
 

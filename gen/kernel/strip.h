@@ -17,8 +17,7 @@ typedef struct {
   const pg_vector *vector;
   const pg_expr *length;
   int64_t group;    /* At most this many parts at a time. */
-  bool whole_only;  /* Halves the code for an open length: masks every vector, or assumes one whole.
-                     */
+  bool whole_only;  /* For half the code, masks every vector or assumes one whole. */
   bool least_lanes; /* A scalable vector uses only the lanes that it is sure to have. */
   void (*emit)(void *context, const pg_part *parts, size_t count);
   void *context;

@@ -30,7 +30,7 @@ static bool has_outgrown(const pg_candidate *candidate) {
   return broken.count && strcmp(broken.items->id, "code-size") == 0;
 }
 
-/* Gives the first reason of each candidate that --kernel keeps, without repeats.  Without --kernel,
+/* Gives the first reason of each candidate that --kernel keeps, without repeats. Without --kernel,
  * the rules of templates that were never tried would only hide why the others failed. */
 static bool refuse_all(const pg_chooser *c) {
   const char *filter = c->plan->table.geometry->pool->kernel_filter;

@@ -1,5 +1,4 @@
-/* Choice: the cheapest kernel for a fixed shape, or for an open one a few that cover every shape.
- */
+/* Choice: the cheapest kernel for a fixed shape, or for an open one a few that cover all. */
 #ifndef PG_CHOOSE_H
 #define PG_CHOOSE_H
 

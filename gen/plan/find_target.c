@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "base/embedded.h"
-#include "base/text.h"
 #include "base/words.h"
 
 static const char portable_target[] = "scalar";

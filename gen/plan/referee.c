@@ -20,6 +20,7 @@ static const struct {
     {" rank ", PG_IN_RANK},
 };
 
+/* The fields that slicing can make smaller. */
 static const char sizes[] = " n c d h w od oh ow planes inner in_row out_row in_layer out_layer"
                             " in_pitch out_pitch dense input_bytes output_bytes outputs ";
 

@@ -136,7 +136,7 @@ static int64_t volume_of(const pg_slices *slices) {
   return pg_box_elements(&slices->boxes[PG_INPUT]) + pg_box_elements(&slices->boxes[PG_OUTPUT]);
 }
 
-/* Finding that out can take far longer than all the rules. */
+/* Proving that the order of taps does not matter can take far longer than all the rules. */
 static bool asks_about_order(const pg_target *target) {
   PG_EACH(rule, target->rules) {
     if (strstr(rule->need, "ordered") || (rule->when && strstr(rule->when, "ordered"))) return true;
@@ -206,7 +206,8 @@ static bool shrink(const slicer *s, pg_dimension d, int64_t unit, int64_t *size)
   return best > 0;
 }
 
-/* The same. The largest slice nearly always decides, so the others are asked only afterwards. */
+/* Shrinks likewise. The largest slice nearly always decides, so the others are asked only
+ * afterwards. */
 static bool shrink_surely(const slicer *hasty, pg_dimension d, int64_t unit, int64_t *size) {
   slicer careful = *hasty;
   careful.is_hasty = false;

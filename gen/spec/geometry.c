@@ -39,6 +39,8 @@ static const struct {
   "(known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384)"
 #define MAY_GROW "(pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned)"
 
+_Static_assert(PG_MAX_DIVISOR == 1073741824, "the rule `window` has another limit");
+
 static const pg_rule validity_rules[] = {
     {"window-depth", "!adaptive", "d + pf + pk + ceil * (sd - 1) >= ed",
      "the window is deeper than the padded input"},

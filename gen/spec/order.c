@@ -72,8 +72,8 @@ static int64_t least_weight(const pg_pool *pool, const pg_axis *axis) {
   return lost < size ? size - lost : 1;
 }
 
-/* Tries each divisor that the axes from `first` on can make of `weight`. No more taps are summed.
- */
+/* Tries each divisor that the axes from `first` on can make of `weight`. No window sums more
+ * taps than its divisor counts, or than it has if that is a number. */
 static bool divisors_agree(const pg_geometry *g, int first, int64_t weight, int64_t *sums_left) {
   const pg_pool *pool = g->pool;
   const bool is_number = pool->divisor == PG_BY_NUMBER;

@@ -78,7 +78,7 @@ typedef struct {
   int64_t size, stride, dilation, pad_before, pad_after;
 } pg_window;
 
-/* What a pool leaves to run time. A general one is 2-D, and fixes only its op, type and layout. */
+/* What a pool leaves to run time. A general one is 2-D, and fixes only a pg_kind. */
 typedef enum {
   PG_SPECIFIC,   /* At most its dimensions. */
   PG_ANY_WINDOW, /* Also window, stride, leading pads, output size and clamp. */

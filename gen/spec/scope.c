@@ -7,6 +7,7 @@
 const pg_field *pg_scope_find(const pg_scope *scope, const char *name) {
   for (; scope; scope = scope->outer) {
     PG_EACH(field, scope->fields) {
+      /* Every rule of every candidate comes here, so most calls of strcmp are spared. */
       const bool starts_alike = field->name[0] == name[0] && field->name[1] == name[1];
       if (starts_alike && strcmp(field->name, name) == 0) return field;
     }
