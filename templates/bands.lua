@@ -110,8 +110,7 @@ return template {
   emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
     local y, x = p.y, p.x
-    local height, width, block = variant.height, variant.width, variant.block
-    local cell = variant.cell
+    local height, width, block, cell = variant.height, variant.width, variant.block, variant.cell
     local pitch, step = width * cell, height * y.stride
     local ring_rows = variant.slots * step
     local ring = b:buffer("ring", v, ring_rows * pitch)

@@ -109,9 +109,8 @@ return template {
       )
     end
 
-    local taps, unit =
-      p.taps, --[[@as integer]]
-      1 << span
+    local taps = p.taps --[[@as integer]]
+    local unit = 1 << span
     local units = p.planes * (p.in_layer // unit)
     loops.steps(b, p, in_parts.direction(p), "unit", units, 1 << bits - span, function(first)
       local from = b:slice("from", b.input, first * unit, 1 << bits)

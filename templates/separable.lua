@@ -11,6 +11,8 @@ local reduce_windows = require "templates.lib.reduce_windows"
 local rules = require "templates.lib.rules"
 local tiling = require "templates.lib.tiling"
 
+local MOST_UNROLLED = 24 -- Windows, in either pass.
+
 return template {
   rules = {
     rules.any_order,
@@ -39,7 +41,7 @@ return template {
     if is_line and (known(p.inner) or 0) >= 8 * v.lanes then groups[3] = 4 end
     for _, group in ipairs(groups) do
       local fits = p.stack_bytes // (p.y.input * group * v.lanes * v.lane_bytes)
-      local width = min(min(fits, p.x.output), 24)
+      local width = min(min(fits, p.x.output), MOST_UNROLLED)
       if width > 0 then
         variants[#variants + 1] = { name = "by" .. group, group = group, width = width }
       end
@@ -75,7 +77,7 @@ return template {
 
     local function down_column(output, column, ox, parts)
       local weight = b:let("columns", axis.weight(p, x, ox * x.stride - x.pad_before))
-      tiling.walk(b, undivided, y, 24, false, function(down)
+      tiling.walk(b, undivided, y, MOST_UNROLLED, false, function(down)
         local from = b:at("from", buffer, down.input * buffer_row + column * cell)
         local to = b:at("to", output, down.output * output_row + ox * p.inner)
         for i, part in ipairs(parts) do

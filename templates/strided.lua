@@ -32,7 +32,6 @@ return template {
   variants = function(p, v)
     local variants, y = {}, p.y
     if not v:has "shift_in" then return variants end
-
     for _, height in ipairs { 1, 2, 4, 8 } do
       local rows = axis.reach(y, height)
       local loads = (known(p.z.size) or 1) * rows * p.x.size
