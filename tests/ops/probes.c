@@ -112,7 +112,7 @@ static void declare_operand(const writer *w, pg_text *body, const pg_vector *vec
 
 /* The builder writes the lists of constants, so that they are as in a kernel. */
 static pg_call sample_call(const writer *w, const pg_vector *vector, location kind, int n) {
-  pg_kernel kernel = {0};
+  pg_kernel kernel = {.vector = vector};
   pg_builder b = {
       .arena = w->arena, .target = w->target, .kernel = &kernel, .bytes_left = HUGE_VAL};
   const lane_type type = lane_type_of(vector->compute);

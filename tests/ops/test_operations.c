@@ -46,7 +46,8 @@ static const char *faults_of(const toolchain *row, const pg_target *target) {
   toolchain_require(row);
   const size_t uses = write_probes("probes.c", row, target);
   const char *checker =
-      prebuilt_objects(row, format("tests/ops/driver/checker.c tests/ops/driver/meanings.c %s",
+      prebuilt_objects(row, format("tests/ops/driver/checker.c tests/ops/driver/meanings.c "
+                                   "tests/reference/elements.c %s",
                                    toolchain_platform(row)));
   output_of(toolchain_build(row, "-O0 probes.c", checker, "probes"));
   const char *faults = "";

@@ -3,42 +3,26 @@
 #define LANES_H
 
 #include "ops/driver/meanings.h"
+#include "reference/reference.h"
 
 #include <math.h>
 #include <string.h>
 
 static inline bool is_half(lane_type type) { return type.fraction_bits && type.bytes == 2; }
 
-static inline uint32_t half_infinity(lane_type type) {
-  return 0x7fffU >> (unsigned)type.fraction_bits << (unsigned)type.fraction_bits;
-}
-
-/* Infinity counts as the next power of two. */
-static inline double half_magnitude(lane_type type, uint32_t bits) {
-  const uint32_t unit = 1U << (unsigned)type.fraction_bits;
-  const int exponent = (int)(bits / unit), bias = (int)(half_infinity(type) / unit / 2);
-  return ldexp((bits % unit) + (exponent ? unit : 0),
-               (exponent ? exponent : 1) - bias - type.fraction_bits);
+static inline ref_dtype half_dtype(lane_type type) {
+  return type.fraction_bits == 7 ? REF_BF16 : REF_F16;
 }
 
 static inline double half_value(lane_type type, uint32_t bits) {
-  const uint32_t size = bits & 0x7fffU;
-  if (size > half_infinity(type)) return NAN;
-  const double magnitude = size == half_infinity(type) ? INFINITY : half_magnitude(type, size);
-  return bits & 0x8000U ? -magnitude : magnitude;
+  const uint16_t half = (uint16_t)bits;
+  return ref_load(half_dtype(type), &half, 0);
 }
 
-/* The nearest, found by bisection; of two, the even one. */
 static inline uint32_t half_bits(lane_type type, double value) {
-  if (isnan(value)) return 0x7fffU;
-  uint32_t low = 0, high = half_infinity(type);
-  while (high - low > 1) {
-    const uint32_t middle = (low + high) / 2;
-    *(half_magnitude(type, middle) <= fabs(value) ? &low : &high) = middle;
-  }
-  const double tie = (half_magnitude(type, low) + half_magnitude(type, high)) / 2;
-  const bool is_low = fabs(value) < tie || (fabs(value) == tie && low % 2 == 0);
-  return (is_low ? low : high) | (value < 0 ? 0x8000U : 0);
+  uint16_t half = 0;
+  ref_store(half_dtype(type), &half, 0, value);
+  return half;
 }
 
 /* Every machine here is little-endian. A NaN of f32 is signalling, or has every bit set. */
