@@ -4,6 +4,7 @@ local halves = require "targets.lib.x86_halves"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
+local spell = require "targets.lib.spell"
 local x86 = require "targets.lib.x86"
 
 -- One of the two ports for operations can move lanes.
@@ -62,7 +63,7 @@ local function phases(k)
     size, names = 8, { sorting = shuffles.evens_first(k), listed = listed, picked = "epi64" }
   end
   for name, parity in pairs { even = 0, odd = 1 } do
-    names.sources = simd.list(k.bytes // size, function(i) return 2 * i + parity end)
+    names.sources = spell.list(k.bytes // size, function(i) return 2 * i + parity end)
     local helper = simd.helper(k, name .. "_{tag}", names) [[
 static inline {type} {self}({type} a, {type} b) {
   {sorting}const {int} sources =

@@ -70,7 +70,7 @@ local function memory(op, names)
   local ops = {
     load = load("vldr{size}q_{loaded}($p)", 0),
     load_part = load("vldr{size}q_z_{loaded}($p, {part})", 2),
-    gather = names.bits > 8 and gather or { n = spell.each(2, 17, function() return gather end) },
+    gather = names.bits > 8 and gather or { n = spell.alike(2, 17, gather) },
     store = op("vstr{size}q_{r}({to}, " .. c.narrow .. ")", c.narrow_cost),
     store_part = op("@store_{size}_{r}({to}, " .. c.narrow .. ", $n)", c.narrow_cost + 2),
   }
@@ -96,7 +96,7 @@ local function integers(ops, op, names)
   end
   if ops.add then
     local high = op("vrshrq_n_s16(vmulhq_s16($a, $b), $n - 16)", 2)
-    ops.mul_round = { n = spell.each(17, 30, function() return high end) }
+    ops.mul_round = { n = spell.alike(17, 30, high) }
     ops.mul_round.n[15] = "vqrdmulhq_s16($a, $b)"
   elseif names.bits ~= names.stored_bits then
     return
@@ -140,7 +140,7 @@ local function add(storage, compute, bits, is_exact)
     nm = t:sub(1, 1) == "f" and "nm" or "",
     shifted = stored.bytes > 1 and "shifted_" or "",
     part = ("vctp%dq((uint32_t)$n)"):format(bits),
-    numbers = table.concat(spell.each(1, lanes, function(i) return tostring(i - 1) end), ", "),
+    numbers = spell.list(lanes, tostring),
     quotient = t == "f32" and "a[i] / b[i]"
       or ("(%s)((a[i] + (a[i] < 0 ? -b[i] : b[i]) / 2) / b[i])"):format(lane),
   }

@@ -86,7 +86,7 @@ local function widening(ops, op, names)
   if names.bits == 16 then
     local high =
       op("__riscv_vssra_vx_{t}(__riscv_vmulh_vv_{t}($a, $b, (size_t)$l), $n - 16" .. rounded, 2)
-    ops.mul_round = { n = spell.each(17, 30, function() return high end) }
+    ops.mul_round = { n = spell.alike(17, 30, high) }
   else
     ops.mul_round = { n = {} }
     ops.to_float = op "__riscv_vfcvt_f_x_v_f32{m}($a, (size_t)$l)"

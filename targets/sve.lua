@@ -172,7 +172,7 @@ local function narrow_integers(ops, op, names)
   ops.interleave = op "svtrn1_{t}(svreinterpret_{t}($a), svreinterpret_{t}($b))"
   if names.bits == names.stored_bits then return end
   local high = op("@mul_round_high($a, $b, $n)", 3)
-  ops.mul_round = { n = spell.each(17, 30, function() return high end) }
+  ops.mul_round = { n = spell.alike(17, 30, high) }
   ops.mul_round.n[16] = op("@mul_round_16($a, $b)", 4)
   ops.div = op("@divide_i16($a, $b)", 40)
 end

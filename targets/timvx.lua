@@ -5,6 +5,7 @@ local header = "TIM-VX 1.2.22, ops/pool2d.h"
 local body = "TIM-VX 1.2.22, ops/pool2d.cc"
 local sizes = "TIM-VX 1.2.22, vsi_nn_util.c"
 local closed = "TIM-VX 1.2.22 leaves it to a closed driver"
+local closed_l2 = closed .. ", on which NNAPI's L2_POOL_2D is run"
 
 local has_even_bins = "h >= oh && h % oh <= 1 && w >= ow && w % ow <= 1"
 -- The mean of an odd number of codes is never a tie.
@@ -87,13 +88,13 @@ return target {
       why = "whether AVG counts taps beyond the padding is not known",
       source = closed,
     },
-    limit.l2_mean(closed .. ", on which NNAPI's L2_POOL_2D is run"),
+    limit.l2_mean(closed_l2),
     {
       id = "l2-divisor",
       when = "op == l2",
       need = "divisor == valid",
       why = "L2 counts only the taps inside the input",
-      source = closed .. ", on which NNAPI's L2_POOL_2D is run",
+      source = closed_l2,
     },
     {
       id = "rounding",

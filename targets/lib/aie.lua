@@ -10,17 +10,6 @@ local aie = {}
 ---@field tile_bytes integer
 ---@field registers integer
 
--- The later generations have these vectors, and emulate some operations on narrower types.
-aie.later_lanes = {
-  f32 = { 16, 8, 4 },
-  bf16 = { 32, 16 },
-  i8 = { 64, 32, 16 },
-  u8 = { 64, 32, 16 },
-  i16 = { 32, 16 },
-  i32 = { 16 },
-}
-aie.later_costs = { f32 = { max = 3, min = 3, mul = 3 }, i32 = { mul_round = 2 } }
-
 ---@param core AieCore
 ---@return Target
 function aie.target(core)
@@ -76,6 +65,30 @@ function aie.target(core)
     },
     vectors = vectors,
     helpers = helpers,
+  }
+end
+
+---The later generations differ only in their ports. They emulate some operations on narrower types.
+---@param core {name: string, summary: string, port_bytes: integer}
+---@return Target
+function aie.later_target(core)
+  return aie.target {
+    name = core.name,
+    summary = core.summary,
+    port_bytes = core.port_bytes,
+    alignment = core.port_bytes,
+    tile_bytes = 64 * 1024,
+    registers = 12,
+    lanes = {
+      f32 = { 16, 8, 4 },
+      bf16 = { 32, 16 },
+      i8 = { 64, 32, 16 },
+      u8 = { 64, 32, 16 },
+      i16 = { 32, 16 },
+      i32 = { 16 },
+    },
+    has_uint16 = true,
+    costs = { f32 = { max = 3, min = 3, mul = 3 }, i32 = { mul_round = 2 } },
   }
 end
 

@@ -70,9 +70,7 @@ end
 local function add_kinds(vectors, generation, r, storage)
   local stored = memory.stored(r, storage, generation.has_uint16)
   local function add(prefix, align, ops)
-    for operation, spelling in pairs(r.ops) do
-      ops[operation] = spelling
-    end
+    spell.merge(ops, r.ops)
     local narrows = storage ~= r.compute
     if not narrows then
       ops.mul_round = nil -- It needs the modes, which a maximum does not set.

@@ -91,16 +91,16 @@ function simd.helper(k, name, more)
   end
 end
 
----Returns `item(0)` onwards, with commas between.
----@param count integer
----@param item fun(i: integer): string|integer
----@return string
-function simd.list(count, item)
-  local items = {}
-  for i = 1, count do
-    items[i] = item(i - 1)
+---Returns what spells the accesses of a kind, by whether and what it widens.
+---@param direct fun(k: Kind)
+---@param from_bytes fun(k: Kind)
+---@param from_halfwords fun(k: Kind)
+---@return fun(k: Kind)
+function simd.accesses(direct, from_bytes, from_halfwords)
+  return function(k)
+    if not k.widens then return direct(k) end
+    return (k.element_bytes == 1 and from_bytes or from_halfwords)(k)
   end
-  return table.concat(items, ", ")
 end
 
 ---Spells a partial store that makes one access for each bit in its count of bytes.
@@ -140,10 +140,7 @@ local function kind(r, storage, compute, helpers)
     helpers = helpers,
     ops = {},
   }
-  for name, value in pairs(r) do
-    k[name] = value
-  end
-  return k
+  return spell.merge(k, r)
 end
 
 ---The first register holds every pairing, and takes any pool that needs to sum bytes in 32 bits.

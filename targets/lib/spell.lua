@@ -41,6 +41,57 @@ function spell.each(first, last, spelling_of)
   return spellings
 end
 
+---The same spelling for each count from `first` to `last`.
+---@param first integer
+---@param last integer
+---@param spelling Spelling
+---@return table<integer, Spelling>
+function spell.alike(first, last, spelling)
+  return spell.each(first, last, function() return spelling end)
+end
+
+---Returns `item(0)` onwards, with commas between.
+---@param count integer
+---@param item fun(i: integer): string|integer
+---@return string
+function spell.list(count, item)
+  local items = {}
+  for i = 1, count do
+    items[i] = item(i - 1)
+  end
+  return table.concat(items, ", ")
+end
+
+---Copies the entries of `from` into `into`, which it returns.
+---@generic T: table
+---@param into T
+---@param from table
+---@return T
+function spell.merge(into, from)
+  for key, value in pairs(from) do
+    into[key] = value
+  end
+  return into
+end
+
+local DOLLAR = ("$"):byte()
+
+---Returns the pattern of `spelling`, with C for the placeholders that `operands` has letters of.
+---@param spelling string|table Not a choice by count.
+---@param operands table<string, string>
+---@return string
+function spell.applied(spelling, operands)
+  local pattern = type(spelling) == "string" and spelling or spelling[1]
+  local pieces, start = {}, 1
+  for at = 1, #pattern do
+    local value = pattern:byte(at) == DOLLAR and operands[pattern:sub(at + 1, at + 1)]
+    if value then
+      pieces[#pieces + 1], start = pattern:sub(start, at - 1) .. value, at + 2
+    end
+  end
+  return table.concat(pieces) .. pattern:sub(start)
+end
+
 ---@alias Speller fun(pattern: string, cost?: number, more?: table): Spelling
 
 ---Returns what spells a pattern with `names` filled in. Each operation costs `unit`, if given.

@@ -7,6 +7,7 @@ local memory = require "targets.lib.x86_memory"
 local nan_flag = require "targets.lib.x86_nan_flag"
 local shuffles = require "targets.lib.x86_shuffles"
 local simd = require "targets.lib.simd"
+local spell = require "targets.lib.spell"
 local sums = require "targets.lib.x86_sums"
 
 local x86 = {}
@@ -48,9 +49,7 @@ local widths = {
 ---@param r {bits: integer, ways?: integer, shuffle: number, need?: string, [string]: any}
 ---@return Register
 function x86.register(r)
-  for name, text in pairs(widths[r.bits]) do
-    r[name] = text
-  end
+  spell.merge(r, widths[r.bits])
   r.bytes, r.si = r.bits // 8 // (r.ways or 1), "si" .. r.bits
   r.shared, r.nan_flag = {}, nan_flag.description
   r.float, r.int = "__m" .. r.bits, "__m" .. r.bits .. "i"
@@ -58,20 +57,18 @@ function x86.register(r)
   return r
 end
 
----Gives `k` what `spell` spells for its register and compute type, whatever they store.
+---Gives `k` what `describe` spells for its register and compute type, whatever they store.
 ---@param k Kind
----@param spell fun(k: Kind)
-function x86.share(k, spell)
-  local own, known = k.ops, k.shared[spell] or {}
-  k.shared[spell] = known
-  if not known[k.compute] then
+---@param describe fun(k: Kind)
+function x86.share(k, describe)
+  local own, by_type = k.ops, k.shared[describe] or {}
+  k.shared[describe] = by_type
+  if not by_type[k.compute] then
     k.ops = {}
-    spell(k)
-    known[k.compute], k.ops = k.ops, own
+    describe(k)
+    by_type[k.compute], k.ops = k.ops, own
   end
-  for operation, spelling in pairs(known[k.compute]) do
-    own[operation] = spelling
-  end
+  spell.merge(own, by_type[k.compute])
 end
 
 ---Spells what all widths spell alike.
@@ -100,12 +97,7 @@ end
 ---@return table<string, string> helpers
 function x86.vectors(registers, describe)
   if not needs_vectors then return {}, {} end
-  local helpers = {}
-  for _, fixed in ipairs { bytes_helpers, nan_flag.helpers } do
-    for name, text in pairs(fixed) do
-      helpers[name] = text
-    end
-  end
+  local helpers = spell.merge(spell.merge({}, bytes_helpers), nan_flag.helpers)
   local function describe_any(k)
     if k.compute == "f16" or k.compute == "bf16" then return keys(k, describe) end
     describe(k)

@@ -1,5 +1,6 @@
 -- x86 operations on each lane by itself.
 local simd = require "targets.lib.simd"
+local spell = require "targets.lib.spell"
 
 local arithmetic = {}
 
@@ -64,7 +65,7 @@ end
 
 ---@param k Kind
 local function bytes(k)
-  local order = simd.list(16, function(i) return i // 2 + i % 2 * 8 end)
+  local order = spell.list(16, function(i) return i // 2 + i % 2 * 8 end)
   local names = { order = "_mm_setr_epi8(" .. order .. ")" }
   if k.bits > 128 then
     local spread = k.bits == 256 and "_mm256_broadcastsi128_si256(%s)"

@@ -1,5 +1,6 @@
 -- x86 operations that keep track of where a maximum was found.
 local simd = require "targets.lib.simd"
+local spell = require "targets.lib.spell"
 
 ---@param k Kind
 ---@return string
@@ -50,7 +51,7 @@ local partial_stores = {
 local function stores(k)
   local each = k.bits // 64
   local function steps(first)
-    return simd.list(each, function(i) return (first + each - 1 - i) .. " * step" end)
+    return spell.list(each, function(i) return (first + each - 1 - i) .. " * step" end)
   end
   local put = simd.helper(k, "store_int64s{bits}", { body = partial_stores[k.bits] }) [[
 static inline void {self}(int64_t *p, {int} a, ptrdiff_t n) {

@@ -1,6 +1,7 @@
 -- The maximum of f16 or bf16 without widening. In a register, each is an i16 key that sorts as its
 -- value does, with every NaN above infinity: a signed magnitude, less enough to wrap -NaN round.
 local simd = require "targets.lib.simd"
+local spell = require "targets.lib.spell"
 
 -- stylua: ignore
 local KEPT = {
@@ -51,10 +52,7 @@ end
 ---@param k Kind
 ---@param describe fun(k: Kind)
 return function(k, describe)
-  local words = {}
-  for name, value in pairs(k) do
-    words[name] = value
-  end
+  local words = spell.merge({}, k)
   words.storage, words.compute, words.ops = "i16", "i16", {}
   words.tag = "i16x" .. k.lanes
   describe(words)
@@ -66,13 +64,7 @@ return function(k, describe)
 
   local to_keys, to_bits = conversions(k)
   local function loading(pattern) return to_keys .. "(" .. pattern .. ")" end
-  local function storing(pattern)
-    local at = 1
-    while pattern:sub(at, at + 1) ~= "$a" do
-      at = at + 1
-    end
-    return pattern:sub(1, at - 1) .. to_bits .. "($a)" .. pattern:sub(at + 2)
-  end
+  local function storing(pattern) return spell.applied(pattern, { a = to_bits .. "($a)" }) end
   for _, part in ipairs { "", "_part" } do
     k.ops["load" .. part] = changed(words.ops["load" .. part], loading, 3)
     k.ops["store" .. part] = changed(words.ops["store" .. part], storing, 4)

@@ -4,6 +4,9 @@ local simd = require "targets.lib.simd"
 
 local memory = {}
 
+-- By the type of an element: what makes them of lanes twice as wide.
+memory.packs = { i8 = "packs_epi16", u8 = "packus_epi16", i16 = "packs_epi32" }
+
 -- By their number of bytes.
 local reads = {
   [4] = "@load_bytes({p}, 4)",
@@ -121,9 +124,7 @@ end
 
 ---@param k Kind
 local function narrowing_pieces(k)
-  k.pack = k.element_bytes == 2 and "packs_epi32"
-    or k.storage == "u8" and "packus_epi16"
-    or "packs_epi16"
+  k.pack = k.is_float and memory.packs.i16 or memory.packs[k.storage]
   local part, packed, cost = narrowed(k)
   local n_bytes = k.element_bytes == 1 and "$n" or "$n * 2"
   simd.spell(k, {

@@ -13,7 +13,7 @@ local ACROSS_BLOCKS = 2.5 -- The cost of ordering the quarters of 256 bits.
 ---@return string
 local function byte_constant(bits, count, byte_at)
   local function block(first)
-    return "\n      " .. simd.list(16, function(i) return byte_at((first + i) % count) end)
+    return "\n      " .. spell.list(16, function(i) return byte_at((first + i) % count) end)
   end
   if bits == 128 then return "_mm_setr_epi8(" .. block(0) .. ")" end
   return "_mm256_setr_epi8(" .. block(0) .. "," .. block(16) .. ")"

@@ -1,6 +1,7 @@
 -- x86 vectors that sum a whole register of integers at a time, in several registers of wider lanes.
 -- Their lanes are in the order that unpacking gives, which packing undoes, so that nothing crosses
 -- a block of 16 bytes. Two taps are widened and added by one multiplication.
+local memory = require "targets.lib.x86_memory"
 local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
 
@@ -17,22 +18,6 @@ local pair_sums = {
   i16 = "{mm}madd_epi16(%s, {mm}set1_epi16(1))",
 }
 
----Returns `spelling` with its placeholders replaced by their values in `names`, and its cost.
----@param spelling any
----@param names table<string, string>
----@return string
----@return number
-local function applied(spelling, names)
-  local pattern, pieces, start = spelling[1] or spelling, {}, 1
-  for at = 1, #pattern do
-    local value = pattern:byte(at) == 36 and names[pattern:sub(at + 1, at + 1)]
-    if value then
-      pieces[#pieces + 1], start = pattern:sub(start, at - 1) .. value, at + 2
-    end
-  end
-  return table.concat(pieces) .. pattern:sub(start), spelling.cost or 1
-end
-
 ---Defines a function that makes a value of `k` from C for each of its registers.
 ---@param k Kind
 ---@param name string
@@ -41,20 +26,14 @@ end
 ---@param setup? string
 ---@return string
 local function maker(k, name, parameters, register, setup)
-  local known = k.helpers[name .. "_" .. k.tag]
-  if known then return "@" .. name .. "_" .. k.tag end
+  name = name .. "_" .. k.tag
+  if k.helpers[name] then return "@" .. name end
   local lines = { fill(setup or "", k) .. k.type .. " result;" }
   for i = 0, k.registers - 1 do
     lines[#lines + 1] = ("result.r%d = %s;"):format(i, fill(register(i), k))
   end
   lines[#lines + 1] = "return result;"
-  return spell.define(
-    k.helpers,
-    k.type,
-    name .. "_" .. k.tag,
-    fill(parameters, k),
-    table.unpack(lines)
-  )
+  return spell.define(k.helpers, k.type, name, fill(parameters, k), table.unpack(lines))
 end
 
 ---Spells what `one`, a vector of one of its registers, does lane by lane.
@@ -62,7 +41,10 @@ end
 ---@param one VectorKind
 local function lanewise(k, one)
   local function lifted(name, spelling)
-    local function register(i) return (applied(spelling, { a = "a.r" .. i, b = "b.r" .. i })) end
+    local function register(i)
+      local member = ".r" .. i
+      return spell.applied(spelling, { a = "a" .. member, b = "b" .. member })
+    end
     local call = maker(k, name, "{type} a, {type} b", register)
     return { call .. "($a, $b)", cost = k.registers * (spelling.cost or 1) }
   end
@@ -139,15 +121,12 @@ end
 ---@param k Kind
 ---@param bytes VectorKind
 local function storing(k, bytes)
-  local pack = k.storage == "i16" and "packs_epi32"
-    or k.storage == "u8" and "packus_epi16"
-    or "packs_epi16"
   local halves = k.registers == 2 and "$a.r0, $a.r1"
     or "{mm}packs_epi32($a.r0, $a.r1), {mm}packs_epi32($a.r2, $a.r3)"
-  local packed = { a = fill("{mm}" .. pack .. "(" .. halves .. ")", k) }
-  k.ops.store = { (applied(bytes.ops.store, packed)), cost = k.registers - 1 }
+  local packed = { a = fill("{mm}" .. memory.packs[k.storage] .. "(" .. halves .. ")", k) }
+  k.ops.store = { spell.applied(bytes.ops.store, packed), cost = k.registers - 1 }
   if bytes.tail ~= "mask" then return end
-  k.ops.store_part = { (applied(bytes.ops.store_part, packed)), cost = k.registers - 0.5 }
+  k.ops.store_part = { spell.applied(bytes.ops.store_part, packed), cost = k.registers - 0.5 }
 end
 
 ---Appends them to the `vectors` of a target whose widest register is `r`.
@@ -168,7 +147,7 @@ return function(vectors, helpers, r)
       { storage = storage, helpers = helpers, ops = {}, registers = bytes.lanes // one.lanes }
     k.mm, k.si, k.int, k.bits = r.mm, r.si, r.int, r.bits
     k.element_bytes, k.tag = spell.types[storage].bytes, compute .. "x" .. bytes.lanes
-    local members = simd.list(k.registers, function(i) return "r" .. i end)
+    local members = spell.list(k.registers, function(i) return "r" .. i end)
     k.type =
       simd.helper(k, k.tag, { members = members }) "typedef struct { {int} {members}; } {self};"
     table.insert(one.rules, {
