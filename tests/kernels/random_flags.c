@@ -153,3 +153,7 @@ pool_case random_basic_flags(rng *source) {
   if (one_in(source, 5)) choose_clamp(source, pool);
   return spec;
 }
+
+pool_case random_mixed_flags(rng *source) {
+  return one_in(source, 4) ? random_basic_flags(source) : random_flags(source);
+}

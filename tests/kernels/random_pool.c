@@ -16,7 +16,6 @@ static int64_t near_vector_width(rng *source) {
 
 static int64_t few(rng *source) { return PICK(source, 1, 1, 2, 3, 3, 4, 5, 6, 7, 9); }
 
-/* An input length that gives about `outputs` results, often with some taps left over. */
 static int64_t length_for(rng *source, const ref_pool *pool, ref_window window, int64_t outputs) {
   if (pool->global) return outputs;
   if (pool->adaptive)
@@ -26,6 +25,10 @@ static int64_t length_for(rng *source, const ref_pool *pool, ref_window window, 
   const int64_t length = ((outputs - 1) * window.stride) + extent(window) - window.pad_before -
                          window.pad_after + (pool->ceil ? -spare : spare);
   return length > 0 ? length : 1;
+}
+
+size_t random_length(rng *source, const ref_pool *pool, ref_window window, int64_t outputs) {
+  return (size_t)length_for(source, pool, window, outputs);
 }
 
 /* Without the dimensions that the pool's rank lacks. */
@@ -70,6 +73,10 @@ static bool is_valid_within(const ref_pool *pool, ref_shape shape, size_t work) 
   return ref_element_count(result) * ref_most_taps(pool, shape) <= work;
 }
 
+bool has_ordinary_result(const pool_case *spec) {
+  return is_valid_within(&spec->pool, spec->shape, ORDINARY_WORK);
+}
+
 /* Several shapes for one pool, or large windows would be rare. */
 static bool give_shape_within(rng *source, pool_case *spec, size_t work) {
   for (int i = 0; i < SHAPE_ATTEMPTS; i++) {
@@ -85,9 +92,7 @@ bool give_random_shape(rng *source, pool_case *spec) {
 
 static pool_case case_within(rng *source, size_t work, bool is_basic) {
   for (int tries = 0; tries < POOL_ATTEMPTS; tries++) {
-    /* Most layers are basic, and most variants of the templates are for those. */
-    pool_case spec =
-        is_basic || one_in(source, 4) ? random_basic_flags(source) : random_flags(source);
+    pool_case spec = is_basic ? random_basic_flags(source) : random_mixed_flags(source);
     if (!is_basic && !property_wants(&spec)) continue;
     if (give_shape_within(source, &spec, work)) return spec;
   }
@@ -102,48 +107,6 @@ pool_case random_any_tiny_case(rng *source) { return case_within(source, TINY_WO
 pool_case random_case(rng *source) { return case_within(source, ORDINARY_WORK, true); }
 
 pool_case random_tiny_case(rng *source) { return case_within(source, TINY_WORK, true); }
-
-void crowd_at_random(rng *source, pool_case *spec) {
-  enum { PIXEL_BYTES = 1024 };
-  pool_case crowded = *spec;
-  ref_pool *pool = &crowded.pool;
-  if (pool->global || pool->adaptive || pool->rank == REF_1D) return;
-  pool->layout = REF_NHWC;
-  pool->y.size = pool->y.size > 3 ? pool->y.size : 3;
-  pool->y.stride = 1;
-  crowded.shape.n = 1;
-  crowded.shape.c = (PIXEL_BYTES / ref_element_size(pool->dtype)) + (size_t)PICK(source, 0, 5);
-  crowded.shape.h = (size_t)length_for(source, pool, pool->y, random_between(source, 1, 11));
-  crowded.shape.w = (size_t)length_for(source, pool, pool->x, random_between(source, 1, 3));
-  if (is_valid_within(pool, crowded.shape, ORDINARY_WORK) && property_wants(&crowded))
-    *spec = crowded;
-}
-
-void average_words(pool_case *spec) {
-  const ref_pool *old = &spec->pool;
-  const ref_pool pool = {
-      .op = REF_AVG, .dtype = REF_I16, .layout = old->layout, .rank = old->rank, .global = true};
-  const pool_case averaged = {.pool = pool, .shape = spec->shape, .open = ""};
-  if (property_wants(&averaged)) *spec = averaged;
-}
-
-void widen_at_random(rng *source, pool_case *spec) {
-  pool_case wide = *spec;
-  ref_pool *pool = &wide.pool;
-  if (pool->adaptive || pool->rank != REF_2D) return;
-  wide.open = ALL_OPEN;
-  wide.shape.n = 1;
-  wide.shape.c = (size_t)PICK(source, 64, 65, 71);
-  if (!pool->global) {
-    pool->layout = REF_NHWC;
-    pool->y.size = pool->y.size > 4 ? pool->y.size : 4;
-    pool->x.size = pool->x.size > 4 ? pool->x.size : 4;
-    pool->y.stride = pool->x.stride = 1;
-    wide.shape.h = (size_t)length_for(source, pool, pool->y, random_between(source, 10, 13));
-    wide.shape.w = (size_t)length_for(source, pool, pool->x, random_between(source, 10, 13));
-  }
-  if (is_valid_within(pool, wide.shape, ORDINARY_WORK) && property_wants(&wide)) *spec = wide;
-}
 
 static size_t padded_row(rng *source, size_t row) {
   const size_t unit = (size_t)PICK(source, 1, 4, 16, 32, 64);

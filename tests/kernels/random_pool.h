@@ -17,12 +17,10 @@ pool_case random_tiny_case(rng *source);
 
 /* Returns false if it finds no valid shape that is small enough. */
 bool give_random_shape(rng *source, pool_case *spec);
-/* Gives a pool rows of windows that overlap and pixels of a kilobyte, unless that spoils it. */
-void crowd_at_random(rng *source, pool_case *spec);
-/* Makes it a plain global average of i16. */
-void average_words(pool_case *spec);
-/* Where it can, opens the whole shape, over many channels, and makes windows overlap widely. */
-void widen_at_random(rng *source, pool_case *spec);
+/* Whether its shape has a result, and is small enough. */
+bool has_ordinary_result(const pool_case *spec);
+/* An input length that gives about `outputs` results, often with some taps left over. */
+size_t random_length(rng *source, const ref_pool *pool, ref_window window, int64_t outputs);
 /* Gives a valid pool a row pitch that holds its rows. */
 void pad_rows_at_random(rng *source, pool_case *spec);
 /* A value for a 2-D `pool_case.open`: all dimensions, or some. */

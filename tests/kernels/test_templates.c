@@ -2,13 +2,47 @@
 #include "kernels/batch.h"
 #include "kernels/candidates.h"
 #include "kernels/property.h"
+#include "kernels/random_niche.h"
 #include "kernels/random_pool.h"
 #include "support/files.h"
 
 #include <criterion/criterion.h>
+#include <ctype.h>
 #include <string.h>
 
-enum { POOLS_PER_TEMPLATE = 8, ATTEMPTS_PER_POOL = 50, FEW_ATTEMPTS = 12 };
+/* From its own niches: up to twice as many while those bring new variants. Half as many again come
+ * from the niches of others, and try its rules. */
+enum { POOLS_PER_TEMPLATE = 5 };
+
+/* Draws that each pool may take, on average. A template that is not required may never apply. */
+enum { PATIENCE = 20, LITTLE_PATIENCE = 2 };
+
+/* How far a row has come with one template. */
+typedef struct {
+  const char *name;
+  bool is_required;
+  size_t wanted, patience;
+  size_t draws, own, foreign;
+  bool finds_variants; /* Its last candidate was of a new one. */
+  words tried;         /* Each of `traits_of` each candidate. */
+} progress;
+
+enum { KIND, VARIANT, VECTOR, TRAITS };
+
+/* A candidate is TARGET_TEMPLATE_VARIANT_VECTOR. The kind of a variant is without its sizes. */
+static words traits_of(const char *candidate) {
+  const char *vector = strrchr(candidate, '_');
+  const char *variant = format("%.*s", (int)(vector - candidate), candidate);
+  const char *kind = "kind ";
+  for (const char *c = variant; *c; c++) {
+    if (!isdigit((unsigned char)*c)) kind = format("%s%c", kind, *c);
+  }
+  words traits = {0};
+  words_add(&traits, kind);
+  words_add(&traits, variant);
+  words_add(&traits, vector);
+  return traits;
+}
 
 static size_t occurrences(words list, const char *word) {
   size_t count = 0;
@@ -17,60 +51,89 @@ static size_t occurrences(words list, const char *word) {
 }
 
 /* Spreads the pools over a template's variants and vectors. NULL if the template is absent. */
-static const char *least_tried(rng *source, words candidates, const char *template, words tried) {
-  const char *best = NULL;
+static const char *least_tried(rng *source, words candidates, const progress *template) {
+  const char *best = NULL, *infix = format("_%s_", template->name);
+  size_t least = SIZE_MAX;
   const size_t start = random_bits(source);
   for (size_t i = 0; i < candidates.count; i++) {
     const char *name = candidates.items[(start + i) % candidates.count];
-    if (!contains(name, format("_%s_", template))) continue;
-    if (!best || occurrences(tried, name) < occurrences(tried, best)) best = name;
+    if (!contains(name, infix)) continue;
+    const words traits = traits_of(name);
+    size_t tries = 0;
+    for (size_t j = 0; j < TRAITS; j++)
+      tries = (2 * tries) + occurrences(template->tried, traits.items[j]);
+    if (tries >= least) continue;
+    best = name;
+    least = tries;
   }
   return best;
 }
 
-/* How far a row has come with one template. */
-typedef struct {
-  const char *name;
-  bool is_required;
-  size_t wanted, made;
-  words tried;
-} progress;
+/* Kernels change their course with the length that lies along the lanes. */
+static void try_each_length(rng *source, kernel *subject) {
+  enum { LONGEST = 130, MOST_WORK = 20000 };
+  const pool_case *spec = &subject->spec;
+  const ref_pool *pool = &spec->pool;
+  const char along_lanes = pool->layout == REF_NHWC ? 'c' : 'w';
+  for (size_t length = 1; is_open(spec, along_lanes) && length <= LONGEST; length++) {
+    ref_shape shape = spec->shape;
+    if (is_open(spec, 'n')) shape.n = 1;
+    if (is_open(spec, 'c')) shape.c = 1 + (length % 3);
+    if (is_open(spec, 'h')) shape.h = random_length(source, pool, pool->y, 1 + (int64_t)length % 7);
+    if (is_open(spec, 'w')) shape.w = random_length(source, pool, pool->x, 1 + (int64_t)length % 5);
+    *dimension(&shape, along_lanes) = length;
+    if (reference_work(pool, shape) <= MOST_WORK)
+      kernel_try(subject, shape, PATTERN_RANDOM, random_bits(source));
+  }
+}
 
-static void add_forced(batch *group, rng *source, pool_case spec, words candidates,
+/* Returns false if the candidate refuses the pool after all. */
+static bool add_forced(batch *group, rng *source, pool_case spec, const char *candidate,
                        progress *template) {
-  const char *candidate = least_tried(source, candidates, template->name, template->tried);
-  if (!candidate) return;
-  words_add(&template->tried, candidate);
-  const char *mode = one_in(source, 4) ? "--unroll window" : "";
-  kernel *subject = batch_generate_forced(group, spec, mode, candidate);
-  if (!subject) return;
+  const words traits = traits_of(candidate);
+  template->finds_variants = !words_have(template->tried, traits.items[VARIANT]);
+  for (size_t i = 0; i < TRAITS; i++) words_add(&template->tried, traits.items[i]);
+  kernel *subject = NULL;
+  if (one_in(source, 6)) subject = batch_generate_forced(group, spec, "--unroll window", candidate);
+  if (!subject) subject = batch_generate_forced(group, spec, "", candidate);
+  if (!subject) return false;
   kernel_try_variety(subject, source);
-  template->made++;
+  if (!group->tools->emulator) try_each_length(source, subject);
+  return true;
 }
 
-/* One that is not required may never apply, and would use up every attempt. */
-static bool needs_more(const progress *template, size_t attempts) {
-  const bool is_short = template->is_required && 3 * template->made < 2 * template->wanted;
-  const size_t patience = is_short ? ATTEMPTS_PER_POOL : FEW_ATTEMPTS;
-  return template->made < template->wanted && attempts < template->wanted * patience;
+/* Draws a pool for `owner`. Another template takes it now and then, or for a new kind of variant.
+ */
+static void add_pool(batch *group, rng *source, progress *owner, progress *all, size_t count) {
+  pool_case spec = random_case_for(source, owner->name, owner->draws++);
+  if (one_in(source, 10)) pad_rows_at_random(source, &spec);
+  const words candidates = candidates_for(group->tools, &spec);
+  for (progress *template = all; template <all + count; template ++) {
+    const char *candidate = least_tried(source, candidates, template);
+    if (!candidate) continue;
+    const bool is_due =
+        template == owner || (template->foreign < template->wanted / 2 && one_in(source, 4));
+    const bool is_new =
+        template->is_required && !words_have(template->tried, traits_of(candidate).items[KIND]);
+    if (!(is_due || is_new) || !add_forced(group, source, spec, candidate, template)) continue;
+    ++*(template == owner ? &template->own : &template->foreign);
+  }
 }
 
-/* Each pool serves every template that can take it. */
-static void add_pools(batch *group, progress *templates, size_t count) {
+static bool needs_more(const progress *template) {
+  const size_t rounds = template->is_required && template->finds_variants ? 2 : 1;
+  return template->own < rounds * template->wanted &&
+         template->draws < (template->own + 1) * template->patience;
+}
+
+static void add_pools(batch *group, progress *all, size_t count) {
   rng source = property_source();
-  for (size_t attempts = 0;; attempts++) {
-    bool is_wanted = false;
-    for (size_t i = 0; i < count; i++) is_wanted |= needs_more(&templates[i], attempts);
-    if (!is_wanted) return;
-    pool_case spec = random_any_case(&source);
-    if (one_in(&source, 12)) average_words(&spec);
-    if (one_in(&source, 4)) crowd_at_random(&source, &spec);
-    if (one_in(&source, spec.pool.global ? 2 : 4)) open_at_random(&source, &spec);
-    if (*spec.open && (spec.pool.global || one_in(&source, 3))) widen_at_random(&source, &spec);
-    const words candidates = candidates_for(group->tools, &spec);
-    for (size_t i = 0; i < count; i++) {
-      if (templates[i].made == templates[i].wanted) continue;
-      add_forced(group, &source, spec, candidates, &templates[i]);
+  for (bool has_drawn = true; has_drawn;) {
+    has_drawn = false;
+    for (progress *template = all; template <all + count; template ++) {
+      if (!needs_more(template)) continue;
+      add_pool(group, &source, template, all, count);
+      has_drawn = true;
     }
   }
 }
@@ -79,35 +142,38 @@ static size_t count_exercised(const batch *group, const char *template) {
   size_t count = 0;
   for (size_t i = 0; i < group->count; i++) {
     const kernel *subject = group->kernels[i];
-    count += subject->compared > 0 && contains(read_file(subject->file), format("_%s_", template));
+    count += subject->compared > 0 && contains(subject->origin, format("_%s_", template));
   }
   return count;
 }
 
 static bool is_required(const toolchain *tools, const char *template) {
+  return tools->templates && words_have(split(tools->templates, " "), template);
+}
+
+static progress first_progress(const toolchain *tools, const char *template) {
   /* A family of pools may have none for it. */
-  if (*property_family()) return false;
-  return tools->templates && occurrences(split(tools->templates, " "), template) > 0;
+  const bool required = is_required(tools, template) && !*property_family();
+  const size_t step = required ? 1 : toolchain_thinning(tools);
+  return (progress){.name = template,
+                    .is_required = required,
+                    .wanted = (property_count(POOLS_PER_TEMPLATE) + step - 1) / step,
+                    .patience = required || property_is_thorough() ? PATIENCE : LITTLE_PATIENCE};
 }
 
 static void check_templates(const toolchain *tools) {
   enter_scratch_folder();
   batch group = batch_start(tools);
-  const size_t usual = property_count(POOLS_PER_TEMPLATE);
-  const size_t thinned = (usual + toolchain_thinning(tools) - 1) / toolchain_thinning(tools);
   const words names = lua_file_names("templates");
-  progress *templates = resized(NULL, names.count, sizeof *templates);
-  for (size_t i = 0; i < names.count; i++) {
-    const bool required = is_required(tools, names.items[i]);
-    templates[i] = (progress){names.items[i], required, .wanted = required ? usual : thinned};
-  }
-  add_pools(&group, templates, names.count);
+  progress *all = resized(NULL, names.count, sizeof *all);
+  for (size_t i = 0; i < names.count; i++) all[i] = first_progress(tools, names.items[i]);
+  add_pools(&group, all, names.count);
   batch_verify(&group);
-  for (size_t i = 0; i < names.count; i++) {
-    if (!templates[i].is_required) continue;
-    const size_t exercised = count_exercised(&group, names.items[i]);
-    cr_expect_geq(exercised * 2, usual, "%s gave correct results for only %zu of %zu pools",
-                  names.items[i], exercised, usual);
+  for (const progress *template = all; template <all + names.count; template ++) {
+    const size_t exercised = count_exercised(&group, template->name);
+    cr_expect(!template->is_required || 2 * exercised >= template->wanted,
+              "%s ran only %zu of %zu pools; does it need a niche in random_niche.c?",
+              template->name, exercised, template->wanted);
   }
 }
 
