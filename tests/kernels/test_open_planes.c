@@ -45,6 +45,12 @@ static void over_heights(kernel *subject) {
   for (size_t h = 1; h <= MOST_HEIGHT; h++) try_shape(subject, fixed.n, fixed.c, h, fixed.w);
 }
 
+/* More than a line on the stack holds. */
+static void over_lines(kernel *subject) {
+  try_shape(subject, 1, 1, 2, 9);
+  try_shape(subject, 1, 2, 3, 4500);
+}
+
 Test(open_planes, avx2) {
   static const struct {
     const char *flags, *candidate;
@@ -70,6 +76,8 @@ Test(open_planes, avx2) {
       {"--op avg --k 5x4 --s 1 --pad same --layout nhwc", "passes_f32x8", over_bands},
       {"--k 5 --s 1 --pad 2 --dtype i8 --layout nhwc", "passes_i8x32", over_bands},
       {"--op avg --k 4 --layout nhwc", "sweep_f32x8", over_rounds},
+      {"--op avg --k 3 --s 1 --pad 1", "lines_f32x8", over_lines},
+      {"--op avg --k 3 --s 2 --pad 1 --ceil --divisor padded", "lines_f32x8", over_lines},
   };
   batch group = batch_start(&toolchain_avx2);
   for (size_t i = 0; i < COUNT(cases); i++) {

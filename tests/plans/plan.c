@@ -35,12 +35,16 @@ plan check_pool(const char *target, const char *flags) {
   return found;
 }
 
-const char *target_with_memory(size_t bytes) {
-  const char *path = format("./memory%zu.lua", bytes);
-  write_file(path, format("return target { version = 1, name = 'small', rules = { { id = 'memory', "
-                          "need = 'input_bytes + output_bytes <= %zu', why = 'it is small' } } }\n",
-                          bytes));
+const char *target_that_needs(const char *need) {
+  const char *path = format("./unit%zu.lua", matching_paths("unit*.lua").count);
+  write_file(path, format("return target { version = 1, name = 'unit', rules = { { id = 'limit', "
+                          "need = '%s', why = 'it is so' } } }\n",
+                          need));
   return path;
+}
+
+const char *target_with_memory(size_t bytes) {
+  return target_that_needs(format("input_bytes + output_bytes <= %zu", bytes));
 }
 
 void shape_in_order(ref_layout layout, ref_shape shape, size_t *sizes) {

@@ -21,7 +21,9 @@ typedef struct {
 /* Also checks that the exit status goes with the verdict. */
 plan check_pool(const char *target, const char *flags);
 
-/* Writes a scalar target whose tensors may take `bytes` together, and returns its path. */
+/* Writes a scalar target with this one rule, and returns its path. */
+const char *target_that_needs(const char *need);
+/* The same, for tensors that may take `bytes` together. */
 const char *target_with_memory(size_t bytes);
 
 void shape_in_order(ref_layout layout, ref_shape shape, size_t *sizes);

@@ -29,8 +29,13 @@ static const edge lattice[] = {
     {"max-form", "--shape 1x3x4x4", "--k 2", "--adaptive 2"},
     {"max-form", "--k 2 --shape 1x3x4x4", "--pad valid", "--pad same"},
     {"max-window", "--s 2", "--k 2 --dilation 2 --ceil", "--k 2x3"},
+    {"max-window", "--s 2", "--k 2", "--k 3x2"},
     {"max-stride", "--k 2", "--layout nhwc", "--s 1x2"},
+    {"max-stride", "--k 2", "--s 2", "--s 3x2"},
     {"max-padding", "--k 2", "--ceil", "--pad 0,0,0,1"},
+    {"max-padding", "--k 2", "--pad 0", "--pad 0,0,1,0"},
+    {"max-padding", "--k 2", "--pad 0", "--pad 0,1,0,0"},
+    {"max-padding", "--k 2", "--pad 0", "--pad 1,0,0,0"},
     {"avg-global", AVERAGE, "--adaptive 1", "--k 9x11"},
     {"divisor", AVERAGE "--global", "--divisor padded", "--divisor 7"},
 };
@@ -44,6 +49,7 @@ static const edge nnapi[] = {
     {"same-lower", "--k 2", "--pad same", "--pad same-lower"},
     {"dilation", "--k 2", "--layout nhwc", "--dilation 1x2"},
     {"pad-size", "--k 2 --s 4", "--pad 1,1,1,1", "--pad 0,0,2,0"},
+    {"pad-size", "--k 2 --s 4", "--pad 0,0,0,1", "--pad 0,0,0,2"},
     {"divisor", AVERAGE "--k 3 --pad 1", "", "--divisor padded"},
     {"l2-form", "--op l2 --k 3", "--l2 mean", "--l2 sum"},
     {"requantise", "--k 2 --dtype u8 --quant-in 0.5,3", "--quant-out 0.5,3", "--quant-out 0.5,4"},
@@ -60,8 +66,13 @@ static const edge timvx[] = {
     {"same-lower", "--k 2", "--pad same", "--pad same-lower"},
     {"adaptive", "", "--adaptive 4x5", "--adaptive 4x3"},
     {"adaptive", AVERAGE, "--adaptive 9x11", "--adaptive 10x11"},
+    {"adaptive", "--shape 1x2x11x9", "--adaptive 5x9", "--adaptive 3x9"},
+    {"adaptive", "--shape 1x2x11x9", "--adaptive 5x9", "--adaptive 5x10"},
     {"ceil", "--k 2 --ceil", "", "--pad 1"},
     {"ceil", "--s 2 --ceil", "--k 9", "--k 10"},
+    {"ceil", "--s 2 --ceil", "--k 3x11", "--k 3x12"},
+    {"ceil", "--k 2 --ceil", "--pad 0", "--pad 1x0"},
+    {"ceil", "--k 2 --ceil", "--pad 0", "--pad 0x1"},
     {"divisor", AVERAGE "--k 3 --pad 1", "--divisor kernel", "--divisor 9"},
     {"overhang", AVERAGE "--k 2 --ceil", "--divisor valid", "--divisor padded"},
     {"overhang", AVERAGE "--s 2 --ceil --divisor kernel", "--k 3", "--k 3x2"},
@@ -81,6 +92,8 @@ static const edge ethos[] = {
     {"rank", "--k 2", "", "--shape 1x9x2"},
     {"batch", "--k 3 --s 2 --pad 1", "", "--shape 2x9x11x2"},
     {"dimensions", "--k 1", "--shape 1x1x1x65535", "--shape 1x1x1x65536"},
+    {"dimensions", "--k 1", "--shape 1x1x65535x1", "--shape 1x1x65536x1"},
+    {"dimensions", "--k 1", "--shape 1x65535x1x1", "--shape 1x65536x1x1"},
     {"form", AVERAGE "--global", "--rounding tflite-mean --quant-out 0.7,1", ""},
     {"ceil", "--k 2", "", "--ceil"},
     {"same-lower", "--k 2", "--pad same", "--pad same-lower"},
@@ -88,12 +101,19 @@ static const edge ethos[] = {
     {"window", "--s 1 --shape 1x257x1x1", "--k 256x1", "--k 257x1"},
     {"window", AVERAGE "--s 1 --shape 1x256x257x1", "--k 256", "--k 256x257"},
     {"padded-window", AVERAGE "--s 1 --pad same", "--k 8", "--k 8x9"},
+    {"padded-window", AVERAGE "--s 1 --pad same", "--k 8", "--k 9x8"},
     {"max-stride", "--k 4", "--s 3", "--s 3x4"},
+    {"max-stride", "--k 4", "--s 3", "--s 4x3"},
     {"max-stride", "--k 9x11", "", "--s 9x10"},
     {"avg-stride-height", AVERAGE "--s 4x1", "--k 6", "--k 5"},
     {"avg-stride-width", AVERAGE "--k 2 --s 1x4", "--shape 1x3x10x2", "--shape 1x3x11x2"},
+    {"avg-stride-width", AVERAGE "--k 2 --s 1x9", "--shape 1x3x12x2", "--shape 1x3x13x2"},
+    {"avg-stride-width", AVERAGE "--k 2 --s 1x5", "--shape 1x3x10x2", "--shape 1x3x11x2"},
+    {"avg-stride-width", AVERAGE "--k 2 --s 1x5", "--shape 1x3x6x2", "--shape 1x3x7x2"},
     {"avg-stride-width", AVERAGE "--k 2 --s 1x4 --shape 1x3x8x2", "", "--pad same"},
     {"mean-size", MEAN, "--shape 1x1x4096x1", "--shape 1x1x4097x1"},
+    {"mean-size", MEAN "--dtype i8", "--shape 1x4096x4096x1", "--shape 1x4097x4096x1"},
+    {"mean-size", MEAN "--dtype u8", "--shape 1x2048x4096x1", "--shape 1x2049x4096x1"},
     {"mean-size", MEAN "--dtype i16", "--shape 1x256x256x1", "--shape 1x256x257x1"},
     {"divisor", AVERAGE "--k 3 --pad 1", "", "--divisor padded"},
     {"rounding", AVERAGE "--k 2", "", "--rounding ort"},
@@ -139,8 +159,8 @@ static bool breaks(const cJSON *report, const char *rule) {
 }
 
 static void expect_every_rule_cited_and_tried(const unit *u) {
-  const cJSON *listing = cJSON_Parse(poolgen_output(format("targets %s --json", u->target)));
-  const cJSON *rules = cJSON_GetObjectItem(cJSON_GetObjectItem(listing, "targets")->child, "rules");
+  const cJSON *listing = parse_report(poolgen_output(format("targets %s --json", u->target)));
+  const cJSON *rules = member(first_of(listing, "targets"), "rules");
   const cJSON *rule = NULL;
   cJSON_ArrayForEach(rule, rules) {
     const char *id = string_of(rule, "rule");
@@ -151,7 +171,9 @@ static void expect_every_rule_cited_and_tried(const unit *u) {
   }
 }
 
+/* The largest pools get a verdict only. */
 static void add_edges(const unit *u, batch *group) {
+  enum { MOST_RUN_ELEMENTS = 1 << 20 };
   const char *lines = "";
   for (const edge *e = u->edges; e < u->edges + u->count; e++) {
     const char *both = format("%s %s", u->defaults, e->flags);
@@ -160,13 +182,12 @@ static void add_edges(const unit *u, batch *group) {
   const cJSON *inside = check_all(u, lines);
   for (const edge *e = u->edges; inside; e++, inside = inside->next->next) {
     const cJSON *outside = inside->next;
-    const char *flags = string_of(inside, "flags");
     cr_expect(is_native(inside), "%s", cJSON_Print(inside));
     cr_expect(!is_native(outside) && breaks(outside, e->rule), "should break %s: %s", e->rule,
               cJSON_Print(outside));
-    batch_generate(group,
-                   pool_case_parse(format("%.*s", (int)(strstr(flags, " --name") - flags), flags)),
-                   "--unroll window");
+    const pool_case spec = pool_case_parse(string_of(inside, "flags"));
+    if (ref_element_count(spec.shape) <= MOST_RUN_ELEMENTS)
+      batch_generate(group, spec, "--unroll window");
   }
 }
 
@@ -225,8 +246,7 @@ Test(accelerators, general_models_pass_their_self_test) {
   for (size_t i = 0; i < COUNT(targets); i++) {
     poolgen_output(
         format("--target %s --general --general-for u8,nhwc --self-test -o general.c", targets[i]));
-    const outcome built = run("cc -std=c99 -Wall -Wextra -Werror general.c -o general -lm");
-    cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+    output_of(run("cc -std=c99 -Wall -Wextra -Werror general.c -o general -lm"));
     const outcome ran = run("./general");
     cr_expect_eq(ran.status, EXIT_DONE, "%s: %s", targets[i], ran.out);
   }
@@ -236,4 +256,5 @@ Test(accelerators, the_banner_says_that_it_is_a_model) {
   const char *source = poolgen_output("--target nnapi --k 2 " PLANAR);
   expect_text(source, "a portable model of the unit");
   expect_text(source, "ANEURALNETWORKS_MAX_POOL_2D(");
+  verify_source(source, "pool", "--k 2 " PLANAR);
 }

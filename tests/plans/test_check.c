@@ -18,8 +18,8 @@ Test(check, native) {
   const plan found = check_pool("aie", "--k 2 --shape 1x6x24x24");
   cr_expect_str_eq(found.verdict, "native");
   cr_expect_eq(found.count, 0);
-  cr_expect_eq(cJSON_GetArraySize(cJSON_GetObjectItem(found.report, "broken")), 0);
-  cr_expect(cJSON_IsNull(cJSON_GetObjectItem(found.report, "nearest")));
+  cr_expect_eq(cJSON_GetArraySize(member(found.report, "broken")), 0);
+  cr_expect(cJSON_IsNull(member(found.report, "nearest")));
   cr_expect_str_eq(string_of(check_pool("aie", string_of(found.report, "flags")).report, "flags"),
                    string_of(found.report, "flags"));
 }
@@ -29,11 +29,18 @@ Test(check, a_tensor_one_row_too_big_never_passes) {
   cr_expect_str_eq(check_pool("aie", "--k 1 --shape 1x1x128x32").verdict, "native");
   const plan found = check_pool("aie", "--k 1 --shape 1x1x129x32");
   cr_expect_str_eq(found.verdict, "rewrite");
-  const cJSON *broken = cJSON_GetArrayItem(cJSON_GetObjectItem(found.report, "broken"), 0);
+  const cJSON *broken = first_of(found.report, "broken");
   cr_expect_str_eq(string_of(broken, "rule"), "tile-memory");
   expect_text(string_of(broken, "found"), "input_bytes = 16512");
   EXPECT_REFUSAL("--target aie --k 1 --shape 1x1x129x32", EXIT_TARGET_CANNOT, "tile-memory",
                  "--split");
+}
+
+Test(check, indices_count_against_the_memory) {
+  /* Each element takes 4 bytes in, 4 out and 8 of index. */
+  cr_expect_str_eq(check_pool("aie", "--k 1 --indices plane --shape 1x1x1x2048").verdict, "native");
+  cr_expect_str_neq(check_pool("aie", "--k 1 --indices plane --shape 1x1x1x2049").verdict,
+                    "native");
 }
 
 Test(check, splits_by_channel_while_a_plane_fits) {
@@ -65,7 +72,7 @@ Test(check, says_why_there_is_no_plan) {
 
 Test(check, full_unrolling_respects_the_program_memory) {
   const char *flags = "--k 3 --s 1 --shape 1x3x35x35 --unroll full";
-  const cJSON *broken = cJSON_GetObjectItem(check_pool("aie", flags).report, "broken");
+  const cJSON *broken = member(check_pool("aie", flags).report, "broken");
   cr_expect_str_eq(string_of(cJSON_GetArrayItem(broken, 0), "rule"), "program-memory");
   EXPECT_REFUSAL(format("--target aie %s", flags), EXIT_TARGET_CANNOT, "16384", "instructions");
 }
@@ -118,7 +125,7 @@ static const char *on_a_terminal(const char *environment) {
   cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
   write_file("check.sh", format("env %s '%s' check --k 2 > %s\n", environment, POOLGEN_PATH,
                                 ptsname(terminal)));
-  cr_assert_eq(run("sh check.sh").status, EXIT_DONE);
+  output_of(run("sh check.sh"));
   char *text = memset(resized(NULL, ROOM, 1), 0, ROOM);
   for (size_t length = 0; !contains(text, "--name");) {
     const ssize_t count = read(terminal, text + length, ROOM - 1 - length);

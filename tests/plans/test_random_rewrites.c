@@ -11,7 +11,7 @@
 
 TestSuite(random_rewrites, .init = enter_scratch_folder);
 
-enum { TARGETS = 40, POOLS = 50, OTHER_SHAPES = 6 };
+enum { TARGETS = 40, POOLS = 50, OTHER_SHAPES = 6, LONGEST = 8 };
 
 typedef struct {
   const char *passes;
@@ -20,27 +20,28 @@ typedef struct {
 
 static const cJSON *check_list(const char *target) {
   const outcome checked = poolgen(format("check --json --target %s --pools list", target));
-  cr_assert_neq(checked.status, EXIT_BAD_INPUT, "%s", describe(checked));
-  const cJSON *pools = cJSON_GetObjectItem(cJSON_Parse(checked.out), "pools");
-  cr_assert_not_null(pools, "%s", describe(checked));
-  return pools;
+  cr_assert_leq(checked.status, EXIT_TARGET_CANNOT, "%s", describe(checked));
+  return member(parse_report(checked.out), "pools");
 }
 
 /* A plan in one piece stands behind the pool's own entry, so it must refuse the same shapes. */
+static void try_shape(const pool_case *spec, const cJSON *report) {
+  const cJSON *steps = member(report, "plan");
+  ref_shape result;
+  if (ref_output_shape(&spec->pool, spec->shape, &result)) {
+    expect_plan_to_give_the_pool(spec, report);
+  } else if (cJSON_GetArraySize(steps) == 1 && !member(report, "conditions")->child) {
+    const pool_case stage = reported_pool(steps->child);
+    cr_expect_not(ref_output_shape(&stage.pool, spec->shape, &result), "%s",
+                  cJSON_PrintUnformatted(report));
+  }
+}
+
 static void try_other_shapes(rng *source, pool_case spec, const cJSON *report) {
-  const cJSON *steps = cJSON_GetObjectItem(report, "plan");
-  const bool has_conditions = cJSON_GetArraySize(cJSON_GetObjectItem(report, "conditions"));
   for (int i = 0; i < OTHER_SHAPES; i++) {
-    ref_shape result;
     spec.shape = random_small_shape(source, &spec);
     if (is_open(&spec, 'c')) spec.shape.c = 1;
-    if (ref_output_shape(&spec.pool, spec.shape, &result)) {
-      expect_plan_to_give_the_pool(&spec, report);
-    } else if (cJSON_GetArraySize(steps) == 1 && !has_conditions) {
-      const pool_case stage = reported_pool(steps->child);
-      cr_expect_not(ref_output_shape(&stage.pool, spec.shape, &result), "%s",
-                    cJSON_PrintUnformatted(report));
-    }
+    try_shape(&spec, report);
   }
 }
 
@@ -48,7 +49,7 @@ static void try_other_shapes(rng *source, pool_case spec, const cJSON *report) {
 static void list_pools_in(FILE *list, const cJSON *object, const char **previous) {
   const char *flags = cJSON_GetStringValue(cJSON_GetObjectItem(object, "flags"));
   if (!flags || strcmp(flags, *previous) == 0) return;
-  fprintf(list, "%.*s\n", (int)(strstr(flags, " --name") - flags), flags);
+  fprintf(list, "%s\n", text_before(flags, " --name"));
   *previous = flags;
 }
 
@@ -120,6 +121,48 @@ Test(random_rewrites, on_random_limits) {
   for (size_t i = 0; i < wanted.count; i++)
     expect_text(seen.passes, format(" %s ", wanted.items[i]));
   cr_expect(seen.nearest && seen.reassociating);
+}
+
+/* Lists each small 1-D window that has a result at some length, with that length open. */
+static void list_small_windows(const char *flags, FILE *list) {
+  pool_case spec = pool_case_parse(format("%s --k 1 --shape '1x1x?'", flags));
+  ref_window *x = &spec.pool.x;
+  const int64_t most_pad = spec.pool.padding == REF_PAD_EXPLICIT ? 2 : 0;
+  for (x->size = 1; x->size <= 4; x->size++) {
+    for (x->stride = 1; x->stride <= 3; x->stride++) {
+      for (x->pad_before = 0; x->pad_before <= most_pad / 2; x->pad_before++) {
+        for (x->pad_after = 0; x->pad_after <= most_pad; x->pad_after++) {
+          ref_shape result;
+          bool is_valid = false;
+          for (spec.shape.w = 1; spec.shape.w <= LONGEST; spec.shape.w++)
+            is_valid |= ref_output_shape(&spec.pool, spec.shape, &result);
+          if (is_valid) fprintf(list, "%s\n", pool_case_flags(&spec));
+        }
+      }
+    }
+  }
+}
+
+/* Whether a pass holds at every length turns on a pad or a stride being one more or less. */
+Test(swept_rewrites, of_open_lengths, .init = enter_scratch_folder) {
+  static const char *const pools[] = {"", "--ceil", "--op avg --divisor padded --ceil",
+                                      "--pad same", "--pad same-lower"};
+  static const char *const needs[] = {"!ceil && padding == explicit", "pr == 0", "padding == same",
+                                      "kw <= 2"};
+  FILE *list = open_file("list", "w");
+  for (size_t i = 0; i < COUNT(pools); i++) list_small_windows(pools[i], list);
+  close_file(list);
+  for (size_t i = 0; i < COUNT(needs); i++) {
+    const cJSON *reports = check_list(target_that_needs(needs[i])), *report = NULL;
+    size_t plans = 0;
+    cJSON_ArrayForEach(report, reports) {
+      if (strcmp(string_of(report, "verdict"), "rewrite") != 0) continue;
+      plans++;
+      pool_case spec = reported_pool(report);
+      for (spec.shape.w = 1; spec.shape.w <= LONGEST; spec.shape.w++) try_shape(&spec, report);
+    }
+    cr_expect_gt(plans, 0, "nothing is rewritten for %s", needs[i]);
+  }
 }
 
 Test(random_rewrites, on_the_built_in_accelerators) {

@@ -7,17 +7,10 @@
 
 TestSuite(rewrites, .init = enter_scratch_folder);
 
-static const char *target_that_needs(const char *need) {
-  write_file("unit.lua", format("return target { version = 1, name = 'unit', rules = { { id = "
-                                "'limit', need = '%s', why = 'it is so' } } }\n",
-                                need));
-  return "./unit.lua";
-}
-
 static const char *joined(const cJSON *report, const char *key) {
   const char *text = "";
   const cJSON *item = NULL;
-  cJSON_ArrayForEach(item, cJSON_GetObjectItem(report, key)) {
+  cJSON_ArrayForEach(item, member(report, key)) {
     text = format("%s%s%s", text, *text ? " " : "", item->valuestring);
   }
   return text;
@@ -30,7 +23,7 @@ static const cJSON *expect_plan(const char *target, const char *flags, const cha
   cr_assert_str_eq(found.verdict, "rewrite", "%s on %s", flags, target);
   cr_expect_str_eq(joined(found.report, "passes"), passes, "%s: by %s", flags,
                    joined(found.report, "passes"));
-  const cJSON *steps = cJSON_GetObjectItem(found.report, "plan");
+  const cJSON *steps = member(found.report, "plan");
   const words parts = split(stages, ";");
   cr_assert_eq((size_t)cJSON_GetArraySize(steps), parts.count, "%s", cJSON_Print(steps));
   for (size_t i = 0; i < parts.count; i++) {
@@ -71,8 +64,7 @@ Test(rewrites, a_pad_stage_writes_the_zero_point) {
   const cJSON *report = expect_plan(
       "nnapi", "--op avg --k 3 --pad 1 --divisor padded --dtype u8 --quant-in 1,9 --shape 1x1x7x7",
       "pad-stage divisor-to-valid", "pad;--k 3x3 --s 3x3 --divisor valid");
-  cr_expect_eq(cJSON_GetObjectItem(cJSON_GetObjectItem(report, "plan")->child, "value")->valueint,
-               9);
+  cr_expect_eq(member(first_of(report, "plan"), "value")->valueint, 9);
 }
 
 Test(rewrites, ceil_mode_and_same_become_pads) {
@@ -97,7 +89,7 @@ Test(rewrites, bins_are_windows_only_where_they_are_identical) {
   expect_no_plan("lattice", "--op avg --k 7 --shape 1x1x8x8");
   expect_no_plan("nnapi", "--op avg --adaptive 3 --shape 1x1x5x5");
   const cJSON *report = expect_no_plan("timvx", "--op avg --adaptive 3 --shape 1x1x5x5");
-  expect_text(string_of(cJSON_GetObjectItem(report, "nearest"), "flags"), "--k 3x3 --s 1x1");
+  expect_text(string_of(member(report, "nearest"), "flags"), "--k 3x3 --s 1x1");
 }
 
 Test(rewrites, a_large_window_is_a_chain) {
@@ -167,7 +159,7 @@ Test(rewrites, a_divisor_that_has_no_plan_has_a_nearest) {
   for (size_t i = 0; i < COUNT(targets); i++) {
     const cJSON *report =
         expect_no_plan(targets[i], "--op avg --k 3 --divisor 7 --dtype i8 --layout nhwc");
-    expect_text(string_of(cJSON_GetObjectItem(report, "nearest"), "flags"), "--divisor valid");
+    expect_text(string_of(member(report, "nearest"), "flags"), "--divisor valid");
   }
 }
 
@@ -192,13 +184,13 @@ Test(rewrites, several_stages_need_split) {
 }
 
 Test(rewrites, nearest_keeps_dilation_and_ceil_mode_and_says_what_changes) {
-  const cJSON *nearest = cJSON_GetObjectItem(
-      expect_no_plan("lattice", "--k 3 --s 1 --pad 1 --dilation 2 --ceil --shape 1x2x12x12"),
-      "nearest");
+  const cJSON *nearest =
+      member(expect_no_plan("lattice", "--k 3 --s 1 --pad 1 --dilation 2 --ceil --shape 1x2x12x12"),
+             "nearest");
   expect_text(string_of(nearest, "flags"), "--k 2x2 --s 2x2 --dilation 2x2 --ceil --dtype");
   expect_text(string_of(nearest, "note"), "results change");
   expect_text(string_of(nearest, "note"), "from 1x2x10x10 to 1x2x6x6");
-  cr_expect(cJSON_IsNull(cJSON_GetObjectItem(check_pool("lattice", "--k 4").report, "nearest")));
+  cr_expect(cJSON_IsNull(member(check_pool("lattice", "--k 4").report, "nearest")));
 }
 
 Test(rewrites, only_snap_applies_the_nearest_pool) {
@@ -209,11 +201,12 @@ Test(rewrites, only_snap_applies_the_nearest_pool) {
   expect_text(snapped.err, "warning: pool is snapped");
   expect_text(snapped.out, "Snapped: the results are not those of the pool asked for");
   verify_source(snapped.out, "pool", "--k 2 --shape 1x2x8x8");
-  const char *banner_command = split(snapped.out, "\n").items[1] + strlen(" * poolgen ");
-  cr_expect_str_eq(poolgen(banner_command).out, snapped.out);
+  expect_reproduced(snapped.out);
 
   /* A pool that runs, or has a plan, is never snapped. */
-  cr_expect_not(contains(poolgen_output("--target lattice --k 2 --snap"), "Snapped"));
+  const char *native = poolgen_output("--target lattice --k 2 --snap");
+  cr_expect_not(contains(native, "Snapped"));
+  verify_source(native, "pool", "--k 2");
   EXPECT_REFUSAL("--target lattice --k 4 --shape 1x1x8x8 --snap", EXIT_TARGET_CANNOT, "--split");
   EXPECT_REFUSAL("--target lattice --op l2 --k 2 --snap", EXIT_TARGET_CANNOT,
                  "maxima and averages");

@@ -8,7 +8,7 @@
 
 TestSuite(split, .init = enter_scratch_folder);
 
-enum { POOLS = 50, PLANS = 24 };
+enum { POOLS = 50, PLANS = 24, DRAWS_PER_PLAN = 100 };
 
 /* Returns "n, h" for the open dimensions, each after `before`. */
 static const char *open_list(const pool_case *spec, const char *before) {
@@ -72,12 +72,14 @@ Test(split, random_pools_and_memories) {
 Test(split, random_stages) {
   batch group = batch_start(&toolchain_native);
   rng source = property_source();
-  while (group.count < property_count(PLANS)) {
+  for (size_t draws = 0; group.count < property_count(PLANS); draws++) {
+    cr_assert_lt(draws, DRAWS_PER_PLAN * property_count(PLANS), "too few pools have stages");
     const char *target = random_target(&source);
     pool_case spec = random_awkward_case(&source);
     if (one_in(&source, 4)) pad_rows_at_random(&source, &spec);
     if (one_in(&source, 2)) open_at_random(&source, &spec);
     const outcome checked = poolgen(format("check --target %s %s", target, pool_case_flags(&spec)));
+    cr_assert_leq(checked.status, EXIT_TARGET_CANNOT, "%s", describe(checked));
     if (!contains(checked.out, " stages") || contains(checked.out, "reassociating")) continue;
     cr_assert(add_split(&group, target, spec), "%s", describe(checked));
   }
@@ -104,13 +106,31 @@ Test(split, stages_take_every_open_shape_that_the_pool_has) {
 
 Test(split, slices_are_cut_only_where_that_helps) {
   static const char wide[] = "--k 2 --dtype i8 --shape 1x600x224x200";
-  write_file("unit.lua", "return target { version = 1, name = 'unit', rules = {\n"
-                         "{ id = 'size', need = 'h <= 6 && w <= 8', why = 'it is so' } } }\n");
-  expect_text(poolgen_output(format("check --target unit.lua %s", wide)), "950 slices");
+  const char *target = target_that_needs("h <= 6 && w <= 8");
+  expect_text(poolgen_output(format("check --target %s %s", target, wide)), "950 slices");
   batch group = batch_start(&toolchain_native);
-  cr_expect(add_split(&group, "unit.lua", pool_case_parse("--k 3 --s 2 --shape 2x3x13x7")));
-  cr_expect(add_split(&group, "unit.lua", pool_case_parse("--k 2 --shape 1x2x4x14x20")));
-  cr_expect(add_split(&group, "unit.lua", pool_case_parse("--k 2 --layout nhwc --shape 1x8x20x3")));
+  cr_expect(add_split(&group, target, pool_case_parse("--k 3 --s 2 --shape 2x3x13x7")));
+  cr_expect(add_split(&group, target, pool_case_parse("--k 2 --shape 1x2x4x14x20")));
+  cr_expect(add_split(&group, target, pool_case_parse("--k 2 --layout nhwc --shape 1x8x20x3")));
+  batch_verify(&group);
+}
+
+/* A slice is used where it lies only if it has no gaps, which any other dimension may give it. */
+Test(split, each_dimension_is_cut_beside_each_other) {
+  const char *target = target_that_needs("c <= 2 && d <= 2 && h <= 2 && w <= 2");
+  batch group = batch_start(&toolchain_native);
+  for (ref_layout layout = REF_NCHW; layout <= REF_NHWC; layout++) {
+    for (const char *cut = "cdhw"; *cut; cut++) {
+      for (const char *other = "cdhw"; *other; other++) {
+        if (*other == *cut) continue;
+        pool_case spec = pool_case_parse("--k 1 --shape 1x1x1x1x1");
+        spec.pool.layout = layout;
+        *dimension(&spec.shape, *cut) = 4;
+        *dimension(&spec.shape, *other) = 2;
+        cr_expect(add_split(&group, target, spec), "%s", pool_case_flags(&spec));
+      }
+    }
+  }
   batch_verify(&group);
 }
 
@@ -136,8 +156,7 @@ Test(split, stages_have_a_header_and_a_self_test) {
   poolgen_output("--target unit.lua --pools list --split --self-test -o all.c --header all.h");
   write_file("both.c", "#include \"all.h\"\n#include \"all.c\"\n"
                        "char scratch[A_SCRATCH_BYTES + B_SCRATCH_BYTES + C_SCRATCH_BYTES];\n");
-  const outcome built = run("cc -std=c99 -Wall -Wextra -Wconversion -Werror both.c -o both -lm");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(run("cc -std=c99 -Wall -Wextra -Wconversion -Werror both.c -o both -lm"));
   const outcome ran = run("./both");
   cr_expect_eq(ran.status, EXIT_DONE, "%s%s", describe(ran), ran.out);
 }

@@ -77,13 +77,22 @@ static double hollow(rng *source, const recipe *plan) {
   return plan->pool->op == REF_MAX && one_in(source, plan->taps + 1) ? -FLT_MAX : -HUGE_VAL;
 }
 
-static double next_value(rng *source, const recipe *plan) {
+/* An inexact division of integers errs first at the ends of the type, so some channels are there.
+ */
+static double tied(rng *source, const recipe *plan, size_t channel) {
+  int64_t low = plan->tie;
+  if (!ref_is_float(plan->pool->dtype) && channel % 2)
+    low = channel % 4 == 1 ? plan->range.high - 1 : plan->range.low;
+  return ordinary(source, plan, low, low + 1);
+}
+
+static double next_value(rng *source, const recipe *plan, size_t channel) {
   const value_range *range = &plan->range;
   switch (plan->kind) {
   case PATTERN_SPECIAL:
     if (!one_in(source, plan->taps + 1)) break;
     return one_in(source, 3) ? either_sign(source, HUGE_VAL) : NAN;
-  case PATTERN_TIES: return ordinary(source, plan, plan->tie, plan->tie + 1);
+  case PATTERN_TIES: return tied(source, plan, channel);
   case PATTERN_LOWEST: return range->lowest;
   case PATTERN_HIGHEST: return range->highest;
   case PATTERN_NEGATIVE:
@@ -132,8 +141,10 @@ void pattern_fill(pattern kind, uint32_t seed, const ref_pool *pool, ref_shape s
   plan.tie = random_between(&source, least_tie, plan.range.high - 1);
   if (is_short_float && one_in(&source, 2)) plan.tie = -plan.tie - 1;
   plan.variant = one_in(&source, 2);
+  const size_t plane = shape.h * shape.w * (shape.d ? shape.d : 1);
   for (size_t i = 0, count = ref_element_count(shape); i < count; i++) {
-    const double value = next_value(&source, &plan);
+    const size_t channel = (pool->layout == REF_NHWC ? i : i / plane) % shape.c;
+    const double value = next_value(&source, &plan, channel);
     if (isnan(value)) {
       store_nan(&source, pool->dtype, tensor, i);
     } else {

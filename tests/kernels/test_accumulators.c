@@ -43,6 +43,9 @@ static const char *const fixed_pools[] = {
     NHWC_AVERAGE("--k 16 --dtype i8 --quant-out 1.6e7,3 --rounding tflite-mean --shape 1x16x16x17"),
     "--op avg --k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
     "--k 3 --dtype i16 --quant-out 6e-8,0 --layout nhwc --shape 1x3x6x17",
+    /* A small divisor lets a mean, times a modest ratio, outgrow its lane. */
+    NHWC_AVERAGE("--k 9 --divisor 1 --dtype i16 --quant-out 0.001,0 --rounding tflite-mean "
+                 "--shape 1x9x9x9"),
     /* Bins of two lengths, each scaled by its own. */
     "--op l2 --adaptive 3 --like pytorch --shape 1x2x5x5",
     /* Sums that f16 cannot hold, and indices that 16 bits cannot. */

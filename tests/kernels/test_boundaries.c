@@ -1,0 +1,76 @@
+/* The generator takes a short cut where it can prove one. Random pools seldom meet the edge of such
+ * a proof, so these sweep across it. */
+#include "kernels/batch.h"
+#include "support/files.h"
+
+#include <criterion/criterion.h>
+
+TestSuite(boundaries, .init = enter_scratch_folder);
+
+static void add(batch *group, const char *flags, const char *candidate) {
+  batch_generate(group, pool_case_parse(flags), *candidate ? format("--kernel %s", candidate) : "");
+}
+
+/* A maximum doubles its reach in steps that depend on the pad at each end. */
+Test(boundaries, every_split_of_the_padding) {
+  const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O0");
+  batch group = batch_start(&tools);
+  for (int before = 0, after = 6; after >= 0; before++, after--) {
+    add(&group,
+        format("--k 7 --s 1 --pad %d,%d,%d,%d --shape 1x1x9x9", before, after, after, before),
+        "flat_");
+  }
+  batch_verify(&group);
+}
+
+/* A depth folds into the other axes, by how the windows lie along each. */
+Test(boundaries, windows_that_fold_a_depth) {
+  enum { LENGTH = 5 };
+  static const ref_window kept = {1, 1, 1, 0, 0}, whole = {LENGTH, 1, 1, 0, 0},
+                          sliding = {2, 2, 1, 0, 0}, sampled = {1, 2, 1, 0, 0},
+                          dilated = {2, 1, 2, 0, 0}, padded = {3, 2, 1, 1, 2},
+                          cut = {LENGTH, LENGTH, 1, 1, 0};
+  const ref_window depths[] = {kept, whole, sampled, dilated, padded};
+  const ref_window planes[][2] = {{kept, kept},     {kept, sampled}, {whole, whole},
+                                  {whole, sliding}, {whole, cut},    {cut, whole}};
+  batch group = batch_start(&toolchain_scalar);
+  for (size_t i = 0; i < COUNT(depths); i++) {
+    for (size_t j = 0; j < COUNT(planes); j++) {
+      const ref_pool pool = {
+          .op = REF_AVG, .rank = REF_3D, .z = depths[i], .y = planes[j][0], .x = planes[j][1]};
+      const pool_case spec = {.pool = pool, .shape = {1, 2, LENGTH, LENGTH, LENGTH}, .open = ""};
+      batch_generate(&group, spec, "--unroll window");
+    }
+  }
+  batch_verify(&group);
+}
+
+/* A kernel works out a multiplier for its divisor, if that is exact for each that it may meet. */
+Test(boundaries, divisors_that_only_run_time_knows) {
+  const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O0");
+  batch group = batch_start(&tools);
+  for (size_t taps = 9; taps <= 17; taps++) {
+    add(&group,
+        format("--op avg --k %zu --s 1 --pad same --dtype %s --layout nhwc --shape '1x?x32'", taps,
+               taps % 2 ? "u8" : "i8"),
+        "channels_");
+  }
+  batch_verify(&group);
+}
+
+/* Results are limited only if they may leave the type. NEON narrows by dropping bits, where x86
+ * would saturate and so hide a missing limit. */
+Test(boundaries, results_one_code_past_their_type) {
+  static const char *const pools[] = {"--dtype i8", "--dtype i16", "--op avg --dtype i8",
+                                      "--op avg --dtype i8 --rounding ort"};
+  static const char *const outputs[] = {"1,1", "1,-1"};
+  const toolchain tools = toolchain_with_flags(&toolchain_neon, "-O0");
+  batch group = batch_start(&tools);
+  for (size_t i = 0; i < COUNT(pools) * COUNT(outputs); i++) {
+    add(&group,
+        format("%s --quant-out %s --k 2 --layout nhwc --shape 1x2x2x16", pools[i / COUNT(outputs)],
+               outputs[i % COUNT(outputs)]),
+        "");
+  }
+  batch_verify(&group);
+}
