@@ -32,9 +32,8 @@ static bool is_kernel_section(const char *section, const char *name) {
 }
 
 static void expect_within_budgets(const batch *group, const long *budgets, const char *compiler) {
-  const outcome built = run(format("%s -ffunction-sections -fdata-sections -c all.c", compiler));
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-  const words sections = split(run("arm-none-eabi-size -A all.o").out, "\n");
+  output_of(run(format("%s -ffunction-sections -fdata-sections -c all.c", compiler)));
+  const words sections = split(output_of(run("arm-none-eabi-size -A all.o")), "\n");
   for (size_t i = 0; i < group->count; i++) {
     long bytes = 0;
     for (size_t j = 0; j < sections.count; j++) {

@@ -75,8 +75,7 @@ Test(indices, pass_32_bits) {
       format("%s%s%s", large_pool("--name rows --shape 1x8x33554432x32 --kernel turns"),
              large_pool("--name pixels --shape 1x33554432x32x8 --layout nhwc --kernel u8i32x8"),
              large_pool("--name plain --shape 1x8x33554432x32 --kernel channels")));
-  const outcome built = toolchain_compile(&toolchain_avx2, "-O0 large.c -o large");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_compile(&toolchain_avx2, "-O0 large.c -o large"));
   const outcome ran = toolchain_run(&toolchain_avx2, "large");
   if (contains(ran.out, "no room")) skip_test("8 GB of addresses cannot be reserved");
   cr_expect_str_eq(ran.out, "512 512 512 ", "%s", describe(ran));

@@ -190,8 +190,7 @@ static void check(const toolchain *tools, bool is_whole, bool for_each_template)
     cr_expect(has_call(&a, required.items[i]), "add a pool that %s takes", required.items[i]);
   write_program(&a);
   const toolchain quick = toolchain_with_flags(tools, is_whole ? "-O1" : "-O0");
-  const outcome built = toolchain_build(&quick, "program.c", "", "program");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_build(&quick, "program.c", "", "program"));
   const outcome ran = toolchain_run(tools, "program");
   cr_assert(ran.status == EXIT_DONE && !*ran.err, "%s", describe(ran));
   for (size_t i = 0; i < a.count; i++) compare(&a, i);

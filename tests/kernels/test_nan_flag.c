@@ -28,20 +28,28 @@ Test(nan_flag, valgrind) {
   batch_verify(&group);
 }
 
-Test(nan_flag, is_read_only_where_it_pays) {
-  static const char *const direct[] = {
-      "--k 2 --shape 1x2x2x8",
-      "--k 1 --s 2 --shape 1x32x32x64",
-      "--k 3 --shape 1x32x32x64 --unroll window",
-      "--k 3 --shape 1x32x32x64 --max-code 4000",
-      "--k 3 --shape 1x32x32x64 --dtype f16",
+/* Only the first of these repays it. */
+Test(nan_flag, is_read_only_where_it_pays, .init = enter_scratch_folder) {
+  static const struct {
+    const char *flags, *options;
+  } cases[] = {
+      {"--k 3 --shape 1x32x32x64", ""},
+      {"--k 2 --shape 1x2x2x8", ""},
+      {"--k 1 --s 2 --shape 1x32x32x64", ""},
+      {"--k 3 --shape 1x32x32x64", "--unroll window"},
+      {"--k 3 --shape 1x32x32x64", "--max-code 4000"},
+      {"--k 3 --shape 1x32x32x64 --dtype f16", ""},
   };
-  static const char common[] = PROPAGATE "--target avx2 --layout nhwc";
-  cr_expect(contains(poolgen_output(format("%s --k 3 --shape 1x32x32x64", common)), WATCHES));
-  for (size_t i = 0; i < COUNT(direct); i++) {
-    cr_expect(!contains(poolgen_output(format("%s %s", common, direct[i])), WATCHES), "%s",
-              direct[i]);
+  const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O0");
+  batch group = batch_start(&tools);
+  for (size_t i = 0; i < COUNT(cases); i++) {
+    const pool_case spec = pool_case_parse(format(PROPAGATE "--layout nhwc %s", cases[i].flags));
+    kernel *subject = batch_generate(&group, spec, cases[i].options);
+    cr_assert_not_null(subject);
+    cr_expect_eq(contains(read_file(subject->file), WATCHES), i == 0, "%s", subject->origin);
+    kernel_try(subject, spec.shape, PATTERN_SPECIAL, 0);
   }
+  batch_verify(&group);
 }
 
 static void check_caller(const char *compiler, const char *targets) {
@@ -57,10 +65,9 @@ static void check_caller(const char *compiler, const char *targets) {
   for (const char *at; (at = strstr(code, test)); code = at + strlen(test))
     counting = format("%s%.*s%s && ++exact_runs", counting, (int)(at - code), code, test);
   write_file("pool.c", format("%s%s", counting, code));
-  const outcome built = run(format("%s -Wall -Wextra -Wconversion -Werror -include pool.c "
-                                   "tests/kernels/callers/nan_flag.c -o caller",
-                                   compiler));
-  cr_assert(built.status == 0, "%s", describe(built));
+  output_of(run(format("%s -Wall -Wextra -Wconversion -Werror -include pool.c "
+                       "tests/kernels/callers/nan_flag.c -o caller",
+                       compiler)));
   const outcome ran = run("./caller");
   cr_expect(ran.status == 0, "%s", describe(ran));
 }

@@ -54,6 +54,7 @@ static void check_parts(const toolchain *tools, const char *runner, size_t usual
     if (one_in(&source, 8)) pad_rows_at_random(&source, &spec);
     if (one_in(&source, 5)) open_at_random(&source, &spec);
     const words candidates = candidates_for(tools, &spec);
+    cr_assert_gt(candidates.count, 0, "%s has no candidate", pool_case_flags(&spec));
     const char *candidate = candidates.items[random_bits(&source) % candidates.count];
     kernel *subject = batch_generate_forced(&group, spec, "--parts", candidate);
     if (!subject) subject = batch_generate(&group, spec, "--parts");
@@ -113,9 +114,8 @@ Test(parts, share_the_runtime_between_threads, .init = enter_scratch_folder) {
   write_file("main.c", "#include \"layers.h\"\n#include \"kernels/driver/shared_runtime.h\"\n");
   const char *sources =
       format("%s %s", joined_paths("tests/../runtime/*.c"), joined_paths("tests/reference/*.c"));
-  const outcome built = toolchain_compile(
-      &sanitized, format("-Itests/../runtime/include main.c layers.c %s -o program -lm", sources));
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_compile(
+      &sanitized, format("-Itests/../runtime/include main.c layers.c %s -o program -lm", sources)));
   const outcome ran = toolchain_run(&sanitized, "program");
   cr_expect(ran.status == EXIT_DONE && contains(ran.out, "2 layers agree"), "%s", describe(ran));
 }

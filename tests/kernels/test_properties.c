@@ -2,6 +2,7 @@
 #include "kernels/batch.h"
 #include "kernels/combinations.h"
 #include "kernels/property.h"
+#include "kernels/random_flags.h"
 #include "kernels/random_pool.h"
 #include "support/files.h"
 
@@ -89,7 +90,7 @@ static void check_combinations(const toolchain *tools) {
 #define RECHECK(name, ...)                                                                         \
   Test(random_mixed, name) {                                                                       \
     check_random(&toolchain_##name, any_kernel,                                                    \
-                 RECHECKED_POOLS *toolchain_thinning(&toolchain_##name));                          \
+                 toolchain_thinning(&toolchain_##name) * RECHECKED_POOLS);                         \
   }
 #include "kernels/toolchains.def"
 
@@ -102,7 +103,7 @@ Test(many_pools, cortex_m55) { check_random(&toolchain_cortex_m55, any_kernel, 2
 Test(many_pools, without_a_result_are_refused, .init = enter_scratch_folder) {
   rng source = property_source();
   for (size_t left = property_count(MANY_POOLS); left > 0;) {
-    pool_case spec = random_any_case(&source);
+    pool_case spec = random_flags(&source);
     spec.open = dimension_letters(&spec.pool);
     spec.shape = random_small_shape(&source, &spec);
     spec.open = "";

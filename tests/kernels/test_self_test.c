@@ -6,7 +6,6 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
-#include <string.h>
 
 TestSuite(self_test, .init = enter_scratch_folder);
 TestSuite(random_self_test, .init = enter_scratch_folder);
@@ -18,8 +17,7 @@ static const char few_pools[] =
 static void build(const toolchain *tools, const char *target, const char *flags) {
   toolchain_require(tools);
   poolgen_output(format("--target %s %s --self-test -o test.c", target, flags));
-  const outcome built = toolchain_build(tools, "test.c", "", "test");
-  cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
+  output_of(toolchain_build(tools, "test.c", "", "test"));
 }
 
 static const char *expect_pass(const char *command) {
@@ -27,12 +25,6 @@ static const char *expect_pass(const char *command) {
   cr_assert(result.status == EXIT_DONE && contains(result.out, "self-test passed"), "%s\n%s",
             describe(result), result.out);
   return result.out;
-}
-
-static size_t occurrences(const char *text, const char *part) {
-  size_t count = 0;
-  for (; (text = strstr(text, part)); text++) count++;
-  return count;
 }
 
 /* Returns the last report. */
@@ -51,7 +43,8 @@ static void check_machine(const toolchain *tools) {
   write_file("few.pools", few_pools);
   const char *report = expect_every_kernel_to_pass(tools, "--pools few.pools");
   cr_expect(contains(report, "fixed: ok") && contains(report, "open: ok, shapes:"), "%s", report);
-  cr_expect_eq(occurrences(report, ", kernel "), occurrences(read_file("test.c"), " * Kernel "));
+  cr_expect_eq(count_in_text(report, ", kernel "),
+               count_in_text(read_file("test.c"), " * Kernel "));
 }
 
 #define ON_MACHINE(name)                                                                           \
@@ -146,13 +139,12 @@ Test(self_test, can_do_without_stdio_and_main) {
                         "int main(void) { return 7 + check(); }\n");
   static const char *const compilers[] = {"gcc -std=c99 -Wmissing-prototypes", "g++ -x c++"};
   for (size_t i = 0; i < COUNT(compilers); i++) {
-    const outcome built =
+    output_of(
         run(format("%s -Wall -Werror -fno-pic -fno-exceptions -fno-stack-protector -include uart.h "
                    "-DPOOLGEN_SELF_TEST_PRINT=uart -DPOOLGEN_SELF_TEST_MAIN=check -c test.c",
-                   compilers[i]));
-    cr_assert_eq(built.status, EXIT_DONE, "%s", describe(built));
-    cr_expect_str_eq(run("nm --undefined-only --just-symbols test.o").out, "uart\n");
-    cr_assert_eq(run("gcc -no-pie board.c test.o -o board").status, EXIT_DONE);
+                   compilers[i])));
+    cr_expect_str_eq(output_of(run("nm --undefined-only --just-symbols test.o")), "uart\n");
+    output_of(run("gcc -no-pie board.c test.o -o board"));
     const outcome result = run("./board");
     cr_expect(result.status == 7 && !*result.out && contains(result.err, "self-test passed"), "%s",
               describe(result));
@@ -163,8 +155,8 @@ Test(self_test, needs_only_the_memory_of_its_largest_pool) {
   enum { LARGEST = 40 * 40 + 20 * 20, CANARIES = 200 };
   write_file("two.pools", "--shape 1x1x40x40\n--shape 1x1x30x30\n");
   poolgen_output("--k 2 --dtype i8 --pools two.pools --self-test -o test.c");
-  cr_assert_eq(run("gcc -fno-pic -c test.c").status, EXIT_DONE);
-  const words columns = split(split(run("size test.o").out, "\n").items[1], " \t");
+  output_of(run("gcc -fno-pic -c test.c"));
+  const words columns = split(split(output_of(run("size test.o")), "\n").items[1], " \t");
   const long bytes = strtol(columns.items[1], NULL, 10) + strtol(columns.items[2], NULL, 10);
   cr_expect(bytes > LARGEST && bytes < LARGEST + CANARIES, "%ld bytes of data and bss", bytes);
 }

@@ -15,10 +15,10 @@ TestSuite(like_timvx, .init = enter_scratch_folder);
 static const char *calls_of(const char *target, const char *flags) {
   const char *text = "";
   const cJSON *call = NULL, *argument = NULL;
-  cJSON_ArrayForEach(call, cJSON_GetObjectItem(check_pool(target, flags).report, "calls")) {
+  cJSON_ArrayForEach(call, member(check_pool(target, flags).report, "calls")) {
     text = format("%s%s%s", text, *text ? "\n" : "", string_of(call, "name"));
-    cJSON_ArrayForEach(argument, cJSON_GetObjectItem(call, "arguments")) {
-      const cJSON *value = cJSON_GetObjectItem(argument, "value");
+    cJSON_ArrayForEach(argument, member(call, "arguments")) {
+      const cJSON *value = member(argument, "value");
       text = format("%s %s", text,
                     cJSON_IsString(value) ? value->valuestring : cJSON_PrintUnformatted(value));
     }
@@ -75,7 +75,7 @@ Test(calls, timvx_gets_its_average_rounding_and_layout) {
 static const cJSON *nearest_of(const char *target, const char *flags) {
   const plan found = check_pool(target, flags);
   cr_expect_str_eq(found.verdict, "unsupported", "%s", flags);
-  return cJSON_GetObjectItem(found.report, "nearest");
+  return member(found.report, "nearest");
 }
 
 Test(snaps, give_a_native_pool) {
