@@ -32,8 +32,8 @@ static const char *token_end(const char *at) {
   const char *end = long_bracket_end(at);
   if (end) return end;
   if (is_quote(*at)) {
-    for (end = at + 1; *end != *at; end++) end += *end == '\\';
-    return end + 1;
+    for (end = at + 1; *end && *end != *at; end++) end += *end == '\\' && end[1];
+    return end + (*end != '\0');
   }
   for (end = at; isalnum((unsigned char)*end) || *end == '_';) end++;
   return end > at ? end : at + (*at != '\0') + (at[0] == '=' && at[1] == '=');
@@ -62,7 +62,7 @@ const char *pg_find_brace(const char *from) {
 
 /* Returns the comma, semicolon or brace that ends the field at `at`. */
 static const char *field_end(const char *at) {
-  for (int depth = 0; depth || !strchr(",;}", *at); at = next_token(at))
+  for (int depth = 0; *at && (depth || !strchr(",;}", *at)); at = next_token(at))
     depth += (*at == '{' || *at == '(') - (*at == '}' || *at == ')');
   return at;
 }
@@ -70,7 +70,9 @@ static const char *field_end(const char *at) {
 const char *pg_find_field(const char *brace, const char *key) {
   const long wanted_item = strtol(key, NULL, 10);
   long item = 0;
-  for (const char *at = brace; *at != '}' && *(at = next_token(at)) != '}'; at = field_end(at)) {
+  for (const char *at = brace; *at && *at != '}'; at = field_end(at)) {
+    at = next_token(at);
+    if (*at == '}') break;
     const bool is_wanted = is_bracket(at)    ? spells(next_token(at), key)
                            : is_assigned(at) ? spells(at, key)
                                              : ++item == wanted_item;
