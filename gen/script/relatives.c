@@ -1,5 +1,6 @@
 #include "script/relatives.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "spec/target.h"
@@ -74,6 +75,7 @@ static void check_operations(const pg_schema *s, const pg_vector *vector) {
 void pg_read_relatives(const pg_schema *s, void *context) {
   const pg_target *target = context;
   pg_vector *vector = find_vector(target, pg_read_string(s, "name", true));
+  assert(vector);
   for (const pg_vector *other = target->vectors.items; other < vector; other++) {
     if (strcmp(other->name, vector->name) == 0)
       pg_mistake(s, "name", "'%s' is taken by another vector", vector->name);
