@@ -1,13 +1,12 @@
 #include "script/relatives.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "spec/target.h"
 
 /* Returns the last vector of that name, or NULL. */
-static pg_vector *find_vector(const pg_target *target, const char *name) {
-  pg_vector *found = NULL;
+static const pg_vector *find_vector(const pg_target *target, const char *name) {
+  const pg_vector *found = NULL;
   PG_EACH(vector, target->vectors) {
     if (strcmp(vector->name, name) == 0) found = vector;
   }
@@ -61,6 +60,24 @@ static bool suits_offsets(const pg_vector *vector, const pg_vector *other) {
   return is_as_long(vector, other) && !vector->lanes_text;
 }
 
+typedef struct {
+  const pg_schema *s;
+  const pg_target *target;
+  const pg_vector *vector;
+} reader;
+
+typedef bool relation(const pg_vector *vector, const pg_vector *other);
+
+static const pg_vector *read_relative(reader r, const char *key, relation *suits,
+                                      const char *must_have) {
+  const char *name = pg_read_string(r.s, key, false);
+  if (!name) return NULL;
+  const pg_vector *other = find_vector(r.target, name);
+  if (!other) pg_mistake(r.s, key, "there is no vector '%s'", name);
+  if (!suits(r.vector, other)) pg_mistake(r.s, key, "'%s' must have %s", name, must_have);
+  return other;
+}
+
 /* An operation that takes or gives another kind of vector needs the key that names it. */
 static void check_operations(const pg_schema *s, const pg_vector *vector) {
   for (pg_operation operation = 0; operation < PG_OPERATION_COUNT; operation++) {
@@ -74,35 +91,23 @@ static void check_operations(const pg_schema *s, const pg_vector *vector) {
 
 void pg_read_relatives(const pg_schema *s, void *context) {
   const pg_target *target = context;
-  pg_vector *vector = find_vector(target, pg_read_string(s, "name", true));
-  assert(vector);
-  for (const pg_vector *other = target->vectors.items; other < vector; other++) {
-    if (strcmp(other->name, vector->name) == 0)
-      pg_mistake(s, "name", "'%s' is taken by another vector", vector->name);
-  }
-  const struct {
-    const char *key;
-    const pg_vector **relative;
-    bool (*suits)(const pg_vector *vector, const pg_vector *other);
-    const char *must_have;
-  } relations[] = {
-      {"narrow", &vector->narrow, suits_narrow, "the same storage, in more and narrower lanes"},
-      {"loader", &vector->loader, suits_loader,
-       "as many lanes, of the stored type that this widens"},
-      {"subtotals", &vector->subtotals, suits_subtotals,
-       "the same storage and fixed length, in integer lanes half as wide"},
-      {"wide", &vector->wide, suits_wide,
-       "the same storage, in half as many integer lanes twice as wide"},
-      {"floats", &vector->floats, suits_floats, "as many lanes of f32 as this has of integers"},
-      {"offsets", &vector->offsets, suits_offsets, "the same fixed length"},
-  };
-  for (size_t i = 0; i < PG_COUNT(relations); i++) {
-    const char *key = relations[i].key, *name = pg_read_string(s, key, false);
-    if (!name) continue;
-    const pg_vector *other = *relations[i].relative = find_vector(target, name);
-    if (!other) pg_mistake(s, key, "there is no vector '%s'", name);
-    if (!relations[i].suits(vector, other))
-      pg_mistake(s, key, "'%s' must have %s", name, relations[i].must_have);
-  }
+  const char *name = pg_read_string(s, "name", true);
+  pg_vector *vector = target->vectors.items;
+  while (strcmp(vector->name, name) != 0) vector++;
+  if (find_vector(target, name) != vector)
+    pg_mistake(s, "name", "'%s' is taken by another vector", name);
+  const reader r = {s, target, vector};
+  vector->narrow =
+      read_relative(r, "narrow", suits_narrow, "the same storage, in more and narrower lanes");
+  vector->loader = read_relative(r, "loader", suits_loader,
+                                 "as many lanes, of the stored type that this widens");
+  vector->subtotals =
+      read_relative(r, "subtotals", suits_subtotals,
+                    "the same storage and fixed length, in integer lanes half as wide");
+  vector->wide = read_relative(r, "wide", suits_wide,
+                               "the same storage, in half as many integer lanes twice as wide");
+  vector->floats =
+      read_relative(r, "floats", suits_floats, "as many lanes of f32 as this has of integers");
+  vector->offsets = read_relative(r, "offsets", suits_offsets, "the same fixed length");
   check_operations(s, vector);
 }
