@@ -7,8 +7,10 @@
 
 TestSuite(boundaries, .init = enter_scratch_folder);
 
-static void add(batch *group, const char *flags, const char *candidate) {
-  batch_generate(group, pool_case_parse(flags), *candidate ? format("--kernel %s", candidate) : "");
+static kernel *add(batch *group, const char *flags, const char *options) {
+  kernel *subject = batch_generate(group, pool_case_parse(flags), options);
+  cr_assert_not_null(subject);
+  return subject;
 }
 
 /* A maximum doubles its reach in steps that depend on the pad at each end. */
@@ -18,7 +20,7 @@ Test(boundaries, every_split_of_the_padding) {
   for (int before = 0, after = 6; after >= 0; before++, after--) {
     add(&group,
         format("--k 7 --s 1 --pad %d,%d,%d,%d --shape 1x1x9x9", before, after, after, before),
-        "flat_");
+        "--kernel flat_");
   }
   batch_verify(&group);
 }
@@ -45,15 +47,22 @@ Test(boundaries, windows_that_fold_a_depth) {
   batch_verify(&group);
 }
 
-/* A kernel works out a multiplier for its divisor, if that is exact for each that it may meet. */
+/* A kernel works out a multiplier for its divisor, if that is exact for each that it may meet. Only
+ * a clipped window takes that way, so its pad must count, and be as large as its other taps. */
 Test(boundaries, divisors_that_only_run_time_knows) {
+  enum { SEEDS = 8 };
+  static const char *const types[] = {"u8 --quant-in 1,255", "i8 --quant-in 1,-128"};
   const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O0");
   batch group = batch_start(&tools);
-  for (size_t taps = 9; taps <= 17; taps++) {
-    add(&group,
-        format("--op avg --k %zu --s 1 --pad same --dtype %s --layout nhwc --shape '1x?x32'", taps,
-               taps % 2 ? "u8" : "i8"),
-        "channels_");
+  for (int taps = 10; taps <= 17; taps++) {
+    for (size_t i = 0; i < COUNT(types); i++) {
+      const char *flags = format("--op avg --k %d --s 2 --pad 1 --ceil --divisor padded --dtype %s "
+                                 "--layout nhwc --shape '1x?x32'",
+                                 taps, types[i]);
+      kernel *subject = add(&group, flags, "--kernel channels_");
+      for (uint32_t seed = 0; seed < SEEDS; seed++)
+        kernel_try(subject, (ref_shape){1, 32, 1, 17 + seed, 0}, PATTERN_TIES, seed);
+    }
   }
   batch_verify(&group);
 }
