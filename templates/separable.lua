@@ -51,7 +51,7 @@ return template {
 
   emit = by_layers(function(b, p, v, reduction, variant)
     in_parts.require(b, p, "planes", "y", "x")
-    local undivided = changed(p, { parts = 1 })
+    local undivided = p.parts == 1 and p or changed(p, { parts = 1 })
     local y, x = p.y, p.x
     local row, output_row = p.in_row, p.out_row
     local cell = variant.group * v.lanes

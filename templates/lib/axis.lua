@@ -40,16 +40,17 @@ local function clip(a, start)
   return start + skipped * a.dilation, limit - skipped
 end
 
----Whether the window at `start` can go without clipping.
+---Whether `extent` positions from `start` can go without clipping.
 ---@param a Axis
 ---@param start Index
+---@param extent Index
 ---@return Condition
-local function is_inside(a, start)
+local function is_inside(a, start, extent)
   -- An open window is a loop either way, and without dilation clipping costs no more than asking.
   if not known(a.stride) and a.dilation == 1 then return false end
   return both(
     not a.clips_before or at_most(0, start),
-    not a.clips_after or at_most(start + a.extent, a.input)
+    not a.clips_after or at_most(start + extent, a.input)
   )
 end
 
@@ -111,8 +112,7 @@ function axis.reach(a, count) return (count - 1) * min(a.stride, a.size) + a.siz
 ---@param count integer
 ---@return Condition
 function axis.are_inside(a, output, count)
-  local run = changed(a, { extent = (count - 1) * a.stride + a.extent })
-  return is_inside(run, output * a.stride - a.pad_before)
+  return is_inside(a, output * a.stride - a.pad_before, (count - 1) * a.stride + a.extent)
 end
 
 ---The axis, for windows that are known to lie inside the input.
@@ -151,7 +151,7 @@ function axis.window(b, p, a, output)
   end
   local start = b:let(axis.START_NAMES[a.name], output * a.stride - a.pad_before)
   return {
-    is_inside = is_inside(a, start),
+    is_inside = is_inside(a, start, a.extent),
     whole = { first = start, count = a.size, weight = a.size },
     clipped = function()
       local first, count = clip(a, start)

@@ -86,10 +86,11 @@ function open_tile.along(b, p, reduction, a, output, count, from, to)
     end
   end
 
+  local own = axis.unclipped(a) -- One copy serves all windows, as copying is slow.
   for r = 0, count - 1 do
     local first = r * a.stride
     local last = first + a.extent - 1
-    local own = changed(a, { clips_before = first < before, clips_after = last >= reach - past })
+    own.clips_before, own.clips_after = first < before, last >= reach - past
     local weight = b:let(axis.COUNT_NAMES[a.name], axis.weight(p, own, start + first))
     tile.windows[r + 1] = { first = first, last = last, weight = weight }
     tile.to[r + 1] = moved(b, to, r, tile.to[r] or to.start, r == 0 and output or 1)
