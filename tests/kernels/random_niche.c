@@ -4,10 +4,12 @@
 #include "kernels/property.h"
 #include "kernels/random_flags.h"
 #include "kernels/random_pool.h"
+#include "support/give_up.h"
 
 #include <string.h>
 
-enum { MOST_DRAWS = 20000 };
+/* Draws for one pool of a niche, and such pools for one of the family. */
+enum { MOST_DRAWS = 100000, MOST_POOLS = 100 };
 
 /* What drawn flags may have. */
 enum {
@@ -218,13 +220,16 @@ static void open_as(rng *source, openness plane, pool_case *spec) {
   }
 }
 
-static bool draw_in(rng *source, const niche *home, pool_case *spec) {
-  *spec = random_mixed_flags(source);
-  if ((traits_of(&spec->pool) & home->traits) != home->traits) return false;
-  if (!give_random_shape(source, spec)) return false;
-  if (home->reshape) home->reshape(source, spec);
-  open_as(source, home->plane, spec);
-  return has_ordinary_result(spec) && property_wants(spec);
+static pool_case draw_in(rng *source, const niche *home) {
+  for (int i = 0; i < MOST_DRAWS; i++) {
+    pool_case spec = random_mixed_flags(source);
+    if ((traits_of(&spec.pool) & home->traits) != home->traits) continue;
+    if (!give_random_shape(source, &spec)) continue;
+    if (home->reshape) home->reshape(source, &spec);
+    open_as(source, home->plane, &spec);
+    if (has_ordinary_result(&spec)) return spec;
+  }
+  give_up(format("no valid pool is in a niche of %s", home->template));
 }
 
 pool_case random_case_for(rng *source, const char *template, size_t turn) {
@@ -233,11 +238,11 @@ pool_case random_case_for(rng *source, const char *template, size_t turn) {
   for (size_t i = 0; i < COUNT(niches); i++) {
     if (strcmp(niches[i].template, template) == 0) own[count++] = &niches[i];
   }
-  pool_case spec;
-  for (int i = 0; count && i < MOST_DRAWS; i++) {
-    if (draw_in(source, own[turn % count], &spec)) return spec;
+  for (int i = 0; count && i < MOST_POOLS; i++) {
+    const pool_case spec = draw_in(source, own[turn % count]);
+    if (property_wants(&spec)) return spec;
   }
-  spec = random_any_case(source);
+  pool_case spec = random_any_case(source);
   open_as(source, ANY_PLANE, &spec);
   return spec;
 }
