@@ -4,6 +4,7 @@
 #include "kernels/random_pool.h"
 #include "plans/plan.h"
 #include "plans/run_plan.h"
+#include "support/skip.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -122,7 +123,8 @@ Test(check, the_table_has_a_row_for_each_pool_and_every_broken_rule_follows) {
 static const char *on_a_terminal(const char *environment) {
   enum { ROOM = 4096 };
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-  cr_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+  if (terminal < 0) skip_test("this system has no pseudo-terminals");
+  cr_assert(grantpt(terminal) == 0 && unlockpt(terminal) == 0);
   write_file("check.sh", format("env %s '%s' check --k 2 > %s\n", environment, POOLGEN_PATH,
                                 ptsname(terminal)));
   output_of(run("sh check.sh"));
