@@ -1,5 +1,6 @@
 find_package(Lua 5.4 EXACT REQUIRED)
 find_package(cJSON CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 find_path(PROTOBUF_C_INCLUDE_DIR protobuf-c/protobuf-c.h REQUIRED)
 find_library(PROTOBUF_C_LIBRARY protobuf-c REQUIRED)
 find_program(PROTOC_C protoc-c REQUIRED)
@@ -41,7 +42,8 @@ target_include_directories(poolgen_core SYSTEM PRIVATE ${LUA_INCLUDE_DIR}
 target_compile_definitions(poolgen_core PRIVATE _XOPEN_SOURCE=700 "PG_VERSION=\"${PROJECT_VERSION}\"")
 # Without contraction, estimates and so the choice of kernel are the same on every machine.
 target_compile_options(poolgen_core PRIVATE ${POOLGEN_WARNINGS} -ffp-contract=off)
-target_link_libraries(poolgen_core PUBLIC ${LUA_LIBRARIES} cjson "${PROTOBUF_C_LIBRARY}" m)
+target_link_libraries(poolgen_core PUBLIC ${LUA_LIBRARIES} cjson "${PROTOBUF_C_LIBRARY}" m
+                      Threads::Threads)
 if(POOLGEN_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_definitions(poolgen_core PRIVATE PG_SANITIZE)

@@ -1,5 +1,6 @@
 /* poolgen bench POOLS [--json]: times each kernel beside the plain loop and the streaming limit. */
 #include "cli/commands.h"
+#include "cli/judging.h"
 #include "cli/measuring.h"
 #include "cli/messages.h"
 #include "plan/add_outcome.h"
@@ -103,7 +104,8 @@ static bool measure_all(pg_arena *arena, benchmark *b, pg_error *error) {
   add_heading(arena, m);
   pg_request request = m->report.request;
   request.pools = m->pools;
-  if (!pg_judge_each(arena, &request, measure, b, error)) return false;
+  request.is_timed = true;
+  if (!pg_judge_each(&request, measure, b, error)) return false;
   add_means(arena, b);
   return true;
 }

@@ -1,5 +1,6 @@
 /* poolgen check POOLS [--json]: whether the target runs each pool, why not, and what would. */
 #include "cli/commands.h"
+#include "cli/judging.h"
 #include "cli/report.h"
 #include "cli/verdict_json.h"
 #include "cli/verdict_text.h"
@@ -28,7 +29,7 @@ bool pg_check_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   if (!pg_begin_report(arena, flags, PG_FOR_RULES, &c.report, error)) return false;
   const pg_request *request = &c.report.request;
   c.page = pg_verdict_page_new(arena, pg_last_target(request->targets));
-  const bool judged = pg_judge_each(arena, request, add_verdict, &c, error);
+  const bool judged = pg_judge_each(request, add_verdict, &c, error);
   pg_print_verdicts(&c.report.text, &c.page);
   return pg_print_report(&c.report, judged, error);
 }

@@ -3,8 +3,8 @@
 
 #include "base/words.h"
 #include "cli/commands.h"
+#include "cli/judging.h"
 #include "cli/outputs.h"
-#include "cli/request.h"
 #include "emit/general.h"
 #include "emit/unit.h"
 #include "import/general_for.h"
@@ -94,16 +94,14 @@ static bool read_options(pg_arena *arena, const pg_flags *flags, pg_targets targ
 }
 
 /* A wrapper's general kernels have no predicates to test the CPU, so they are the last target's. */
-static bool add_general_kernels(pg_arena *arena, pg_targets targets, pg_pools for_wrapper,
-                                pg_pools for_table, units *all, pg_error *error) {
+static bool add_general_kernels(pg_targets targets, pg_pools for_wrapper, pg_pools for_table,
+                                units *all, pg_error *error) {
   const pg_targets last = {targets.items + targets.count - 1, 1};
   all->last_general = for_table.count ? &for_table.items[for_table.count - 1] : NULL;
-  return (!for_wrapper.count ||
-          pg_judge_each(arena, &(pg_request){.targets = last, .pools = for_wrapper}, add_general,
-                        all, error)) &&
-         (!for_table.count ||
-          pg_judge_each(arena, &(pg_request){.targets = targets, .pools = for_table}, add_general,
-                        all, error));
+  return (!for_wrapper.count || pg_judge_each(&(pg_request){.targets = last, .pools = for_wrapper},
+                                              add_general, all, error)) &&
+         (!for_table.count || pg_judge_each(&(pg_request){.targets = targets, .pools = for_table},
+                                            add_general, all, error));
 }
 
 /* Identical pools go to one shard, in which they share their kernels. */
@@ -163,8 +161,8 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   const size_t files = paths.sources.count;
   units all = {.whole = pg_unit_new(arena, request.targets, first, options)};
   deal_pools(arena, &request, files, &all);
-  return pg_judge_each(arena, &request, add_to_units, &all, error) &&
-         add_general_kernels(arena, request.targets, for_wrapper, for_table, &all, error) &&
+  return pg_judge_each(&request, add_to_units, &all, error) &&
+         add_general_kernels(request.targets, for_wrapper, for_table, &all, error) &&
          pg_unit_finish(&all.whole, error) &&
          (!all.shards.count || pg_unit_finish(all.shards.items, error)) &&
          pg_write_emitted(arena, flags, &paths, sources_of(arena, &all, files),

@@ -1,19 +1,18 @@
 #include "cli/request.h"
 
 #include "base/file.h"
-#include "cli/messages.h"
 #include "cli/model.h"
 #include "cli/tuned.h"
 #include "import/pool_flags.h"
 #include "import/pool_list.h"
 
-static bool needs_kernels(const pg_request *request, const pg_pool *pool) {
+bool pg_needs_kernels(const pg_request *request, const pg_pool *pool) {
   return !request->wants_only_verdicts || pg_limits_kernels(pool);
 }
 
-static bool any_needs_kernels(const pg_request *request) {
+bool pg_any_needs_kernels(const pg_request *request) {
   PG_EACH(pool, request->pools) {
-    if (needs_kernels(request, pool)) return true;
+    if (pg_needs_kernels(request, pool)) return true;
   }
   return false;
 }
@@ -80,39 +79,6 @@ bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_target_use use, 
   return read_targets(arena, flags, use, request, error) &&
          read_pools(arena, flags, request, error) && check_shapes(request->pools, error) &&
          pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error) &&
-         (use == PG_FOR_KERNELS || !any_needs_kernels(request) ||
+         (use == PG_FOR_KERNELS || !pg_any_needs_kernels(request) ||
           read_targets(arena, flags, PG_FOR_KERNELS, request, error));
-}
-
-static bool judge(pg_arena *arena, const pg_request *request, const pg_library *library,
-                  const pg_pool *pool, pg_outcome *outcome, pg_error *error) {
-  if (!needs_kernels(request, pool)) library = NULL;
-  if (!pg_judge_as_tuned(arena, library, pool, request->targets, outcome, error)) return false;
-  if (!request->snaps || !outcome->nearest) return true;
-  const pg_pool *nearest = outcome->nearest->pool;
-  pg_say("warning: %s is snapped (%s): %s", pool->name, outcome->why_nearest,
-         pg_snapping_note(arena, outcome));
-  pg_free_outcome(outcome);
-  const bool judged = pg_judge_as_tuned(arena, library, nearest, request->targets, outcome, error);
-  outcome->snapped_from = pool;
-  return judged;
-}
-
-bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
-                   void *context, pg_error *error) {
-  pg_library library;
-  const bool has_library = any_needs_kernels(request);
-  bool going = !has_library || pg_open_library(arena, &library, error);
-  for (size_t i = 0; going && i < request->pools.count; i++) {
-    const pg_pool *pool = &request->pools.items[i];
-    pg_arena scratch = {0};
-    pg_outcome outcome;
-    going = (judge(&scratch, request, &library, pool, &outcome, error) &&
-             handle(context, &scratch, &outcome, error)) ||
-            pg_error_at(error, pool->origin);
-    pg_free_outcome(&outcome);
-    pg_arena_free(&scratch);
-  }
-  if (has_library) pg_close_library(&library);
-  return going;
 }

@@ -14,18 +14,15 @@ typedef struct {
   pg_model model;           /* Empty without --model. */
   bool snaps;               /* A pool that cannot run gives way to its nearest, with a warning. */
   bool wants_only_verdicts; /* Kernels are built only where the verdict depends on them. */
+  bool is_timed;            /* Nothing else may run while an outcome is handled. */
 } pg_request;
 
 /* `use` is PG_FOR_RULES if only verdicts are wanted. */
 bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_target_use use, pg_request *request,
                      pg_error *error);
 
-/* What it is given, `scratch` included, lasts only for the call. */
-typedef bool pg_outcome_handler(void *context, pg_arena *scratch, const pg_outcome *outcome,
-                                pg_error *error);
-
-/* Judges each pool in turn, until that or `handle` fails. */
-bool pg_judge_each(pg_arena *arena, const pg_request *request, pg_outcome_handler *handle,
-                   void *context, pg_error *error);
+/* Whether more than the target's rules must be asked. */
+bool pg_needs_kernels(const pg_request *request, const pg_pool *pool);
+bool pg_any_needs_kernels(const pg_request *request);
 
 #endif

@@ -27,16 +27,19 @@ static bool has_kernel(const pg_table *table, const char *name) {
 }
 
 bool pg_judge_as_tuned(pg_arena *arena, const pg_library *library, const pg_pool *pool,
-                       pg_targets targets, pg_outcome *outcome, pg_error *error) {
+                       pg_targets targets, pg_outcome *outcome, pg_strings *warnings,
+                       pg_error *error) {
   if (!pg_judge_within_budget(arena, library, pool, targets, outcome, error)) return false;
   pg_strings met = {0};
   PG_EACH(name, pool->preferred) {
     if (has_kernel(pg_entry_table(outcome), *name)) {
       PG_PUSH(arena, met, *name);
     } else {
-      pg_say("warning: %s: the preference for %s is stale, as no such candidate "
-             "takes this pool; choosing by estimate",
-             pool->name, *name);
+      PG_PUSH(arena, *warnings,
+              pg_format(arena,
+                        "%s: the preference for %s is stale, as no such candidate "
+                        "takes this pool; choosing by estimate",
+                        pool->name, *name));
     }
   }
   if (met.count == pool->preferred.count) return true;

@@ -9,6 +9,7 @@ bool pg_read_tuning(pg_arena *arena, const char *path, const pg_request *request
 
 /* pg_judge_within_budget, but as if the preferences that cannot be met had never been given. */
 bool pg_judge_as_tuned(pg_arena *arena, const pg_library *library, const pg_pool *pool,
-                       pg_targets targets, pg_outcome *outcome, pg_error *error);
+                       pg_targets targets, pg_outcome *outcome, pg_strings *warnings,
+                       pg_error *error);
 
 #endif

@@ -101,3 +101,41 @@ Test(pool_lists, the_file_must_hold_a_pool) {
   make_folder("folder");
   EXPECT_BAD_INPUT("--pools folder", "folder");
 }
+
+/* Enough for several threads. Pools of unlike cost finish out of turn. */
+enum { LONG_LIST = 48 };
+
+static const char *pool_at(int place) {
+  return format("--k %d --shape 1x%dx9x%d", place % 3 ? 2 : 8, place + 1, place % 2 ? 9 : 70);
+}
+
+static const char *long_list(const char *from_the_middle) {
+  const char *list = "";
+  for (int i = 0; i < LONG_LIST; i++)
+    list = format("%s%s %s\n", list, pool_at(i), i < LONG_LIST / 2 ? "" : from_the_middle);
+  return list;
+}
+
+Test(pool_lists, a_long_one_keeps_its_order) {
+  write_file("list", long_list("--prefer no_such_kernel"));
+  const outcome made = poolgen("--target scalar --pools list -o k.c --header k.h");
+  cr_assert_eq(made.status, EXIT_DONE, "%s", describe(made));
+  const char *source = read_file("k.c"), *warnings = made.err;
+  batch group = batch_start(&toolchain_scalar);
+  group.extra_sources = "k.c";
+  for (int i = 0; i < LONG_LIST; i++) {
+    const char *name = format("pool%d", i + 1);
+    source = strstr(source, format("void %s(", name));
+    if (i >= LONG_LIST / 2) warnings = strstr(warnings, format(" %s: ", name));
+    cr_assert(source && warnings, "%s is missing or out of turn", name);
+    batch_adopt(&group, "k.h", name, pool_case_parse(pool_at(i)));
+  }
+  batch_verify(&group);
+}
+
+Test(pool_lists, a_long_one_stops_at_its_first_failure) {
+  write_file("list", long_list("--max-code 1"));
+  const outcome made = poolgen("--target scalar --pools list");
+  cr_expect(made.status == EXIT_TARGET_CANNOT && !*made.out, "%s", describe(made));
+  expect_text(made.err, format("list:%d: ", (LONG_LIST / 2) + 1));
+}
