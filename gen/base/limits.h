@@ -15,7 +15,7 @@ enum {
   PG_MAX_SHARDS = 256,
   PG_MAX_NAME_LENGTH = 200,
   PG_MAX_TEXT_BYTES = 16 << 20, /* A pool list, a tuning file or a Lua file. */
-  PG_MAX_LISTED_POOLS = 100000,
+  PG_MAX_LISTED_POOLS = 20000,
   PG_MAX_LINE_BYTES = 1 << 14, /* Of a pool in a list. */
   PG_MAX_MODEL_MEGABYTES = 1 << 16,
   PG_MAX_SOURCE_NAME = 1000,      /* A longer name in a model is cut off in what is printed. */

@@ -60,7 +60,8 @@ static bool measure(void *context, pg_arena *scratch, const pg_outcome *outcome,
   const pg_geometry *geometry = outcome->whole.table.geometry;
   const pg_pool *pool = geometry->pool;
   const pg_targets targets = b->m.report.request.targets;
-  pg_unit unit = pg_unit_new(scratch, targets, pool, (pg_unit_options){.split = b->split});
+  pg_unit unit = pg_unit_new(scratch, targets, pool->name, pool->origin != NULL,
+                             (pg_unit_options){.split = b->split});
   if (!pg_add_outcome(&unit, scratch, outcome, error) || !pg_unit_finish(&unit, error))
     return false;
 

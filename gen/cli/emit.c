@@ -114,7 +114,8 @@ static void deal_pools(pg_arena *arena, const pg_request *request, size_t files,
     size_t *turn = pg_map_at(&turns, pg_nameless_flags(arena, pool));
     if (!*turn) *turn = ++dealt;
     if (all->shards.count < dealt && dealt <= files) {
-      PG_PUSH(arena, all->shards, pg_unit_new(arena, request->targets, pool, options));
+      PG_PUSH(arena, all->shards,
+              pg_unit_new(arena, request->targets, pool->name, pool->origin != NULL, options));
       options = (pg_unit_options){.split = options.split, .snap = options.snap};
     }
     PG_PUSH(arena, all->shard_of, (*turn - 1) % files);
@@ -154,12 +155,12 @@ bool pg_emit_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
         error, "--wrapper %s needs a pool: give --k SIZE, --global, or a list that is not empty",
         flags->value[PG_FLAG_WRAPPER]);
   }
-  const pg_pool *first = request.pools.count
-                             ? request.pools.items
-                             : &(pg_pool){.name = pg_format(arena, "%s_%s", options.prefix,
-                                                            options.general ? "general" : "any")};
+  const pg_pool *first = request.pools.count ? request.pools.items : NULL;
+  const char *name =
+      first ? first->name
+            : pg_format(arena, "%s_%s", options.prefix, options.general ? "general" : "any");
   const size_t files = paths.sources.count;
-  units all = {.whole = pg_unit_new(arena, request.targets, first, options)};
+  units all = {.whole = pg_unit_new(arena, request.targets, name, first && first->origin, options)};
   deal_pools(arena, &request, files, &all);
   return pg_judge_each(&request, add_to_units, &all, error) &&
          add_general_kernels(request.targets, for_wrapper, for_table, &all, error) &&

@@ -121,9 +121,7 @@ static bool tune_outcome(tuner *t, heat *h, const pg_outcome *outcome, pg_error 
   const pg_table *table = pg_entry_table(outcome);
   const pg_geometry *geometry = outcome->whole.table.geometry;
   const pg_pool *pool = geometry->pool;
-  /* The unit is a list, and its helpers are named after no entrant. */
-  h->unit = pg_unit_new(h->arena, h->target, &(pg_pool){.name = "entrants", .origin = ""},
-                        (pg_unit_options){.split = true});
+  h->unit = pg_unit_new(h->arena, h->target, "entrants", true, (pg_unit_options){.split = true});
   if (!table->rows.count) {
     /* As in emitting, only the last target of a list must run the pool. */
     const bool is_last = h->target.items[0] == pg_last_target(t->m.report.request.targets);

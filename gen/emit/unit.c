@@ -11,13 +11,13 @@
 static const char linkage_start[] = "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
 static const char linkage_end[] = "\n#ifdef __cplusplus\n}\n#endif\n";
 
-pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
+pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const char *name, bool is_list,
                     pg_unit_options options) {
   pg_unit unit = {.arena = arena,
                   .targets = targets,
                   .options = options,
-                  .is_list = first->origin != NULL,
-                  .name = first->name,
+                  .is_list = is_list,
+                  .name = name,
                   .names = {arena, NULL},
                   .twins = {.places = {arena, NULL}},
                   .commands = pg_text_new(arena),

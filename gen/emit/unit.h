@@ -40,8 +40,8 @@ typedef struct {
   pg_self_test self_test;
 } pg_unit;
 
-/* Helpers are named after `first`, the first pool that will be added. */
-pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const pg_pool *first,
+/* Helpers are called after `name`. The banner of a list gives each pool a line. */
+pg_unit pg_unit_new(pg_arena *arena, pg_targets targets, const char *name, bool is_list,
                     pg_unit_options options);
 
 typedef struct {

@@ -90,7 +90,7 @@ static void write_large_models(void) {
 }
 
 static void write_large_files(void) {
-  write_repeated("many.txt", "--k 2\n", 100001, "");
+  write_repeated("many.txt", "--k 2\n", 20001, "");
   write_repeated("wide.txt", "--ceil ", 1 << 20, "--k 2\n");
   write_repeated("blank.txt", "\n\n\n\n\n\n\n\n", 2000000, "--k 0\n");
   write_repeated("nested.json", "[[[[[[[[", 1 << 17, "");
@@ -121,7 +121,7 @@ static const struct {
      "131072 statements"},
     {"--k 2 --shards 257 -o k.c", EXIT_BAD_INPUT, "256"},
     {"--pools /dev/zero", EXIT_BAD_INPUT, "/dev/zero"},
-    {"--pools many.txt", EXIT_BAD_INPUT, "100000 pools"},
+    {"--pools many.txt", EXIT_BAD_INPUT, "20000 pools"},
     {"--pools wide.txt", EXIT_BAD_INPUT, "wide.txt:1: the line is longer than 16384"},
     {"--pools blank.txt", EXIT_BAD_INPUT, "blank.txt:16000001"},
     {"--k 2 --tuning nested.json", EXIT_BAD_INPUT, "nested.json"},
