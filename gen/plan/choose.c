@@ -56,6 +56,7 @@ static bool choose_as_for(const pg_chooser *c, const pg_target *seen) {
 /* Templates only guess how much code a tap takes. Where they guess too little, even scalar code
  * outgrows the budget, and shapes are left without a kernel. */
 static bool needs_loops(const pg_plan *plan) {
+  if (plan->broken.count) return false;
   PG_EACH(row, plan->table.rows) {
     if (!row->kernel->verdict.conditions.count) return false;
   }
@@ -65,13 +66,19 @@ static bool needs_loops(const pg_plan *plan) {
   return false;
 }
 
-static bool choose_with_loops(const pg_chooser *c) {
-  pg_target *cramped = PG_NEW(c->arena, pg_target);
-  *cramped = *c->target;
-  cramped->limits.code_bytes = 0;
-  pg_free_plan(c->plan);
-  c->plan->candidates.count = c->plan->table.rows.count = 0;
-  return choose_as_for(c, cramped);
+/* Shows the templates half as much room each time, and at last none. */
+static bool unroll_less(const pg_chooser *c) {
+  enum { LEAST_ROOM = 128 };
+  for (int64_t room = c->target->limits.code_bytes; room && needs_loops(c->plan);) {
+    room = room > LEAST_ROOM ? room / 2 : 0;
+    pg_target *cramped = PG_NEW(c->arena, pg_target);
+    *cramped = *c->target;
+    cramped->limits.code_bytes = room;
+    pg_free_plan(c->plan);
+    c->plan->candidates.count = c->plan->table.rows.count = 0;
+    if (!choose_as_for(c, cramped)) return false;
+  }
+  return true;
 }
 
 bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
@@ -91,8 +98,7 @@ bool pg_choose(pg_arena *arena, const pg_library *library, const pg_geometry *ge
   if (plan->breaks_rules || !library) return true;
 
   const pg_chooser c = {arena, library, target, plan, error};
-  if (!choose_as_for(&c, target)) return false;
-  if (!plan->broken.count && needs_loops(plan) && !choose_with_loops(&c)) return false;
+  if (!choose_as_for(&c, target) || !unroll_less(&c)) return false;
   return plan->table.rows.count || plan->broken.count || refuse_all(&c);
 }
 

@@ -74,6 +74,16 @@ Test(board_flags, max_code_lowers_and_raises_the_unrolling) {
   batch_verify(&group);
 }
 
+/* The whole window outgrows this budget, but a row of it does not. */
+Test(board_flags, max_code_gives_up_no_more_unrolling_than_it_must) {
+  const toolchain tools = toolchain_with_flags(&toolchain_cortex_m4, "-O0");
+  batch group = batch_start(&tools);
+  const char *source = emit_for_board(&group, POOL "--shape 1x20x20x16", "--max-code 700");
+  cr_expect_eq(count_in_text(source, "ky < 3;"), 1, "%s", source);
+  cr_expect_eq(count_in_text(source, "kx < 3;"), 0, "%s", source);
+  batch_verify(&group);
+}
+
 Test(board_flags, each_pool_of_a_list_has_its_own_budget) {
   write_file("net.pools", "--name roomy --max-code 4k\n--name cramped\n");
   EXPECT_REFUSAL(FIXED_LAYER "--pools net.pools --max-code 16", EXIT_TARGET_CANNOT, "net.pools:2",
