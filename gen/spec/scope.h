@@ -21,9 +21,9 @@ typedef struct pg_scope {
 const pg_field *pg_scope_find(const pg_scope *scope, const char *name);
 pg_strings pg_scope_names(pg_arena *arena, const pg_scope *scope);
 
-/* Returns each mention of a field in the text of a rule, which may be NULL. Keywords do not count.
- */
 typedef PG_LIST(const pg_field *) pg_mentions;
+
+/* Returns each mention of a field, but not of a keyword, in a rule's `text`, which may be NULL. */
 pg_mentions pg_fields_in(pg_arena *arena, const char *text, const pg_scope *scope);
 
 #endif

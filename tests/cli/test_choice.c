@@ -105,7 +105,6 @@ static void expect_costly_taps(const toolchain *tools) {
       "--k 9 --s 1 --pad 4 --nan skip --dtype f16 --shape 1x2x12x12",
       "--op avg --k 12 --dtype f16 --shape '?x?x?x?'",
       "--op l2 --adaptive 6x1 --l2 scaled --dtype f16 --shape 1x1x18x16",
-
   };
   batch group = batch_start(tools);
   for (size_t i = 0; i < COUNT(pools); i++) batch_generate(&group, pool_case_parse(pools[i]), "");

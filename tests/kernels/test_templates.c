@@ -108,15 +108,14 @@ static void add_pool(batch *group, rng *source, progress *owner, progress *all, 
   pool_case spec = random_case_for(source, owner->name, owner->draws++);
   if (one_in(source, 10)) pad_rows_at_random(source, &spec);
   const words candidates = candidates_for(group->tools, &spec);
-  for (progress *template = all; template <all + count; template ++) {
-    const char *candidate = least_tried(source, candidates, template);
+  for (progress *each = all; each < all + count; each++) {
+    const char *candidate = least_tried(source, candidates, each);
     if (!candidate) continue;
-    const bool is_due =
-        template == owner || (template->foreign < template->wanted / 2 && one_in(source, 4));
+    const bool is_due = each == owner || (each->foreign < each->wanted / 2 && one_in(source, 4));
     const bool is_new =
-        template->is_required && !words_have(template->tried, traits_of(candidate).items[KIND]);
-    if (!(is_due || is_new) || !add_forced(group, source, spec, candidate, template)) continue;
-    ++*(template == owner ? &template->own : &template->foreign);
+        each->is_required && !words_have(each->tried, traits_of(candidate).items[KIND]);
+    if (!(is_due || is_new) || !add_forced(group, source, spec, candidate, each)) continue;
+    ++*(each == owner ? &each->own : &each->foreign);
   }
 }
 
@@ -130,9 +129,9 @@ static void add_pools(batch *group, progress *all, size_t count) {
   rng source = property_source();
   for (bool has_drawn = true; has_drawn;) {
     has_drawn = false;
-    for (progress *template = all; template <all + count; template ++) {
-      if (!needs_more(template)) continue;
-      add_pool(group, &source, template, all, count);
+    for (progress *each = all; each < all + count; each++) {
+      if (!needs_more(each)) continue;
+      add_pool(group, &source, each, all, count);
       has_drawn = true;
     }
   }
@@ -169,11 +168,11 @@ static void check_templates(const toolchain *tools) {
   for (size_t i = 0; i < names.count; i++) all[i] = first_progress(tools, names.items[i]);
   add_pools(&group, all, names.count);
   batch_verify(&group);
-  for (const progress *template = all; template <all + names.count; template ++) {
-    const size_t exercised = count_exercised(&group, template->name);
-    cr_expect(!template->is_required || 2 * exercised >= template->wanted,
-              "%s ran only %zu of %zu pools; does it need a niche in random_niche.c?",
-              template->name, exercised, template->wanted);
+  for (const progress *each = all; each < all + names.count; each++) {
+    const size_t exercised = count_exercised(&group, each->name);
+    cr_expect(!each->is_required || 2 * exercised >= each->wanted,
+              "%s ran only %zu of %zu pools; does it need a niche in random_niche.c?", each->name,
+              exercised, each->wanted);
   }
 }
 

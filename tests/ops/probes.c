@@ -87,7 +87,7 @@ static const pg_vector *vector_at(const pg_vector *vector, location where) {
   switch (where) {
   case VECTOR: return vector;
   case NARROW_VECTOR: return vector->narrow;
-  case BYTE_VECTOR: return vector->loader;
+  case LOADER_VECTOR: return vector->loader;
   case SUBTOTAL_VECTOR: return vector->subtotals;
   case WIDE_VECTOR: return vector->wide;
   case FLOAT_VECTOR: return vector->floats;

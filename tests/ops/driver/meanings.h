@@ -12,7 +12,7 @@ typedef enum {
   NOWHERE,
   VECTOR,
   NARROW_VECTOR,   /* Of the kind that the vector's `narrow` names. */
-  BYTE_VECTOR,     /* Of the kind that its `bytes` names. */
+  LOADER_VECTOR,   /* `loader`. */
   SUBTOTAL_VECTOR, /* `subtotals`. */
   WIDE_VECTOR,     /* `wide`, whose lanes must lie in order in its bytes. */
   FLOAT_VECTOR,    /* `floats`. */
