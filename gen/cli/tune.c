@@ -160,7 +160,7 @@ static void add_summary(tuner *t) {
              "than the tuned one\nin the geometric mean",
              t->changed, t->gain.count, (pg_value_of(t->gain) - 1) * 100);
   if (t->changed) {
-    pg_appendf(&report->text, ", and at most %.0f%%, on %s", (t->most_gain - 1) * 100,
+    pg_appendf(&report->text, ", and at most %.1f%%, on %s", (t->most_gain - 1) * 100,
                t->most_gaining);
   }
   pg_append(&report->text, ".\n");
