@@ -87,7 +87,7 @@ static bool complete(const pg_window *whole, bool is_sum, int64_t stride, link *
 /* Returns how many of the first's strides the second stage takes of a pad. */
 static int64_t later_share(const link *l, int64_t pad, int64_t whole_size, bool pads_early) {
   const int64_t most = pg_lesser(pad / l->first.stride, l->second.size - 1);
-  if (!pads_early || !most) return most;
+  if (!pads_early || whole_size == 1) return most;
   const int64_t share = pad * (l->second.size - 1) / (whole_size - 1);
   return pg_lesser(share + (pad - (share * l->first.stride) >= l->first.size), most);
 }

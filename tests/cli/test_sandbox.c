@@ -69,7 +69,7 @@ Test(sandbox, places_errors_that_lua_leaves_without_a_line) {
 #define RULE(text) "rules = { { id = 'a', why = 'b', " text " } }"
 #define VECTOR(text)                                                                               \
   "vectors = { { name = 'v', storage = 'i8', compute = 'i16', lanes = 4, c_type = 't', " text " }" \
-                                                                                              " }"
+  " }"
 #define ARGUMENT(text) "calls = { { name = 'f', arguments = { { name = 'a', " text " } } } }"
 
 Test(sandbox, mistakes_name_file_line_and_key) {
