@@ -43,10 +43,15 @@ static const char *folder_of(pg_arena *arena, const char *path) {
   return pg_format(arena, "%.*s.", (int)(pg_file_name(path) - path), path);
 }
 
-/* Follows links, so that replacing a file leaves the links to it intact. */
+/* Follows links, so that writing a file leaves the links to it intact, even if it is new. */
 static const char *resolve(pg_arena *arena, const char *path) {
   char real[PATH_MAX];
   if (realpath(path, real)) return pg_format(arena, "%s", real);
+  const int linked = errno == ENOENT ? (int)readlink(path, real, sizeof real) : 0;
+  if (linked > 0) {
+    const int folder = *real == '/' ? 0 : (int)(pg_file_name(path) - path);
+    return resolve(arena, pg_format(arena, "%.*s%.*s", folder, path, linked, real));
+  }
   if (!realpath(folder_of(arena, path), real)) return path;
   return pg_format(arena, "%s/%s", real, pg_file_name(path));
 }

@@ -1,6 +1,8 @@
 /* -o and --header, and using several emitted files together. */
 #include "cli/checks.h"
 
+#include <unistd.h>
+
 TestSuite(output_files, .init = enter_scratch_folder);
 
 #define OPEN_POOL "--op avg --k 3 --s 1 --pad 1 --dtype i8 --layout nhwc"
@@ -84,6 +86,22 @@ Test(output_files, neither_changes_if_the_other_cannot_be_written) {
 
 Test(output_files, must_be_two_files) {
   expect_failed_write("-o old.txt --header ./old.txt", "old.txt");
+}
+
+Test(output_files, are_written_through_links) {
+  make_folder("links");
+  cr_assert(symlink("second.c", "links/first.c") == 0 &&
+            symlink("../new.c", "links/second.c") == 0);
+  expect_failed_write("-o links/first.c --header new.c", "the same file");
+  poolgen_output(SMALL_POOL " -o links/first.c");
+  verify_source(read_file("new.c"), "pool", SMALL_POOL);
+  write_file("new.c", "old code");
+  poolgen_output(SMALL_POOL " -o links/first.c");
+  cr_expect_str_eq(read_file("new.c"), poolgen_output(SMALL_POOL));
+
+  cr_assert(symlink("loop.h", "loop.h") == 0 && symlink("missing/pool.h", "astray.h") == 0);
+  expect_failed_write("-o old.txt --header loop.h", "loop.h");
+  expect_failed_write("-o old.txt --header astray.h", "astray.h");
 }
 
 Test(output_files, are_not_created_by_a_failure) {
