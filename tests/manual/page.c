@@ -40,6 +40,17 @@ words manual_paths(void) {
   return paths;
 }
 
+const char *block_with(const char *path, const char *part) {
+  const page source = read_page(path);
+  for (size_t i = 0; i < source.block_count; i++) {
+    if (contains(source.blocks[i].text, part)) return source.blocks[i].text;
+  }
+  cr_assert_fail("%s has no block with %s", path, part);
+  return "";
+}
+
+const char *installing_commands(void) { return block_with("docs/cmake.md", "cpack"); }
+
 void imitate_project(void) {
   make_folder("build");
   cr_assert(symlink(POOLGEN_PATH, "build/poolgen") == 0 &&

@@ -19,6 +19,10 @@ typedef struct {
 page read_page(const char *path);
 /* The README and the pages under docs/. */
 words manual_paths(void);
+/* The text of the page's first block that contains `part`. */
+const char *block_with(const char *path, const char *part);
+/* The block that builds, installs and packs poolgen, and so needs a copy of the project. */
+const char *installing_commands(void);
 
 /* Makes the current folder look like the project's root after a build. */
 void imitate_project(void);

@@ -16,13 +16,10 @@ static const struct {
 } left_out[] = {
     {"they run this suite or the linters",
      "./dev test\n./dev lint\n./dev format\n.ci/run\n"
-     "cmake -B build && cmake --build build -j && ctest --test-dir build"},
+     "cmake -B build && cmake --build build -j4 && ctest --test-dir build"},
     {"they take minutes, and .ci/run has short forms of ./dev bench and ./dev count",
      "DNNL_ROOT=/path/to/onednn ./dev bench\n./dev count --target cortex-m4\n"
      "./dev bench --list | ./dev run tune --pools - -o /dev/null"},
-    {"they build poolgen again, and the packaging tests install and pack this build",
-     "cmake -B build -DPOOLGEN_TESTS=OFF && cmake --build build -j\n"
-     "cmake --install build --prefix ~/.local\n(cd build && cpack)"},
     {"it needs AMD's compiler, as the peano tests do",
      "clang++ -std=c++20 -O2 -DNDEBUG --target=aie2-none-unknown-elf -D__AIE_API_AIE_ADF_HPP__ "
      "-I \"$AIE_API_INCLUDE_DIR\" -x c++ -c pool.cc -o pool.o"},
@@ -100,7 +97,10 @@ static void add_block(commands *list, const char *path, code_block block) {
 static commands commands_of(const char *path) {
   const page source = read_page(path);
   commands list = {0};
-  for (size_t i = 0; i < source.block_count; i++) add_block(&list, path, source.blocks[i]);
+  for (size_t i = 0; i < source.block_count; i++) {
+    if (strcmp(source.blocks[i].text, installing_commands()) != 0)
+      add_block(&list, path, source.blocks[i]);
+  }
   return list;
 }
 

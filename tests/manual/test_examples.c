@@ -17,15 +17,10 @@ TestSuite(examples, .init = enter_project);
 
 /* Returns the first command of the page that contains `part`, without its comment. */
 static const char *command_with(const char *path, const char *part) {
-  const page source = read_page(path);
-  for (size_t i = 0; i < source.block_count; i++) {
-    const words lines = split(source.blocks[i].text, "\n");
-    for (size_t j = 0; j < lines.count; j++) {
-      if (contains(lines.items[j], part)) return split(lines.items[j], "#").items[0];
-    }
-  }
-  cr_assert_fail("no command contains %s", part);
-  return "";
+  const words lines = split(block_with(path, part), "\n");
+  size_t line = 0;
+  while (!contains(lines.items[line], part)) line++;
+  return split(lines.items[line], "#").items[0];
 }
 
 /* Runs such a command of the examples' page, and returns what it prints. */
