@@ -145,7 +145,6 @@ return template {
       if not is_divided then return from_channel(0) end
       loops.steps(b, p, "channels", "first", p.inner, channels --[[@as integer]], from_channel)
     end)
-    if not known(y.stride) then return "one output pixel at a time" end
-    return "one output pixel at a time; a window inside the input is unrolled, a large one by rows"
+    return "one output pixel at a time"
   end,
 }
