@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,8 +9,10 @@
 
 #include "support/give_up.h"
 
+#define CLEAR_LINE "\r\033[K"
+
 static void print_message(const char *pattern, va_list arguments) {
-  fputs(isatty(STDERR_FILENO) ? "\r\033[Kbench: " : "bench: ", stderr);
+  fprintf(stderr, "%s%s: ", isatty(STDERR_FILENO) ? CLEAR_LINE : "", program_invocation_short_name);
   vfprintf(stderr, pattern, arguments);
   fputc('\n', stderr);
 }
@@ -34,7 +37,8 @@ void give_up(const char *message) { die(EXIT_BAD_INPUT, "%s", message); }
 void show_progress(const char *activity, size_t done, size_t total) {
   enum { LINES_IN_A_LOG = 4 };
   if (isatty(STDERR_FILENO) && done < total)
-    fprintf(stderr, "\r\033[Kbench: %s %zu of %zu", activity, done, total);
+    fprintf(stderr, CLEAR_LINE "%s: %s %zu of %zu", program_invocation_short_name, activity, done,
+            total);
   else if (done * LINES_IN_A_LOG / total != (done - 1) * LINES_IN_A_LOG / total)
     warn("%s %zu of %zu", activity, done, total);
 }
