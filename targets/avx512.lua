@@ -10,17 +10,32 @@ local x86 = require "targets.lib.x86"
 -- One of the two ports for operations can move lanes.
 local SHUFFLE = 2
 
----Returns C for the mask of the first `$n` of some lanes.
+---Returns C for the mask of the first few of some lanes.
 ---@param k Kind
 ---@param lanes integer
+---@param few? string C for how many; `$n` by default.
 ---@return string
-local function mask(k, lanes)
+local function mask(k, lanes, few)
   local names = { count = math.max(lanes, 8), bits = "(1ull << n) - 1" }
   if lanes == 64 then names.bits = "n < 64 ? (1ull << n) - 1 : ~0ull" end
   return simd.helper(k, "first{count}", names) [[
 static inline __mmask{count} {self}(ptrdiff_t n) {
   return (__mmask{count})({bits});
-}]] .. "($n)"
+}]] .. ("(%s)"):format(few or "$n")
+end
+
+---gcc 12 crashes if a mask meets the lanes of a short widening load, so those are blended as bytes.
+---@param k Kind
+---@return string
+local function first_lanes(k)
+  if k.widens and not k.is_float and k.lanes * k.element_bytes <= 8 then
+    return fill(
+      "{mm}mask_blend_epi8({of_bytes}, $b, $a)",
+      k,
+      { of_bytes = mask(k, k.bytes, k.n_bytes) }
+    )
+  end
+  return fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
 end
 
 ---@param k Kind
@@ -113,7 +128,7 @@ local function describe(k)
   x86.share(k, k.bits == 128 and shuffles.all or wide_shuffles)
   k.mask = mask(k, k.lanes)
   masked_memory(k)
-  k.ops.first = fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
+  k.ops.first = first_lanes(k)
   if k.bits == 512 and not k.is_float then -- Only one port compares integers at this width.
     simd.spell(k, {
       max = { "_mm512_max_ep{compute}($a, $b)", cost = 2 },
