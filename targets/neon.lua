@@ -60,10 +60,18 @@ static inline {type} {self}({type} a) {
   __asm__("" : "+w"(a)); /* No compiler can fuse operations across this. */
   return a;
 }]]
+  local skip = simd.helper(k, "max_skip_{tag}") [[
+static inline {type} {self}({type} a, {type} b) {
+  uint32x{lanes}_t is_greater = vcgt{q}_f32(a, b);
+#ifdef __clang__ /* It would use FMAXNM, which lets a signalling NaN through. */
+  __asm__("" : "+w"(is_greater));
+#endif
+  return vbsl{q}_f32(is_greater, a, b);
+}]]
   local offsets = ("vcvtq_s32_f32(%s)"):format(k.bytes == 16 and "$a" or "vcombine_f32($a, $a)")
   k.ops.max_propagate, k.ops.at_least, k.ops.at_most = k.ops.max, k.ops.max, k.ops.min
   simd.spell(k, {
-    max_skip = { "vbsl{q}_f32({greater}, $a, $b)", cost = 2 },
+    max_skip = { skip .. "($a, $b)", cost = 2 },
     if_greater = { "vbsl{q}_f32({greater}, $c, $d)", cost = 2 },
     if_greater_or_nan = {
       "vbsl{q}_f32(vorn{q}_u32({greater}, vceq{q}_f32($a, $a)), $c, $d)",

@@ -4,7 +4,7 @@ local types = require("targets.lib.spell").types
 ---@param ops Spellings
 ---@param storage string
 local function floats(ops, storage)
-  ops.max_skip = ops.max
+  ops.max_skip = "@plain_max_skip($a, $b)"
   ops.max_propagate = { "$a > $b || $a != $a ? $a : $b", cost = 3 }
   ops.if_greater_or_nan = { "$a > $b || $a != $a ? $c : $d", cost = 3 }
   ops.at_least, ops.at_most = "$b > $a ? $b : $a", "$b < $a ? $b : $a"

@@ -10,6 +10,14 @@ static inline float @plain_unfused(float a) {
   return rounded;
 }]],
 
+  plain_max_skip = [[
+static inline float @plain_max_skip(float a, float b) {
+#if defined(__clang__) && defined(__ARM_FP)
+  __asm__("" : "+w"(b)); /* With a constant, clang's FMAXNM would let a signalling NaN through. */
+#endif
+  return a > b ? a : b;
+}]],
+
   plain_round = [[
 static inline int32_t @plain_round(float a) {
   /* Near 1.5 * 2^23, floats are whole numbers. */

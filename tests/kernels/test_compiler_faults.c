@@ -1,0 +1,35 @@
+/* Kernels keep clear of what compilers are known to get wrong. */
+#include "kernels/batch.h"
+#include "support/files.h"
+
+#include <criterion/criterion.h>
+
+TestSuite(compiler_faults, .init = enter_scratch_folder);
+
+static void add(batch *group, const char *flags, const char *options) {
+  cr_assert_not_null(batch_generate(group, pool_case_parse(flags), options));
+}
+
+/* gcc 12 crashes if a mask meets the lanes of a widening load of 8 bytes. */
+Test(compiler_faults, masks_on_widened_loads) {
+  batch group = batch_start(&toolchain_avx512);
+  add(&group, "--op avg --k 2x3 --s 1 --pad 1,2,0,0 --dtype u8 --shape 1x3x10x11",
+      "--kernel flat_by3_u8i16x8");
+  batch_verify(&group);
+}
+
+/* On Arm, clang makes a maximum with a constant into FMAXNM, which skips only quiet NaNs. */
+static void check_signalling_nans(const toolchain *tools) {
+  batch group = batch_start(tools);
+  add(&group, "--k 2 --nan skip --shape 1x3x8x40", "");
+  add(&group, "--k 1 --nan skip --dtype bf16 --layout nhwc --shape '1x?x?x?'", "");
+  add(&group, "--k 4 --pad same --nan skip --shape 1x9x17x4", "--kernel tiles");
+  add(&group, "--k 2 --s 5 --pad 1 --nan skip --indices plane --shape 1x17x5", "--kernel tiles");
+  batch_verify(&group);
+}
+
+Test(compiler_faults, signalling_nans_neon) { check_signalling_nans(&toolchain_neon_clang); }
+Test(compiler_faults, signalling_nans_sve) { check_signalling_nans(&toolchain_sve_clang); }
+Test(compiler_faults, signalling_nans_cortex_m55) {
+  check_signalling_nans(&toolchain_cortex_m55_clang);
+}
