@@ -136,8 +136,12 @@ const char *pg_offset_text(pg_arena *arena, const char *base, const pg_expr *off
   if (pg_is_known(offset) && offset->value < 0) {
     return pg_format(arena, "%s - %" PRId64, base, -offset->value);
   }
-  /* A difference stays whole, or a pointer could leave its tensor on the way. */
+  /* A sum with a negative part stays whole, or a pointer could leave its tensor on the way. */
+  const bool has_parts = offset->value || offset->term_count > 1;
   bool subtracts = offset->value < 0;
-  for (size_t i = 0; i < offset->term_count; i++) subtracts |= offset->terms[i].factor < 0;
+  for (size_t i = 0; i < offset->term_count; i++) {
+    const pg_term *term = &offset->terms[i];
+    subtracts |= term->factor < 0 || (has_parts && term->atom->low < 0);
+  }
   return pg_format(arena, "%s + %s", base, text_of(arena, offset, subtracts ? ATOM : SUM));
 }

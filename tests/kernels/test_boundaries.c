@@ -83,3 +83,11 @@ Test(boundaries, results_one_code_past_their_type) {
   }
   batch_verify(&group);
 }
+
+/* WebAssembly's addresses do not wrap, so one that passes before the input on its way traps. */
+Test(boundaries, rows_below_a_padded_one) {
+  batch group = batch_start(&toolchain_wasm);
+  add(&group, "--op avg --k 3 --s 1 --pad 1 --shape '1x9x?x128'", "");
+  add(&group, "--k 3 --s 1 --pad 1 --nan propagate --dtype bf16 --shape '1x7x?x4'", "");
+  batch_verify(&group);
+}
