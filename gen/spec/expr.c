@@ -184,6 +184,27 @@ static const pg_expr *simplify_logic(pg_arena *arena, pg_expr_kind kind, const p
   return is_true(a) == (kind == PG_OR) ? pg_constant(arena, is_true(a)) : truth(arena, b);
 }
 
+static bool compares_with_constant(const pg_expr *e) {
+  return e->kind >= PG_LESS && e->kind < PG_AND && pg_is_known(e->right);
+}
+
+/* Two tests of one value may settle each other, as in `w < 4 && w > 7`, which compilers warn of.
+ * The result can change only beside their constants. */
+static const pg_expr *simplify_overlap(pg_arena *arena, pg_expr_kind kind, const pg_expr *a,
+                                       const pg_expr *b) {
+  if (!compares_with_constant(a) || !compares_with_constant(b) || !pg_same(a->left, b->left))
+    return NULL;
+  const int64_t limits[] = {a->right->value, b->right->value};
+  bool occurs[] = {false, false};
+  for (int i = 0; i < 2; i++) {
+    for (int beside = -1; beside <= 1; beside++) {
+      const int64_t x = plus(limits[i], beside);
+      occurs[compute(kind, compute(a->kind, x, limits[0]), compute(b->kind, x, limits[1]))] = true;
+    }
+  }
+  return occurs[false] && occurs[true] ? NULL : pg_constant(arena, occurs[true]);
+}
+
 static const pg_expr *simplify_order(pg_arena *arena, pg_expr_kind kind, const pg_expr *a,
                                      const pg_expr *b) {
   if (pg_is(b, UNBOUNDED) && (kind == PG_AT_MOST || kind == PG_GREATER))
@@ -214,7 +235,8 @@ static const pg_expr *simplify(pg_arena *arena, pg_expr_kind kind, const pg_expr
   case PG_AND:
   case PG_OR:
     simpler = simplify_logic(arena, kind, a, b);
-    return simpler ? simpler : simplify_logic(arena, kind, b, a);
+    if (!simpler) simpler = simplify_logic(arena, kind, b, a);
+    return simpler ? simpler : simplify_overlap(arena, kind, a, b);
   default: return simplify_order(arena, kind, a, b);
   }
 }

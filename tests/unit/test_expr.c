@@ -78,3 +78,38 @@ Test(expr, folding_and_printing_keep_the_value) {
     pg_arena_free(&arena);
   }
 }
+
+Test(expr, two_tests_of_one_value_fold_only_if_they_settle_each_other) {
+  enum { REACH = 3 };
+  pg_arena arena = {0};
+  const pg_expr *x = pg_unknown(&arena, "x", -100, 100);
+  for (int first = PG_LESS; first < PG_AND; first++) {
+    for (int second = PG_LESS; second < PG_AND; second++) {
+      for (int limit = -REACH; limit <= REACH; limit++) {
+        for (int logic = PG_AND; logic <= PG_OR; logic++) {
+          const pg_expr *both = pg_binary(&arena, (pg_expr_kind)logic,
+                                          pg_with_constant(&arena, (pg_expr_kind)first, x, 0),
+                                          pg_with_constant(&arena, (pg_expr_kind)second, x, limit));
+          bool occurs[] = {false, false};
+          for (int at = -2 * REACH; at <= 2 * REACH; at++)
+            occurs[apply(logic, apply(first, at, 0), apply(second, at, limit))] = true;
+          cr_expect(occurs[false] && occurs[true] ? !pg_is_known(both) : pg_is(both, occurs[true]),
+                    "%s", pg_expr_text(&arena, both));
+        }
+      }
+    }
+  }
+  pg_arena_free(&arena);
+}
+
+Test(expr, an_offset_keeps_its_pointer_inside_on_the_way) {
+  pg_arena arena = {0};
+  const pg_expr *row = pg_unknown(&arena, "row", 0, 9), *top = pg_unknown(&arena, "top", -1, 9);
+  cr_expect_str_eq(pg_offset_text(&arena, "in", pg_affine(&arena, row, 4, 4)), "in + row * 4 + 4");
+  cr_expect_str_eq(pg_offset_text(&arena, "in", pg_affine(&arena, row, 4, -4)),
+                   "in + (row * 4 - 4)");
+  cr_expect_str_eq(pg_offset_text(&arena, "in", pg_affine(&arena, top, 4, 4)),
+                   "in + (top * 4 + 4)");
+  cr_expect_str_eq(pg_offset_text(&arena, "in", pg_add(&arena, top, row)), "in + (top + row)");
+  pg_arena_free(&arena);
+}
