@@ -59,9 +59,12 @@ static const pg_expr *emit_groups(const walk *w, bool is_known) {
   const pg_expr *groups = pg_binary(arena, PG_DIVIDE, strip->length, step);
   const pg_expr *end = pg_binary(arena, PG_MULTIPLY, groups, step);
   if (!pg_is_known(step)) {
-    /* Not by way of the quotient, from which clang 19 derives wrong SVE addresses. */
-    const pg_expr *rest = pg_binary(arena, PG_REMAINDER, strip->length, step);
-    end = pg_let(w->b, "grouped", pg_subtract(arena, strip->length, rest));
+    /* clang 19 may take every SVE length to be an odd number of blocks. It derives wrong addresses
+     * from the quotient, and from the bare remainder where at most one group fits. */
+    end = pg_subtract(arena, strip->length, pg_binary(arena, PG_REMAINDER, strip->length, step));
+    if (strip->length->low < 2 * step->low)
+      end = pg_binary(arena, PG_MULTIPLY, end, pg_binary(arena, PG_AT_MOST, step, strip->length));
+    end = pg_let(w->b, "grouped", end);
   }
   pg_loop(w->b, strip->hint, zero, end, step, (pg_body){emit_group, (void *)w});
   return end;

@@ -18,6 +18,15 @@ Test(compiler_faults, masks_on_widened_loads) {
   batch_verify(&group);
 }
 
+/* Each of these fills one group of the shortest vectors, and none of longer ones. */
+Test(compiler_faults, one_group_of_scalable_vectors) {
+  batch group = batch_start(&toolchain_sve_clang);
+  const char *pool = "--op avg --k 3x13 --s 13 --pad 0,8,0,2 --ceil --layout nhwc --shape 1x3x38x";
+  add(&group, format("%s9", pool), "--kernel channels_by2");
+  add(&group, format("%s24", pool), "--kernel channels_by4");
+  batch_verify(&group);
+}
+
 /* On Arm, clang makes a maximum with a constant into FMAXNM, which skips only quiet NaNs. */
 static void check_signalling_nans(const toolchain *tools) {
   batch group = batch_start(tools);
