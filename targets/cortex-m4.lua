@@ -91,7 +91,7 @@ define("@i16x4", "pair_add_i16", "@i16x4 a, @i16x4 b",
 define("@i32x4", "widen_halves", "uint32_t a, uint32_t b",
   "return @make_i32((int16_t)a, (int32_t)a >> 16, (int16_t)b, (int32_t)b >> 16);")
 define("@i32x4", "load_halves", "const int16_t *p, ptrdiff_t n",
-  "return @make_i32(p[0], n > 1 ? p[1] : 0, n > 2 ? p[2] : 0, n > 3 ? p[3] : 0);")
+  "return @make_i32(n > 0 ? p[0] : 0, n > 1 ? p[1] : 0, n > 2 ? p[2] : 0, n > 3 ? p[3] : 0);")
 define("void", "store_halves", "int16_t *p, @i32x4 a, ptrdiff_t n",
   "if (n > 1) @store(p, @halves(a.x, a.y));",
   "if (n > 3) @store(p + 2, @halves(a.z, a.w));",

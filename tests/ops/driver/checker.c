@@ -242,9 +242,8 @@ static bool check_use(bench *b, const probe *use, const meaning *means) {
   for (ptrdiff_t n = b->lanes - 1; n > 0; n -= step) {
     if (!check_once(b, use, means, n)) return false;
   }
-  if (means->counts == PARTS && !b->vector->masks_tails) return true;
-  return check_once(b, use, means, b->lanes) &&
-         (is_memory(means->result) || !b->vector->masks_tails || check_once(b, use, means, 0));
+  const bool may_be_empty = b->lanes > 1 && b->vector->align == 1 && b->vector->store_align == 1;
+  return check_once(b, use, means, b->lanes) && (!may_be_empty || check_once(b, use, means, 0));
 }
 
 static const probe *find_probe(const probed_vector *vector, const char *operation, int n) {

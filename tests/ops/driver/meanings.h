@@ -28,7 +28,7 @@ typedef enum {
 typedef enum {
   UNCOUNTED,
   CHOICES, /* Uncounted, with two more vectors `c` and `d`. */
-  COUNTS,  /* As PARTS, and also a whole vector. */
+  COUNTS,  /* As PARTS, but a constant may be a whole vector too. */
   PARTS,   /* `n` lanes, which may be known only at run time. */
   GATHERS, /* The same, `stride` apart. */
   GROUPS,  /* The same, at `phase` in groups that may all be read. */
