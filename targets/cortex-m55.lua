@@ -12,7 +12,7 @@ local functions = {}
 
 functions.shift_in = [[
 static inline {type} @shift_in_{t}({type} a, {type} filler, ptrdiff_t n) {
-  {lane} lanes[2 * {lanes}];
+  {lane} lanes[2 * {lanes}] __attribute__((aligned(8))); /* Else clang 19 may fail to address it. */
   vst1q_{t}(lanes, filler);
   vst1q_{t}(lanes + n, a);
   return vld1q_{t}(lanes);
@@ -40,7 +40,7 @@ static inline {type} @now_{t}({type} a) {
 
 functions.divide = [[
 static inline {type} @divide_{t}({type} sum, {type} divisor) {
-  {lane} a[{lanes}], b[{lanes}];
+  __attribute__((aligned(8))) {lane} a[{lanes}], b[{lanes}];
   vst1q_{t}(a, sum);
   vst1q_{t}(b, divisor);
 #pragma GCC unroll 1
