@@ -3,10 +3,20 @@ local simd = require "targets.lib.simd"
 
 local halves = {}
 
----Returns a function for SSE4, which has no instruction for f16.
+---Returns a function that widens f16. SSE4 has no instruction for that.
 ---@param k Kind
 ---@return string
 local function from_f16(k)
+  if k.has_avx then
+    return simd.helper(k, "from_{storage}{tag}") [[
+static inline {float} {self}({half} halves) {
+  {float} a = {mm}cvtph_ps(halves);
+#ifdef __clang__ /* It would compare the halves instead, one lane at a time. */
+  __asm__("" : "+v"(a));
+#endif
+  return a;
+}]]
+  end
   return simd.helper(k, "from_{storage}{tag}") [[
 static inline __m128 {self}(__m128i halves) {
   const __m128i bits = _mm_cvtepi16_epi32(halves), bias = _mm_set1_epi32(0x38000000);
@@ -73,10 +83,7 @@ end
 ---@return string
 ---@return number
 function halves.widened(k, bits)
-  if k.storage == "f16" then
-    return (k.has_avx and "{mm}cvtph_ps" or from_f16(k)) .. "(" .. bits .. ")",
-      k.has_avx and 1.5 or 12
-  end
+  if k.storage == "f16" then return from_f16(k) .. "(" .. bits .. ")", k.has_avx and 1.5 or 12 end
   if k.bits == 128 then
     return "_mm_castsi128_ps(_mm_unpacklo_epi16(_mm_setzero_si128(), " .. bits .. "))", 1
   end

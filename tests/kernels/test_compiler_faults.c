@@ -27,6 +27,23 @@ Test(compiler_faults, one_group_of_scalable_vectors) {
   batch_verify(&group);
 }
 
+/* clang 19 crashes on Helium if a small array on the stack is aligned only for its elements. */
+Test(compiler_faults, lanes_on_the_stack) {
+  batch group = batch_start(&toolchain_cortex_m55_clang);
+  add(&group, "--k 3 --s 2 --pad 1 --ceil --dtype i8 --shape 1x4x6x6", "--kernel across4_i8x8");
+  batch_verify(&group);
+}
+
+/* clang 19 takes apart a comparison of vectors that it knows to be widened from f16. */
+Test(compiler_faults, halves_are_compared_as_vectors) {
+  batch group = batch_start(&toolchain_avx2_clang);
+  add(&group, "--k 2 --dtype f16 --nan propagate --indices plane --layout nhwc --shape 1x4x4x32",
+      "");
+  batch_verify(&group);
+  const char *assembly = output_of(run(format("%s -S -o - case0.c", group.tools->kernel_compiler)));
+  cr_expect(contains(assembly, "vcvtph2ps") && !contains(assembly, "ucomiss"));
+}
+
 /* On Arm, clang makes a maximum with a constant into FMAXNM, which skips only quiet NaNs. */
 static void check_signalling_nans(const toolchain *tools) {
   batch group = batch_start(tools);
