@@ -5,8 +5,8 @@ local types = require("targets.lib.spell").types
 ---@param storage string
 local function floats(ops, storage)
   ops.max_skip = "@plain_max_skip($a, $b)"
-  ops.max_propagate = { "$a > $b || $a != $a ? $a : $b", cost = 3 }
-  ops.if_greater_or_nan = { "$a > $b || $a != $a ? $c : $d", cost = 3 }
+  ops.max_propagate = { "@plain_greater_or_nan($a, $b) ? $a : $b", cost = 3 }
+  ops.if_greater_or_nan = { "@plain_greater_or_nan($a, $b) ? $c : $d", cost = 3 }
   ops.at_least, ops.at_most = "$b > $a ? $b : $a", "$b < $a ? $b : $a"
   ops.mul_unfused = { "@plain_unfused($a * $b)", cost = 3 }
   ops.div = { "$a / $b", cost = 6 }

@@ -12,10 +12,22 @@ static inline float @plain_unfused(float a) {
 
   plain_max_skip = [[
 static inline float @plain_max_skip(float a, float b) {
-#if defined(__clang__) && defined(__ARM_FP)
+#if defined(__clang__) && defined(__ARM_FEATURE_MVE)
+  if (a > b) return a;
+  __asm__ volatile(""); /* Without a branch, clang makes vector code that drops denormals. */
+#elif defined(__clang__) && defined(__ARM_FP)
   __asm__("" : "+w"(b)); /* With a constant, clang's FMAXNM would let a signalling NaN through. */
 #endif
   return a > b ? a : b;
+}]],
+
+  plain_greater_or_nan = [[
+static inline int @plain_greater_or_nan(float a, float b) {
+#if defined(__clang__) && defined(__ARM_FEATURE_MVE)
+  if (a > b) return 1;
+  __asm__ volatile(""); /* Without a branch, clang 19 makes vector code that misses NaNs. */
+#endif
+  return a > b || a != a;
 }]],
 
   plain_round = [[

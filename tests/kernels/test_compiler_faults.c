@@ -10,6 +10,11 @@ static void add(batch *group, const char *flags, const char *options) {
   cr_assert_not_null(batch_generate(group, pool_case_parse(flags), options));
 }
 
+static const char *assembly_of(const batch *group, size_t index) {
+  return output_of(
+      run(format("%s -S -o - %s", group->tools->kernel_compiler, group->kernels[index]->file)));
+}
+
 /* gcc 12 crashes if a mask meets the lanes of a widening load of 8 bytes. */
 Test(compiler_faults, masks_on_widened_loads) {
   batch group = batch_start(&toolchain_avx512);
@@ -34,13 +39,27 @@ Test(compiler_faults, lanes_on_the_stack) {
   batch_verify(&group);
 }
 
+/* If clang 19 vectorises scalar code for Helium, its test for a NaN never holds, and denormals
+ * compare as zero. */
+Test(compiler_faults, scalar_nans_on_helium) {
+  batch group = batch_start(&toolchain_cortex_m55_clang);
+  add(&group, "--k 3x3x3 --s 2 --pad same --nan propagate --layout nhwc --shape 1x3x4x6x49",
+      "--kernel channels_by8_f32");
+  add(&group, "--k 2 --nan propagate --layout nhwc --shape 1x4x4x8", "--kernel channels_by8_f32");
+  add(&group, "--k 2 --nan skip --layout nhwc --shape 1x8x8x16", "--kernel channels_by8_f32");
+  add(&group, "--k 2 --indices plane --layout nhwc --shape 1x8x8x16", "--kernel channels_by4_f32");
+  batch_verify(&group);
+  for (size_t i = 0; i < group.count; i++)
+    cr_expect_not(contains(assembly_of(&group, i), "vpsel"), "%s", group.kernels[i]->origin);
+}
+
 /* clang 19 takes apart a comparison of vectors that it knows to be widened from f16. */
 Test(compiler_faults, halves_are_compared_as_vectors) {
   batch group = batch_start(&toolchain_avx2_clang);
   add(&group, "--k 2 --dtype f16 --nan propagate --indices plane --layout nhwc --shape 1x4x4x32",
       "");
   batch_verify(&group);
-  const char *assembly = output_of(run(format("%s -S -o - case0.c", group.tools->kernel_compiler)));
+  const char *assembly = assembly_of(&group, 0);
   cr_expect(contains(assembly, "vcvtph2ps") && !contains(assembly, "ucomiss"));
 }
 
