@@ -242,7 +242,8 @@ static bool check_use(bench *b, const probe *use, const meaning *means) {
   for (ptrdiff_t n = b->lanes - 1; n > 0; n -= step) {
     if (!check_once(b, use, means, n)) return false;
   }
-  const bool may_be_empty = b->lanes > 1 && b->vector->align == 1 && b->vector->store_align == 1;
+  const bool starts_anywhere = b->vector->align == 1 && b->vector->store_align == 1;
+  const bool may_be_empty = b->vector->masks_tails || (b->lanes > 1 && starts_anywhere);
   return check_once(b, use, means, b->lanes) && (!may_be_empty || check_once(b, use, means, 0));
 }
 
