@@ -41,6 +41,12 @@ kernel *batch_generate(batch *group, pool_case spec, const char *extra_flags) {
   return generate(group, spec, extra_flags, false);
 }
 
+kernel *batch_add(batch *group, const char *flags, const char *extra_flags) {
+  kernel *subject = batch_generate(group, pool_case_parse(flags), extra_flags);
+  cr_assert_not_null(subject);
+  return subject;
+}
+
 kernel *batch_generate_forced(batch *group, pool_case spec, const char *extra_flags,
                               const char *candidate) {
   return generate(group, spec, format("%s --kernel %s", extra_flags, candidate), true);

@@ -24,6 +24,8 @@ kernel *batch_generate(batch *group, pool_case spec, const char *extra_flags);
 /* As above with `--kernel candidate`, where finding no such candidate is no failure. */
 kernel *batch_generate_forced(batch *group, pool_case spec, const char *extra_flags,
                               const char *candidate);
+/* As `batch_generate` for the pool of `flags`, which must not be refused. */
+kernel *batch_add(batch *group, const char *flags, const char *extra_flags);
 
 /* Sets each kernel's `failure` and `compared`. A kernel with no trials gets a variety.
  * Skips the test if the toolchain does not work here. */

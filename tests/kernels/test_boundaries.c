@@ -7,20 +7,14 @@
 
 TestSuite(boundaries, .init = enter_scratch_folder);
 
-static kernel *add(batch *group, const char *flags, const char *options) {
-  kernel *subject = batch_generate(group, pool_case_parse(flags), options);
-  cr_assert_not_null(subject);
-  return subject;
-}
-
 /* A maximum doubles its reach in steps that depend on the pad at each end. */
 Test(boundaries, every_split_of_the_padding) {
   const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O0");
   batch group = batch_start(&tools);
   for (int before = 0, after = 6; after >= 0; before++, after--) {
-    add(&group,
-        format("--k 7 --s 1 --pad %d,%d,%d,%d --shape 1x1x9x9", before, after, after, before),
-        "--kernel flat_");
+    batch_add(&group,
+              format("--k 7 --s 1 --pad %d,%d,%d,%d --shape 1x1x9x9", before, after, after, before),
+              "--kernel flat_");
   }
   batch_verify(&group);
 }
@@ -59,7 +53,7 @@ Test(boundaries, divisors_that_only_run_time_knows) {
       const char *flags = format("--op avg --k %d --s 2 --pad 1 --ceil --divisor padded --dtype %s "
                                  "--layout nhwc --shape '1x?x32'",
                                  taps, types[i]);
-      kernel *subject = add(&group, flags, "--kernel channels_");
+      kernel *subject = batch_add(&group, flags, "--kernel channels_");
       for (uint32_t seed = 0; seed < SEEDS; seed++)
         kernel_try(subject, (ref_shape){1, 32, 1, 17 + seed, 0}, PATTERN_TIES, seed);
     }
@@ -76,10 +70,10 @@ Test(boundaries, results_one_code_past_their_type) {
   const toolchain tools = toolchain_with_flags(&toolchain_neon, "-O0");
   batch group = batch_start(&tools);
   for (size_t i = 0; i < COUNT(pools) * COUNT(outputs); i++) {
-    add(&group,
-        format("%s --quant-out %s --k 2 --layout nhwc --shape 1x2x2x16", pools[i / COUNT(outputs)],
-               outputs[i % COUNT(outputs)]),
-        "");
+    batch_add(&group,
+              format("%s --quant-out %s --k 2 --layout nhwc --shape 1x2x2x16",
+                     pools[i / COUNT(outputs)], outputs[i % COUNT(outputs)]),
+              "");
   }
   batch_verify(&group);
 }
@@ -87,7 +81,7 @@ Test(boundaries, results_one_code_past_their_type) {
 /* WebAssembly's addresses do not wrap, so one that passes before the input on its way traps. */
 Test(boundaries, rows_below_a_padded_one) {
   batch group = batch_start(&toolchain_wasm);
-  add(&group, "--op avg --k 3 --s 1 --pad 1 --shape '1x9x?x128'", "");
-  add(&group, "--k 3 --s 1 --pad 1 --nan propagate --dtype bf16 --shape '1x7x?x4'", "");
+  batch_add(&group, "--op avg --k 3 --s 1 --pad 1 --shape '1x9x?x128'", "");
+  batch_add(&group, "--k 3 --s 1 --pad 1 --nan propagate --dtype bf16 --shape '1x7x?x4'", "");
   batch_verify(&group);
 }

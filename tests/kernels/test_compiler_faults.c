@@ -6,10 +6,6 @@
 
 TestSuite(compiler_faults, .init = enter_scratch_folder);
 
-static void add(batch *group, const char *flags, const char *options) {
-  cr_assert_not_null(batch_generate(group, pool_case_parse(flags), options));
-}
-
 static const char *assembly_of(const batch *group, size_t index) {
   return output_of(
       run(format("%s -S -o - %s", group->tools->kernel_compiler, group->kernels[index]->file)));
@@ -18,8 +14,8 @@ static const char *assembly_of(const batch *group, size_t index) {
 /* gcc 12 crashes if a mask meets the lanes of a widening load of 8 bytes. */
 Test(compiler_faults, masks_on_widened_loads) {
   batch group = batch_start(&toolchain_avx512);
-  add(&group, "--op avg --k 2x3 --s 1 --pad 1,2,0,0 --dtype u8 --shape 1x3x10x11",
-      "--kernel flat_by3_u8i16x8");
+  batch_add(&group, "--op avg --k 2x3 --s 1 --pad 1,2,0,0 --dtype u8 --shape 1x3x10x11",
+            "--kernel flat_by3_u8i16x8");
   batch_verify(&group);
 }
 
@@ -27,15 +23,16 @@ Test(compiler_faults, masks_on_widened_loads) {
 Test(compiler_faults, one_group_of_scalable_vectors) {
   batch group = batch_start(&toolchain_sve_clang);
   const char *pool = "--op avg --k 3x13 --s 13 --pad 0,8,0,2 --ceil --layout nhwc --shape 1x3x38x";
-  add(&group, format("%s9", pool), "--kernel channels_by2");
-  add(&group, format("%s24", pool), "--kernel channels_by4");
+  batch_add(&group, format("%s9", pool), "--kernel channels_by2");
+  batch_add(&group, format("%s24", pool), "--kernel channels_by4");
   batch_verify(&group);
 }
 
 /* clang 19 crashes on Helium if a small array on the stack is aligned only for its elements. */
 Test(compiler_faults, lanes_on_the_stack) {
   batch group = batch_start(&toolchain_cortex_m55_clang);
-  add(&group, "--k 3 --s 2 --pad 1 --ceil --dtype i8 --shape 1x4x6x6", "--kernel across4_i8x8");
+  batch_add(&group, "--k 3 --s 2 --pad 1 --ceil --dtype i8 --shape 1x4x6x6",
+            "--kernel across4_i8x8");
   batch_verify(&group);
 }
 
@@ -43,11 +40,13 @@ Test(compiler_faults, lanes_on_the_stack) {
  * compare as zero. */
 Test(compiler_faults, scalar_nans_on_helium) {
   batch group = batch_start(&toolchain_cortex_m55_clang);
-  add(&group, "--k 3x3x3 --s 2 --pad same --nan propagate --layout nhwc --shape 1x3x4x6x49",
-      "--kernel channels_by8_f32");
-  add(&group, "--k 2 --nan propagate --layout nhwc --shape 1x4x4x8", "--kernel channels_by8_f32");
-  add(&group, "--k 2 --nan skip --layout nhwc --shape 1x8x8x16", "--kernel channels_by8_f32");
-  add(&group, "--k 2 --indices plane --layout nhwc --shape 1x8x8x16", "--kernel channels_by4_f32");
+  batch_add(&group, "--k 3x3x3 --s 2 --pad same --nan propagate --layout nhwc --shape 1x3x4x6x49",
+            "--kernel channels_by8_f32");
+  batch_add(&group, "--k 2 --nan propagate --layout nhwc --shape 1x4x4x8",
+            "--kernel channels_by8_f32");
+  batch_add(&group, "--k 2 --nan skip --layout nhwc --shape 1x8x8x16", "--kernel channels_by8_f32");
+  batch_add(&group, "--k 2 --indices plane --layout nhwc --shape 1x8x8x16",
+            "--kernel channels_by4_f32");
   batch_verify(&group);
   for (size_t i = 0; i < group.count; i++)
     cr_expect_not(contains(assembly_of(&group, i), "vpsel"), "%s", group.kernels[i]->origin);
@@ -56,8 +55,8 @@ Test(compiler_faults, scalar_nans_on_helium) {
 /* clang 19 takes apart a comparison of vectors that it knows to be widened from f16. */
 Test(compiler_faults, halves_are_compared_as_vectors) {
   batch group = batch_start(&toolchain_avx2_clang);
-  add(&group, "--k 2 --dtype f16 --nan propagate --indices plane --layout nhwc --shape 1x4x4x32",
-      "");
+  batch_add(&group,
+            "--k 2 --dtype f16 --nan propagate --indices plane --layout nhwc --shape 1x4x4x32", "");
   batch_verify(&group);
   const char *assembly = assembly_of(&group, 0);
   cr_expect(contains(assembly, "vcvtph2ps") && !contains(assembly, "ucomiss"));
@@ -66,10 +65,11 @@ Test(compiler_faults, halves_are_compared_as_vectors) {
 /* On Arm, clang makes a maximum with a constant into FMAXNM, which skips only quiet NaNs. */
 static void check_signalling_nans(const toolchain *tools) {
   batch group = batch_start(tools);
-  add(&group, "--k 2 --nan skip --shape 1x3x8x40", "");
-  add(&group, "--k 1 --nan skip --dtype bf16 --layout nhwc --shape '1x?x?x?'", "");
-  add(&group, "--k 4 --pad same --nan skip --shape 1x9x17x4", "--kernel tiles");
-  add(&group, "--k 2 --s 5 --pad 1 --nan skip --indices plane --shape 1x17x5", "--kernel tiles");
+  batch_add(&group, "--k 2 --nan skip --shape 1x3x8x40", "");
+  batch_add(&group, "--k 1 --nan skip --dtype bf16 --layout nhwc --shape '1x?x?x?'", "");
+  batch_add(&group, "--k 4 --pad same --nan skip --shape 1x9x17x4", "--kernel tiles");
+  batch_add(&group, "--k 2 --s 5 --pad 1 --nan skip --indices plane --shape 1x17x5",
+            "--kernel tiles");
   batch_verify(&group);
 }
 

@@ -18,8 +18,7 @@ static void check(const char *vector, const char *change, const char *pools, con
   tools.target = "./mine.lua";
   batch group = batch_start(&tools);
   const words lines = split(pools, "\n");
-  for (size_t i = 0; i < lines.count; i++)
-    cr_assert_not_null(batch_generate(&group, pool_case_parse(lines.items[i]), flags));
+  for (size_t i = 0; i < lines.count; i++) batch_add(&group, lines.items[i], flags);
   batch_verify(&group);
 }
 

@@ -96,10 +96,10 @@ static void add_block(commands *list, const char *path, code_block block) {
 
 static commands commands_of(const char *path) {
   const page source = read_page(path);
+  const char *installing = installing_commands();
   commands list = {0};
   for (size_t i = 0; i < source.block_count; i++) {
-    if (strcmp(source.blocks[i].text, installing_commands()) != 0)
-      add_block(&list, path, source.blocks[i]);
+    if (strcmp(source.blocks[i].text, installing) != 0) add_block(&list, path, source.blocks[i]);
   }
   return list;
 }
