@@ -17,7 +17,7 @@ local FEW_VECTORS = 2 -- Of channels. So few do not repay finding a tile's taps 
 ---Reduces a window whose row fits a vector: down by one load for each row, then across by slides.
 ---@param k Kernel
 ---@param block Block
----@return fun(r: integer, c: integer): Value[]
+---@return fun(r: integer, c: integer): Value
 local function by_slides(k, block)
   local channels, dilation = k.p.channels, k.p.x.dilation
   return function(r, c)
@@ -28,7 +28,7 @@ local function by_slides(k, block)
     local function pixel(i)
       return i == 0 and rows or k.v:slide(rows, rows, i * dilation * channels, "pixel" .. i)
     end
-    return { combine.all(k.reduction, 0, (last - first) // dilation, pixel) }
+    return combine.all(k.reduction, 0, (last - first) // dilation, pixel)
   end
 end
 

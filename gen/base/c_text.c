@@ -26,7 +26,7 @@ static const char *find_break(const char *line, size_t room) {
     } else if (*at == '"') {
       quoted = !quoted;
     } else if (!quoted) {
-      nesting += (strchr("([", *at) != NULL) - (strchr(")]", *at) != NULL);
+      nesting += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
       if (*at != ' ' || at - line < 2 || !break_penalty(at)) continue;
       const int penalty = break_penalty(at) + 4 * nesting;
       if (!best || penalty <= best_penalty) {
@@ -47,7 +47,7 @@ void pg_append_code(pg_text *text, int depth, const char *format, ...) {
     const size_t room = indent < PG_COLUMNS ? PG_COLUMNS - indent : 0;
     const size_t length = strlen(line);
     const char *end = length > room ? find_break(line, room) : NULL;
-    for (size_t i = 0; i < indent; i++) pg_append_bytes(text, " ", 1);
+    pg_append_spaces(text, indent);
     pg_append_bytes(text, line, end ? (size_t)(end - line) : length);
     pg_append(text, "\n");
     if (!end) return;

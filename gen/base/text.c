@@ -10,14 +10,21 @@ pg_text pg_text_new(pg_arena *arena) {
   return (pg_text){arena, pg_alloc(arena, FIRST_CAPACITY + 1), 0, FIRST_CAPACITY};
 }
 
-void pg_append_bytes(pg_text *text, const char *bytes, size_t length) {
+/* Makes the text `length` longer, and returns the new part. */
+static char *lengthened(pg_text *text, size_t length) {
   if (text->length + length > text->capacity) {
     text->capacity = 2 * (text->length + length);
     text->data = memcpy(pg_alloc(text->arena, text->capacity + 1), text->data, text->length);
   }
-  memcpy(text->data + text->length, bytes, length);
   text->length += length;
+  return text->data + text->length - length;
 }
+
+void pg_append_bytes(pg_text *text, const char *bytes, size_t length) {
+  memcpy(lengthened(text, length), bytes, length);
+}
+
+void pg_append_spaces(pg_text *text, size_t count) { memset(lengthened(text, count), ' ', count); }
 
 void pg_append(pg_text *text, const char *string) { pg_append_bytes(text, string, strlen(string)); }
 

@@ -14,6 +14,7 @@ typedef struct {
 
 pg_text pg_text_new(pg_arena *arena);
 void pg_append_bytes(pg_text *text, const char *bytes, size_t length);
+void pg_append_spaces(pg_text *text, size_t count);
 void pg_append(pg_text *text, const char *string);
 PG_PRINTF(2) void pg_appendf(pg_text *text, const char *format, ...);
 

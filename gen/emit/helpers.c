@@ -58,6 +58,7 @@ static const char *linked(pg_arena *arena, pg_helpers *helpers, const char *code
 }
 
 const char *pg_link_helpers(pg_arena *arena, pg_helpers *helpers, const char *code) {
+  if (!strchr(code, '@')) return code;
   const char *text = linked(arena, helpers, code);
   declare_those_in(helpers, code, strlen(code));
   return text;

@@ -91,7 +91,7 @@ static void follow(cache *c, pg_block block) {
         follow(c, s->body);
       }
     } else if (s->kind == PG_BRANCH || s->kind == PG_SECTION) {
-      follow(c, s->kind == PG_BRANCH && !pg_evaluate(s->first) ? s->otherwise : s->body);
+      follow(c, pg_sample_body(s));
     } else if (s->call.index && s->call.operation != PG_STORE_INDICES) {
       touch(c, &s->call);
     }

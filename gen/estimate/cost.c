@@ -125,6 +125,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target);
 
 static bool has_loop(pg_block block) {
   PG_EACH(item, block) {
+    if ((*item)->kind > PG_SECTION) continue;
     if ((*item)->kind == PG_LOOP || has_loop((*item)->body) || has_loop((*item)->otherwise))
       return true;
   }

@@ -1,6 +1,8 @@
 #include "estimate/locality.h"
 
-#include <stdlib.h>
+#include <string.h>
+
+#include "base/integers.h"
 
 enum { FAR_BYTES = 1024 };
 
@@ -10,36 +12,27 @@ typedef struct {
 
 /* What one turn of a loop touches of the input, and of the output. */
 typedef struct {
-  pg_arena arena;
+  pg_arena *arena;
   PG_LIST(extent) of[2];
 } footprint;
 
-int64_t pg_sample_address(const pg_pointer *pointer, const pg_expr *index) {
-  /* Wraps rather than overflows, as only differences matter. */
-  const uint64_t bytes = (uint64_t)pg_evaluate(index) * (uint64_t)pg_types[pointer->element].bytes;
-  return (int64_t)(((uint64_t)pointer->symbol->sample + bytes) % (UINT64_C(1) << 60));
-}
-
-void pg_follow_sample(const pg_statement *statement) {
-  if (statement->kind == PG_LET_INDEX) statement->symbol->sample = pg_evaluate(statement->first);
-  if (statement->kind == PG_LET_POINTER) {
-    statement->symbol->sample = pg_sample_address(statement->call.pointer, statement->first);
-  }
-}
-
-static void collect(pg_block block, footprint *touched) {
+/* Stops once it has `most` accesses of both the input and the output. */
+static void collect(pg_block block, footprint *touched, size_t most) {
   PG_EACH(item, block) {
     const pg_statement *statement = *item;
     const pg_call *call = &statement->call;
     pg_follow_sample(statement);
-    const bool skipped = statement->kind == PG_BRANCH && !pg_evaluate(statement->first);
-    collect(skipped ? statement->otherwise : statement->body, touched);
+    if (statement->kind <= PG_SECTION) collect(pg_sample_body(statement), touched, most);
     /* Indices go the same way as the output. */
-    if (!call->index || call->pointer->in_buffer || call->operation == PG_STORE_INDICES) continue;
+    if (!call->index || call->pointer->in_buffer || call->operation == PG_STORE_INDICES ||
+        touched->of[call->pointer->writable].count == most) {
+      continue;
+    }
     const int64_t start = pg_sample_address(call->pointer, call->index);
     const int64_t elements = call->vector->lanes * (call->stride ? call->stride : 1);
     const extent bytes = {start, start + elements * pg_types[call->vector->storage].bytes};
-    PG_PUSH(&touched->arena, touched->of[call->pointer->writable], bytes);
+    PG_PUSH(touched->arena, touched->of[call->pointer->writable], bytes);
+    if (touched->of[0].count == most && touched->of[1].count == most) return;
   }
 }
 
@@ -55,24 +48,22 @@ int64_t pg_cache_sets(int64_t cache_bytes) {
   return sets < 1 ? 1 : sets > PG_MOST_SETS ? PG_MOST_SETS : sets;
 }
 
-static int by_start(const void *a, const void *b) {
-  const int64_t first = ((const extent *)a)->start, second = ((const extent *)b)->start;
-  return (first > second) - (first < second);
-}
-
-/* Sorts and joins touching extents into runs, and returns how many are left. */
+/* Sorts and joins touching extents into runs, and returns how many there are. Those are few, so
+ * each extent is simply put in its place. */
 static size_t join_runs(extent *runs, size_t count) {
-  if (!runs) return 0;
-  qsort(runs, count, sizeof *runs, by_start);
-  size_t last = 0;
-  for (size_t i = 1; i < count; i++) {
-    if (runs[i].start > runs[last].end) {
-      runs[++last] = runs[i];
-    } else if (runs[i].end > runs[last].end) {
-      runs[last].end = runs[i].end;
-    }
+  size_t joined = 0;
+  for (size_t i = 0; i < count; i++) {
+    extent run = runs[i];
+    size_t first = 0;
+    while (first < joined && runs[first].end < run.start) first++;
+    size_t past = first;
+    for (; past < joined && runs[past].start <= run.end; past++)
+      run = (extent){pg_lesser(run.start, runs[past].start), pg_greater(run.end, runs[past].end)};
+    if (past != first + 1) memmove(runs + first + 1, runs + past, (joined - past) * sizeof *runs);
+    runs[first] = run;
+    joined = joined + 1 - (past - first);
   }
-  return last + 1;
+  return joined;
 }
 
 static int fullest_set(const extent *runs, size_t count, int64_t sets) {
@@ -90,13 +81,14 @@ static int fullest_set(const extent *runs, size_t count, int64_t sets) {
 
 double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_target *target) {
   const pg_costs *costs = &target->costs;
-  footprint now = {0}, next = {0};
+  pg_arena arena = {0};
+  footprint now = {.arena = &arena}, next = now;
   if (loop) {
     loop->symbol->sample += pg_evaluate(loop->step);
-    collect(body, &next);
+    collect(body, &next, 1);
     loop->symbol->sample -= pg_evaluate(loop->step);
   }
-  collect(body, &now);
+  collect(body, &now, SIZE_MAX);
 
   double penalty = 1;
   int crowd = 0;
@@ -114,8 +106,7 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_tar
     if (length < FAR_BYTES) penalty += advance >= FAR_BYTES ? costs->jumps : costs->gaps;
     if (length < PG_LINE_BYTES) penalty += (double)PG_LINE_BYTES / (double)length - 1;
   }
-  pg_arena_free(&now.arena);
-  pg_arena_free(&next.arena);
+  pg_arena_free(&arena);
   return penalty +
          (crowd >= PG_CACHE_WAYS ? costs->per_excess_line * (crowd - PG_CACHE_WAYS + 1) : 0);
 }

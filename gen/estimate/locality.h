@@ -2,7 +2,7 @@
 #ifndef PG_LOCALITY_H
 #define PG_LOCALITY_H
 
-#include "kernel/tree.h"
+#include "estimate/sample.h"
 
 enum { PG_LINE_BYTES = 64, PG_CACHE_WAYS = 8, PG_MOST_SETS = 256 };
 
@@ -15,11 +15,5 @@ int64_t pg_cache_sets(int64_t cache_bytes);
  * target's first cache, taken to have 8 ways. `loop` is the loop that repeats it, or NULL. Indices
  * and pointers take the sample values of their symbols. */
 double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_target *target);
-
-/* Sets the sample of the index or pointer that `statement` defines, if it defines one. */
-void pg_follow_sample(const pg_statement *statement);
-
-/* In bytes from the start of its tensor, with every index at its sample. */
-int64_t pg_sample_address(const pg_pointer *pointer, const pg_expr *index);
 
 #endif

@@ -1,8 +1,9 @@
 #include "estimate/prefetcher.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/integers.h"
 
 /* A kernel may take the lines of a stream a little out of order. */
 enum { NEAR_LINES = 2 };
@@ -16,7 +17,7 @@ static bool was_loaded(pg_prefetcher *p, int64_t line) {
 
 void pg_ask_for_line(pg_prefetcher *p, const pg_costs *costs, int64_t line) {
   if (was_loaded(p, line)) return;
-  const size_t last = (size_t)fmin(costs->prefetch_streams, PG_MOST_STREAMS) - 1;
+  const size_t last = (size_t)pg_lesser((int64_t)costs->prefetch_streams, PG_MOST_STREAMS) - 1;
   size_t i = 0;
   while (i < last && llabs(line - p->streams[i].line) > NEAR_LINES) i++;
   const bool follows = llabs(line - p->streams[i].line) <= NEAR_LINES;
@@ -25,7 +26,8 @@ void pg_ask_for_line(pg_prefetcher *p, const pg_costs *costs, int64_t line) {
   p->streams->line = line;
   p->streams->length = length;
   p->lines++;
-  p->late_lines += fmax(0, 1 - (double)(length - 1) / costs->prefetch_lines);
+  const double lateness = 1 - (double)(length - 1) / costs->prefetch_lines;
+  if (lateness > 0) p->late_lines += lateness;
 }
 
 double pg_late_share(const pg_prefetcher *p) {

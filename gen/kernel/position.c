@@ -1,6 +1,6 @@
 #include "kernel/position.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -68,7 +68,10 @@ const pg_position *pg_running_position(pg_arena *arena, const pg_position *posit
 }
 
 static void append_number(pg_text *name, int64_t number) {
-  pg_appendf(name, "%s%" PRId64, number < 0 ? "m" : "", number < 0 ? -number : number);
+  if (number < 0) pg_append(name, "m");
+  number = llabs(number);
+  if (number > 9) append_number(name, number / 10);
+  pg_append_bytes(name, &"0123456789"[number % 10], 1);
 }
 
 const char *pg_name_at(pg_arena *arena, const char *hint, const pg_position *position) {

@@ -17,7 +17,9 @@ void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void 
   const pg_expr *const expressions[] = {statement->first, statement->limit, statement->step,
                                         call->n,          call->length,     call->index,
                                         call->scalar,     call->step};
-  for (size_t i = 0; i < PG_COUNT(expressions); i++) pg_each_symbol(expressions[i], visit, context);
+  for (size_t i = 0; i < PG_COUNT(expressions); i++) {
+    if (expressions[i]) pg_each_symbol(expressions[i], visit, context);
+  }
   pg_value *const operands[] = {call->a, call->b, call->c, call->d};
   for (size_t i = 0; i < PG_COUNT(operands); i++) {
     if (operands[i]) visit(&operands[i]->symbol, context);

@@ -59,6 +59,7 @@ static void apply_rules(folder *f, pg_rules rules, pg_verdict *verdict) {
 bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
                         const pg_target *target, pg_candidates *candidates, pg_error *error) {
   const pg_script *reducer = pg_reducer_for(library, geometry->pool->op);
+  pg_forget_variants(library);
   PG_EACH(vector, target->vectors) {
     if (vector->storage != geometry->pool->dtype) continue;
     folder f = {arena, pg_vector_scope(arena, geometry->view, target, vector), {0}};

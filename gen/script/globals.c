@@ -50,7 +50,7 @@ static int compare_in_time(lua_State *lua) {
 /* Its upvalue is table.sort, which no hook stops either. */
 static int sort_in_time(lua_State *lua) {
   lua_settop(lua, 2);
-  lua_pushcclosure(lua, compare_in_time, 1);
+  if (pg_sandbox_of(lua)->deadline) lua_pushcclosure(lua, compare_in_time, 1);
   return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
 }
 
@@ -87,14 +87,16 @@ static int sorted_pairs(lua_State *lua) {
   lua_settop(lua, 1);
   lua_newtable(lua);
   lua_pushnil(lua);
+  bool are_names = true;
   for (lua_Integer count = 1; lua_next(lua, 1); count++) {
+    are_names &= lua_type(lua, -2) == LUA_TSTRING;
     lua_copy(lua, -2, -1);
     lua_rawseti(lua, 2, count);
   }
   lua_pushvalue(lua, lua_upvalueindex(1));
   lua_pushvalue(lua, 2);
-  lua_pushcfunction(lua, key_precedes);
-  lua_call(lua, 2, 0);
+  if (!are_names) lua_pushcfunction(lua, key_precedes);
+  lua_call(lua, 1 + !are_names, 0);
   lua_pushinteger(lua, 0);
   lua_pushcclosure(lua, next_sorted, 3);
   return 1;

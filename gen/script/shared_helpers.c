@@ -15,7 +15,8 @@ static pg_helper helper_of(pg_arena *arena, const char *definition) {
   const char *name = strchr(text.data, '@');
   name += strcspn(name, "(");
   while (name[-1] != '@') name--;
-  return (pg_helper){pg_copy(arena, name, pg_identifier_length(name)), text.data};
+  const size_t length = pg_identifier_length(name);
+  return (pg_helper){pg_copy(arena, name, length), text.data, length};
 }
 
 void pg_add_runtime_helpers(pg_arena *arena, pg_target *target) {

@@ -12,7 +12,9 @@ enum { GROWTH_BEFORE_COLLECTING_PERCENT = 50 };
 struct pg_interpreter {
   pg_sandbox sandbox;
   pg_bound bound;
-  pg_recipe listed; /* Whose pool, vector and variants the registry holds, as most have several. */
+  /* The registry holds the table of this pool, and the variants of each recipe listed for it. */
+  const pg_geometry *geometry;
+  const pg_target *target;
 };
 
 typedef struct {
@@ -99,38 +101,48 @@ static void push_member(lua_State *lua, const pg_script *script, const char *key
   lua_remove(lua, -2);
 }
 
-static void push_variants(lua_State *lua, const pg_recipe *recipe) {
-  pg_push_pool(lua, recipe->geometry->view, recipe->target);
-  pg_push_vector(lua, recipe->vector);
-  push_member(lua, recipe->template, "variants");
-  if (lua_isnil(lua, VARIANTS)) return;
-  lua_pushvalue(lua, POOL);
-  lua_pushvalue(lua, VECTOR);
-  lua_call(lua, 2, 1);
-  luaL_checktype(lua, VARIANTS, LUA_TTABLE);
-}
-
-static bool is_same(const pg_recipe *a, const pg_recipe *b) {
-  return a->template == b->template && a->geometry == b->geometry && a->target == b->target &&
-         a->vector == b->vector;
-}
-
-static void recall_variants(lua_State *lua, const request *r) {
-  static const char *const keys[] = {"pool", "vector", "variants"};
-  struct pg_interpreter *interpreter = r->library->interpreter;
-  if (!is_same(&interpreter->listed, r->recipe)) {
-    interpreter->listed = (pg_recipe){0};
-    push_variants(lua, r->recipe);
-    for (size_t i = PG_COUNT(keys); i-- > 0;) lua_setfield(lua, LUA_REGISTRYINDEX, keys[i]);
-    interpreter->listed = *r->recipe;
+static void push_pool(lua_State *lua, struct pg_interpreter *interpreter, const pg_recipe *recipe) {
+  if (interpreter->geometry != recipe->geometry || interpreter->target != recipe->target) {
+    interpreter->geometry = NULL;
+    pg_push_pool(lua, recipe->geometry->view, recipe->target);
+    lua_setfield(lua, LUA_REGISTRYINDEX, "pool");
+    lua_newtable(lua);
+    lua_setfield(lua, LUA_REGISTRYINDEX, "variants");
+    interpreter->geometry = recipe->geometry;
+    interpreter->target = recipe->target;
   }
-  for (size_t i = 0; i < PG_COUNT(keys); i++) lua_getfield(lua, LUA_REGISTRYINDEX, keys[i]);
+  lua_getfield(lua, LUA_REGISTRYINDEX, "pool");
+}
+
+/* Pushes the pool, the vector and the variants, which are nil if the template has just one. */
+static void push_variants(lua_State *lua, const request *r) {
+  const pg_recipe *recipe = r->recipe;
+  push_pool(lua, r->library->interpreter, recipe);
+  pg_push_vector(lua, recipe->vector);
+  const pg_scripts templates = r->library->templates;
+  const lua_Integer key =
+      (recipe->vector - recipe->target->vectors.items) * (lua_Integer)templates.count +
+      (recipe->template - templates.items);
+  lua_getfield(lua, LUA_REGISTRYINDEX, "variants");
+  if (lua_rawgeti(lua, -1, key) == LUA_TNIL) {
+    lua_pop(lua, 1);
+    push_member(lua, recipe->template, "variants");
+  }
+  if (lua_isfunction(lua, -1)) {
+    lua_pushvalue(lua, POOL);
+    lua_pushvalue(lua, VECTOR);
+    lua_call(lua, 2, 1);
+    luaL_checktype(lua, -1, LUA_TTABLE);
+    lua_pushvalue(lua, -1);
+    lua_rawseti(lua, -3, key);
+  }
+  lua_remove(lua, -2);
 }
 
 static int list_variants(lua_State *lua) {
   request *r = lua_touserdata(lua, 1);
   pg_arena *arena = pg_bound_of(lua)->arena;
-  push_variants(lua, r->recipe);
+  push_variants(lua, r);
   if (lua_isnil(lua, VARIANTS)) {
     PG_PUSH(arena, r->variants, ((pg_variant){.name = ""}));
     return 0;
@@ -145,12 +157,12 @@ static int list_variants(lua_State *lua) {
   return 0;
 }
 
+void pg_forget_variants(const pg_library *library) { library->interpreter->geometry = NULL; }
+
 bool pg_list_variants(const pg_library *library, pg_arena *arena, const pg_recipe *recipe,
                       pg_variants *variants, pg_error *error) {
-  request r = {.recipe = recipe};
+  request r = {.library = library, .recipe = recipe};
   library->interpreter->bound = (pg_bound){arena, NULL};
-  library->interpreter->listed =
-      (pg_recipe){0}; /* A new pool may have the address of an old one. */
   const bool listed = pg_sandbox_call(&library->interpreter->sandbox, list_variants, &r, error);
   *variants = r.variants;
   return listed;
@@ -158,7 +170,7 @@ bool pg_list_variants(const pg_library *library, pg_arena *arena, const pg_recip
 
 static int run_template(lua_State *lua) {
   const request *r = lua_touserdata(lua, 1);
-  recall_variants(lua, r);
+  push_variants(lua, r);
   *pg_bound_of(lua) = (pg_bound){r->builder->arena, r->builder};
   push_member(lua, r->recipe->template, "emit");
   pg_push_builder(lua);

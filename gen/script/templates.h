@@ -36,6 +36,9 @@ typedef struct {
 } pg_variant;
 typedef PG_LIST(pg_variant) pg_variants;
 
+/* Call this before listing those of a pool, which may have the address of an earlier one. */
+void pg_forget_variants(const pg_library *library);
+
 bool pg_list_variants(const pg_library *library, pg_arena *arena, const pg_recipe *recipe,
                       pg_variants *variants, pg_error *error);
 

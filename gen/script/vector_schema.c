@@ -41,7 +41,7 @@ static void read_helpers(const pg_schema *s, void *context) {
     if (pg_find_helper(target, name, strlen(name)))
       pg_mistake(s, name, "the name is taken by a helper that every target has");
     if (lua_type(lua, -1) != LUA_TSTRING) pg_mistake(s, name, "must be a string of C");
-    const pg_helper helper = {name, pg_keep_string(s, name, -1)};
+    const pg_helper helper = {name, pg_keep_string(s, name, -1), strlen(name)};
     if (!strstr(helper.text, pg_format(s->arena, "@%s", name)))
       pg_mistake(s, name, "must call what it defines @%s", name);
     PG_PUSH(s->arena, target->helpers, helper);

@@ -126,6 +126,7 @@ static linear start_sum(pg_arena *arena, size_t terms, int64_t constant) {
 
 static const pg_expr *combine(pg_arena *arena, const pg_expr *a, const pg_expr *b, int64_t sign) {
   if (pg_is_known(b)) return pg_affine(arena, a, 1, sign * b->value);
+  if (pg_is_known(a)) return pg_affine(arena, b, sign, a->value);
   linear sum = start_sum(arena, a->term_count + b->term_count + 2, 0);
   add_multiple(&sum, a, 1);
   add_multiple(&sum, b, sign);
@@ -295,10 +296,8 @@ const pg_expr *pg_not(pg_arena *arena, const pg_expr *a) {
   return pg_binary(arena, opposite[a->kind], pg_not(arena, a->left), pg_not(arena, a->right));
 }
 
-int64_t pg_evaluate(const pg_expr *e) {
-  if (e->symbol) {
-    return e->symbol->definition ? pg_evaluate(e->symbol->definition) : e->symbol->sample;
-  }
+int64_t pg_evaluate_unknown(const pg_expr *e) {
+  if (e->symbol) return pg_evaluate(e->symbol->definition);
   if (e->left) return compute(e->kind, pg_evaluate(e->left), pg_evaluate(e->right));
   int64_t sum = e->value;
   for (size_t i = 0; i < e->term_count; i++) {
@@ -308,7 +307,7 @@ int64_t pg_evaluate(const pg_expr *e) {
 }
 
 void pg_each_symbol(const pg_expr *e, void (*visit)(pg_symbol *, void *), void *context) {
-  if (!e) return;
+  if (!e || pg_is_known(e)) return;
   if (e->symbol) visit(e->symbol, context);
   for (size_t i = 0; i < e->term_count; i++) pg_each_symbol(e->terms[i].atom, visit, context);
   pg_each_symbol(e->left, visit, context);

@@ -80,8 +80,13 @@ static inline bool pg_is(const pg_expr *e, int64_t value) {
 }
 bool pg_same(const pg_expr *a, const pg_expr *b);
 
+int64_t pg_evaluate_unknown(const pg_expr *e);
+
 /* Computes `e` with each symbol at its definition, or else at its sample. */
-int64_t pg_evaluate(const pg_expr *e);
+static inline int64_t pg_evaluate(const pg_expr *e) {
+  if (pg_is_known(e)) return e->value;
+  return e->symbol && !e->symbol->definition ? e->symbol->sample : pg_evaluate_unknown(e);
+}
 
 /* Calls `visit` for each mention of a symbol in `e`, which may be NULL. */
 void pg_each_symbol(const pg_expr *e, void (*visit)(pg_symbol *, void *), void *context);

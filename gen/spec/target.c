@@ -77,8 +77,7 @@ const pg_spelling *pg_find_spelling(const pg_vector *vector, pg_operation operat
 
 const pg_helper *pg_find_helper(const pg_target *target, const char *name, size_t length) {
   PG_EACH(helper, target->helpers) {
-    if (*helper->name == *name && strncmp(helper->name, name, length) == 0 && !helper->name[length])
-      return helper;
+    if (helper->length == length && memcmp(helper->name, name, length) == 0) return helper;
   }
   return NULL;
 }

@@ -132,6 +132,7 @@ typedef struct pg_vector {
 /* C that patterns refer to as @name, and that is emitted only if they do. */
 typedef struct {
   const char *name, *text;
+  size_t length; /* Of the name. */
 } pg_helper;
 
 typedef struct {

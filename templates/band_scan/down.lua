@@ -58,7 +58,10 @@ local function steps_of(k, phase, group)
     end
   end
 
-  local function load(row) return k:load_group(k:at("row", phase.input, { y = row }), {}, group) end
+  function steps.load(from)
+    return steps.each(function(column) return k:load(from, {}, column) end)
+  end
+  local function load(row) return steps.load(k:at("row", phase.input, { y = row })) end
 
   ---Reduces those of `count` rows from tap `first` that lie in the input; at most `most`.
   function steps.rows(first, count, most)
@@ -139,7 +142,7 @@ function down.running(k, phase, variant)
   end
   k.b:when(less(0, phase.outputs), function() phase.columns(start) end)
   each_band(k, phase, variant.height, 0, phase.outputs, function(steps, group, top, rows)
-    local totals = steps.start("running", k:load_group(phase.state, {}, group))
+    local totals = steps.start("running", steps.load(phase.state))
     k.b:loop("j", 0, rows, 1, function(j)
       steps.advance(totals, (top + j) * phase.stride + shared)
       steps.put(k:at("line", phase.lines, { y = j }), totals)
@@ -191,7 +194,7 @@ function down.scanned(k, phase, variant)
     end
 
     each_band(k, phase, height, first, count, function(steps, group, top, rows)
-      local base = has_bands and k:load_group(phase.state, {}, group) or middle(steps)
+      local base = has_bands and steps.load(phase.state) or middle(steps)
       local suffix = steps.start("suffix", base)
       b:when(has_bands and less(top + height, first + count), function()
         steps.add(suffix, steps.each(function(column) return v:load(waiting(top, column)) end))

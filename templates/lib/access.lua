@@ -30,10 +30,11 @@ access.LINE_BYTES = 64
 ---@return Value
 local function read(k, pointer, index, lanes, skip)
   local reduction, count = k.reduction, skip > 0 and lanes.count - skip or lanes.count
-  if lanes.stride then
-    return reduction.load_every(pointer, index, count, lanes.stride, lanes.phase)
+  if not lanes.widen then
+    local tap = lanes.stride and k.v:load_every(pointer, index, count, lanes.stride, lanes.phase)
+      or k.v:load(pointer, index, count)
+    return reduction.prepare and reduction.prepare(tap) or tap
   end
-  if not lanes.widen then return reduction.load(pointer, index, count) end
   local narrow = assert(reduction.narrow)
   local value = narrow:load(pointer, index, count, skip > 0 and "inside" or nil)
   return lanes.widen(skip > 0 and narrow:slide(value, value, narrow.lanes - skip, "x") or value)
@@ -91,9 +92,11 @@ end
 ---@param from Operand
 ---@param place Place
 ---@param group Lanes[]
----@return Value[]
+---@return Values
 function access.load_group(k, from, place, group)
-  local values = { access.load(k, from, place, group[1]) }
+  local first = access.load(k, from, place, group[1])
+  if #group == 1 then return first end
+  local values = { first }
   for i = 2, #group do
     values[i] = access.load(k, from, place, group[i])
   end
@@ -127,11 +130,11 @@ end
 ---@param to Operand
 ---@param place Place
 ---@param group Lanes[]
----@param totals Value[]
+---@param totals Values
 ---@param weights? Weights
 function access.store_group(k, to, place, group, totals, weights)
-  for i, lanes in ipairs(group) do
-    access.store(k, to, place, lanes, totals[i], weights)
+  for i = 1, #group do
+    access.store(k, to, place, group[i], type(totals) == "table" and totals[i] or totals, weights)
   end
 end
 

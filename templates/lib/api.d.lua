@@ -302,9 +302,8 @@ function Vector:store_indices(to, index, offsets, count, base, step) end
 ---A reducer, bound to a pool and a vector.
 ---@class (partial) Reduction
 ---@field is_sum boolean Else a tap may be taken twice, and no divisor is used.
----@field vector Vector That of the values from `load` up to `finish`, which gives one to store.
----@field load fun(from: Pointer, index: Index, count?: Index): Value From the input.
----@field load_every fun(from: Pointer, index: Index, count: Index?, stride: integer, ...): Value
+---@field vector Vector That of the values from `prepare` up to `finish`, which gives one to store.
+---@field prepare? fun(tap: Value): Value Applied to each element of the input.
 ---@field identity fun(of?: Vector): Value What changes no result, for padding and idle lanes.
 ---@field combine fun(a: Value, b: Value): Value
 ---@field total fun(value: Value): Value Combines all lanes into lane 0.

@@ -13,8 +13,8 @@ local LONGEST_CHAIN = 12
 ---@return Values
 function combine.two(reduction, a, b)
   if type(a) ~= "table" then return reduction.combine(a, b) end
-  local results = { reduction.combine(a[1], b[1]) } -- Most have one, and growing a table is slow.
-  for i = 2, #a do
+  local results = {}
+  for i = 1, #a do
     results[i] = reduction.combine(a[i], b[i])
   end
   return results

@@ -68,7 +68,7 @@ end
 ---@param k Kernel
 ---@param block Block
 ---@param group Lanes[] Only one, if the pool is ordered.
----@param how {overruns?: boolean, totals?: fun(r: integer, c: integer): Value[]}
+---@param how {overruns?: boolean, totals?: fun(r: integer, c: integer): Value}
 function pixels.block(k, block, group, how)
   assert(not (block.down.taps or block.across.taps), 'k:pool_block cannot take the edges "clip"')
   local down, across, pool_in_order, needs_order =

@@ -15,7 +15,7 @@
 ---@param steps Steps
 ---@return Reduction
 return function(v, steps)
-  local prepare, lanes = steps.prepare or function(tap) return tap end, steps.vector or v
+  local prepare, lanes = steps.prepare, steps.vector or v
   local narrow = steps.is_sum and not steps.prepare and v.narrow or nil
   return {
     is_sum = steps.is_sum,
@@ -23,8 +23,7 @@ return function(v, steps)
     vector = lanes,
     narrow = narrow,
     paired = narrow and narrow.lanes == 2 * v.lanes and narrow or nil,
-    load = function(...) return prepare(v:load(...)) end,
-    load_every = function(...) return prepare(v:load_every(...)) end,
+    prepare = prepare,
     identity = steps.identity or function(of) return (of or lanes):splat(0, "zero") end,
     combine = steps.combine or function(a, b) return lanes:add(a, b, "sum") end,
     total = steps.total or function(value) return lanes:total_add(value, "all") end,
