@@ -1,6 +1,7 @@
 #include "kernel/builder.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/limits.h"
@@ -34,7 +35,7 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   pg_builder *b = PG_NEW(arena, pg_builder);
   pg_kernel *kernel = PG_NEW(arena, pg_kernel);
   *b = (pg_builder){arena,         geometry, target,  kernel,
-                    &kernel->body, {0},      flatten, .bytes_left = code_bytes};
+                    &kernel->body, {0},      flatten, .bytes_left = code_bytes, .copies = 1};
   kernel->vector = vector;
   kernel->cache_trial = PG_NEW(arena, pg_cache_trial);
   kernel->watches_nans = pg_may_watch_nans(geometry->pool, vector);
@@ -125,6 +126,14 @@ void pg_loop(pg_builder *b, const char *hint, const pg_expr *first, const pg_exp
       b, (pg_statement){PG_LOOP, index->symbol, .first = first, .limit = limit, .step = step});
   b->kernel->has_loops = true;
   fill(b, &loop->body, body, index);
+}
+
+void pg_foresee(pg_builder *b, double more, pg_body body) {
+  const double copies = b->copies, foreseen = b->foreseen, bytes_left = b->bytes_left;
+  b->copies *= 1 + more;
+  fill(b, b->block, body, NULL);
+  b->copies = copies;
+  b->foreseen = fmin(b->foreseen, foreseen + (copies - 1) * (bytes_left - b->bytes_left));
 }
 
 void pg_branch(pg_builder *b, const pg_expr *condition, pg_body body, pg_body otherwise) {
@@ -266,8 +275,10 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
         call.pointer ? (double)call.vector->ways + pg_is_out_of_reach(&call, &b->target->machine)
                      : 0;
     const double instructions = accesses + pg_added_cost(&call);
-    b->bytes_left -= instructions * b->target->machine.instruction_bytes;
-    if (b->bytes_left < 0) pg_refuse(b, "code-size", "it outgrows the target's code budget");
+    const double bytes = instructions * b->target->machine.instruction_bytes;
+    b->bytes_left -= bytes;
+    if (b->block != &b->constants) b->foreseen += (b->copies - 1) * bytes;
+    if (b->bytes_left < b->foreseen) pg_refuse(b, "code-size", "it outgrows the target's code budget");
   }
   if (!call.pointer || !call.a) return define(b, call, hint);
   append(b, (pg_statement){PG_EFFECT, .call = call});

@@ -25,6 +25,8 @@ typedef struct {
   bool flatten;        /* Write loops of a known length out in full. */
   bool sums_in_blocks; /* See long_sums.h. */
   double bytes_left;
+  double copies;   /* Of the code at hand, that the kernel will have. */
+  double foreseen; /* The bytes of those that are still to come. */
   PG_LIST(pg_multiplier) multipliers;   /* Kept, as each takes long to prove. */
   PG_LIST(const pg_expr *) lane_counts; /* One for each scalable length in use. */
   int64_t statements;                   /* So far. */
@@ -53,6 +55,10 @@ typedef struct {
 /* Runs from `first` up to, not including, `limit`. No trip leaves nothing, and one no loop. */
 void pg_loop(pg_builder *b, const char *hint, const pg_expr *first, const pg_expr *limit,
              const pg_expr *step, pg_body body);
+
+/* Emits `body`, after which at least `more` times as much code will follow. A kernel that is sure
+ * to outgrow its budget is then refused before most of it is built. */
+void pg_foresee(pg_builder *b, double more, pg_body body);
 
 /* `otherwise.emit` may be NULL. */
 void pg_branch(pg_builder *b, const pg_expr *condition, pg_body body, pg_body otherwise);

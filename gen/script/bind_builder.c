@@ -58,6 +58,11 @@ static int region(lua_State *lua) {
   return 0;
 }
 
+static int foresee(lua_State *lua) {
+  pg_foresee(pg_builder_of(lua), luaL_checknumber(lua, 2), check_body(&(callback){lua, 3}));
+  return 0;
+}
+
 static int label(lua_State *lua) {
   static const char *const keys[PG_AT_VECTOR] = {"run", "z", "y", "x"};
   luaL_checktype(lua, 3, LUA_TTABLE);
@@ -201,7 +206,8 @@ void pg_open_builders(lua_State *lua) {
                                      {"when", when},
                                      {"section", section},
                                      {"region", region},
-                                     {"label", label},
+                                     {"foresee", foresee},
+{"label", label},
                                      {"meets", meets},
                                      {"strip", strip},
                                      {"let", let},

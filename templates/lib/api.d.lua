@@ -131,6 +131,7 @@ function wide_quotient(a, b) end
 ---@field when fun(b: Builder, condition: Condition, body: fun(), otherwise?: fun())
 ---@field section fun(b: Builder, comment: string?, body: fun()) A block of its own.
 ---@field region fun(b: Builder, comment: string?, body: fun()) Only a comment above it.
+---@field foresee fun(b: Builder, more: number, body: fun()) So many times its code will follow.
 ---@field let fun(b: Builder, name: string, value: Index): Index
 ---@field at fun(b: Builder, name: string, base: Pointer, offset: Index): Pointer
 ---@field accumulator fun(b: Builder, name: string, start: Value): Value For `assign` to change.

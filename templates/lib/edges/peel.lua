@@ -7,6 +7,7 @@ local util = require "templates.lib.util"
 local peel = {}
 
 local MOST_UNROLLED_BINS = 3 -- In a loop over single bins. Beyond, it branches on their length.
+local LEAST_TILE_SHARE = 0.9 -- Of the first tile's code, that any other whole one takes.
 
 -- What comments call the two borders of an axis, and one of its outputs.
 local WORDS =
@@ -158,15 +159,6 @@ function peel.walk(k, a, how, body)
   if not (outputs and known(a.input)) then return k:steps(a.name, name, a.output, size, inner) end
   if k.divide == a.name then threads.require_steps(k, outputs, size) end
 
-  local dealt = 0
-  local function write_out(from, to)
-    for first = from, to - 1, size do
-      local count = math.min(size, outputs - first)
-      local function tile() body(peel.tile(k.p, a, first, count)) end
-      threads.deal(k, a.name, dealt, function() k.b:section(comment_on(a, first, count), tile) end)
-      dealt = dealt + 1
-    end
-  end
   local step, limit = size, outputs - (how.peels_last and 1 or 0)
   if a.is_binned then
     step, inner = bin_loop(k, a, size, body)
@@ -174,7 +166,20 @@ function peel.walk(k, a, how, body)
     limit = math.min(limit, axis.first_clipped(a))
   end
   local from, to = util.ceil_div(a.pad_before, a.stride * size) * size, limit // step * step
-  if to - from < 2 * step then return write_out(0, outputs) end
+  local has_loop, dealt = to - from >= 2 * step, 0
+  local written = has_loop and outputs - (to - from - step) or outputs
+
+  local function write_out(start, stop)
+    for first = start, stop - 1, size do
+      local count = math.min(size, outputs - first)
+      local function tile() body(peel.tile(k.p, a, first, count)) end
+      local function section() k.b:section(comment_on(a, first, count), tile) end
+      local more = first == 0 and (written - count) // size * LEAST_TILE_SHARE or 0
+      threads.deal(k, a.name, dealt, function() k.b:foresee(more, section) end)
+      dealt = dealt + 1
+    end
+  end
+  if not has_loop then return write_out(0, outputs) end
   write_out(0, from)
   local comment = to - from < outputs and "interior: " .. comment_on(a, from, to - from) or nil
   k.b:region(comment, function() threads.loop(k, a.name, name, from, to, step, inner) end)
