@@ -4,6 +4,10 @@
 
 #include "kernel/nan_flag.h"
 
+/* A window this large is often meant to pool a whole plane, as in AvgPool2d(7). */
+enum { LEAST_PLANE_TAPS = 16 };
+
+/* `candidate.name` is what goes before the variant's. */
 static bool add_variants(pg_arena *arena, const pg_library *library, pg_candidate candidate,
                          pg_candidates *candidates, pg_error *error) {
   const pg_recipe *recipe = &candidate.recipe;
@@ -12,13 +16,13 @@ static bool add_variants(pg_arena *arena, const pg_library *library, pg_candidat
       !pg_list_variants(library, arena, recipe, &variants, error)) {
     return false;
   }
-  const char *filter = recipe->geometry->pool->kernel_filter;
+  const char *filter = recipe->geometry->pool->kernel_filter, *prefix = candidate.name;
   for (; candidate.variant < variants.count; candidate.variant++) {
     const char *variant = variants.items[candidate.variant].name;
     candidate.is_last_resort = variants.items[candidate.variant].is_last_resort;
     candidate.name =
-        pg_format(arena, "%s_%s_%s%s%s", recipe->target->identifier, recipe->template->name,
-                  variant, *variant ? "_" : "", recipe->vector->name);
+        pg_format(arena, "%s_%s_%s%s%s%s", recipe->target->identifier, recipe->template->name,
+                  prefix, variant, *variant ? "_" : "", recipe->vector->name);
     if (!filter || strstr(candidate.name, filter)) PG_PUSH(arena, *candidates, candidate);
   }
   return true;
@@ -56,22 +60,39 @@ static void apply_rules(folder *f, pg_rules rules, pg_verdict *verdict) {
   }
 }
 
-bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
-                        const pg_target *target, pg_candidates *candidates, pg_error *error) {
-  const pg_script *reducer = pg_reducer_for(library, geometry->pool->op);
+/* Lists those for `geometry`, which holds where `when` does, if that is given. */
+static bool list_for(pg_arena *arena, const pg_library *library, pg_recipe recipe,
+                     const pg_expr *when, pg_candidates *candidates, pg_error *error) {
+  const pg_pool *pool = recipe.geometry->pool;
+  const pg_script *reducer = pg_reducer_for(library, pool->op);
   pg_forget_variants(library);
-  PG_EACH(vector, target->vectors) {
-    if (vector->storage != geometry->pool->dtype) continue;
-    folder f = {arena, pg_vector_scope(arena, geometry->view, target, vector), {0}};
+  PG_EACH(vector, recipe.target->vectors) {
+    if (vector->storage != pool->dtype || (when && vector->lanes == 1)) continue;
+    folder f = {arena, pg_vector_scope(arena, recipe.geometry->view, recipe.target, vector), {0}};
     PG_EACH(template, library->templates) {
-      pg_candidate candidate = {.recipe = {template, geometry, target, vector}};
+      recipe.template = template;
+      recipe.vector = vector;
+      pg_candidate candidate = {.name = when ? "alone_" : "", .recipe = recipe};
+      const pg_condition is_alone = {"plane", "it is for a plane that is one window", when, NULL};
+      if (when) pg_require(arena, is_alone, &candidate.verdict);
       apply_rules(&f, template->rules, &candidate.verdict);
       apply_rules(&f, vector->rules, &candidate.verdict);
       apply_rules(&f, reducer->rules, &candidate.verdict);
+      if (when && candidate.verdict.broken.count) continue;
       if (!add_variants(arena, library, candidate, candidates, error)) return false;
     }
   }
   return true;
+}
+
+bool pg_list_candidates(pg_arena *arena, const pg_library *library, const pg_geometry *geometry,
+                        const pg_target *target, pg_candidates *candidates, pg_error *error) {
+  pg_recipe recipe = {.geometry = geometry, .target = target};
+  if (!list_for(arena, library, recipe, NULL, candidates, error)) return false;
+  if (pg_field_of(geometry, "taps")->low < LEAST_PLANE_TAPS) return true;
+  const pg_expr *when;
+  recipe.geometry = pg_with_one_window(arena, geometry, &when);
+  return !recipe.geometry || list_for(arena, library, recipe, when, candidates, error);
 }
 
 /* Leaves a kernel that was built bare so if that is estimated to pay, and else makes it exact. */

@@ -3,7 +3,7 @@
 
 #include "plan/chooser.h"
 
-/* Open dimensions are tried at these sizes: from roomy to cramped, as a table's rows should go.
+/* Open dimensions are tried at these sizes, or at one window if that is more: from roomy to cramped, as a table's rows should go.
  * The one axis of a 1-D pool tends to be much longer, and has a length of its own. A sample's
  * weight says how common such layers are. */
 static const struct {
@@ -15,7 +15,7 @@ static const struct {
                {{1, 32, 28, 28, 8}, 28, 1},     {{1, 24, 24, 24, 8}, 64, 1},
                {{1, 1024, 7, 7, 4}, 7, 2},      {{1, 16, 8, 8, 4}, 8, 1},
                {{1, 32, 1, 500, 1}, 500, 1},    {{1, 256, 3, 3, 2}, 3, 1},
-               {{1, 256, 1, 1, 1}, 1, 0.5},     {{1, 16, 1, 1, 1}, 1, 0.1},
+               {{1, 256, 1, 1, 1}, 1, 0.3}, {{1, 96, 1, 1, 1}, 1, 0.3},    {{1, 16, 1, 1, 1}, 1, 0.1},
                {{1, 4, 1, 1, 1}, 1, 0.1},       {{1, 7, 36, 36, 4}, 36, 0.5},
                {{1, 3, 30, 30, 4}, 7, 2},       {{1, 1, 200, 200, 8}, 4096, 0.5}};
 
@@ -31,8 +31,8 @@ static const double MOST_KERNELS_OF_CODE = 2.5;
 static void use_sample(const pg_geometry *geometry, size_t sample) {
   pg_sample_shape(geometry, samples[sample].shape);
   if (geometry->pool->rank == 1) pg_sample_axis(&geometry->axis[PG_X], samples[sample].length);
-  /* A wide window is used on planes that hold several. */
-  for (int i = 0; i < PG_AXES; i++) {
+  /* A wide window is used on planes that hold several, or else just one. */
+  for (int i = 0; i < PG_AXES && samples[sample].length > 1; i++) {
     const pg_axis *axis = &geometry->axis[i];
     if (pg_is_known(axis->extent) && axis->extent->value > WIDE_EXTENT)
       pg_sample_axis(axis, pg_evaluate(axis->input) + 2 * axis->extent->value);

@@ -244,14 +244,16 @@ static void add_derived_fields(pg_arena *arena, pg_geometry *g) {
   }
 }
 
-/* Where the order of taps matters, so may their coordinates. */
-static const pg_geometry *view_of(pg_arena *arena, const pg_geometry *g) {
-  if (g->pool->rank < PG_AXES || pg_field_of(g, "ordered")->value) return g;
+/* Returns a copy whose axes may be changed, before `restated` gives it their fields. */
+static pg_geometry *copy_of(pg_arena *arena, const pg_geometry *g) {
   pg_geometry *view = PG_NEW(arena, pg_geometry);
   *view = *g;
   view->view = view;
   view->scope = (pg_scope){.outer = &g->scope};
-  pg_fold_depth(arena, g->pool, view->axis, &view->dimension[PG_N]);
+  return view;
+}
+
+static const pg_geometry *restated(pg_arena *arena, pg_geometry *view) {
   for (int i = 0; i < PG_AXES; i++) {
     view->dimension[PG_H + i] = view->axis[i].input;
     add_axis_fields(arena, view, i);
@@ -260,6 +262,24 @@ static const pg_geometry *view_of(pg_arena *arena, const pg_geometry *g) {
     add_field(arena, view, pg_dimension_names[i], view->dimension[i]);
   add_derived_fields(arena, view);
   return view;
+}
+
+/* Where the order of taps matters, so may their coordinates. */
+static const pg_geometry *view_of(pg_arena *arena, const pg_geometry *g) {
+  if (g->pool->rank < PG_AXES || pg_field_of(g, "ordered")->value) return g;
+  pg_geometry *view = copy_of(arena, g);
+  pg_fold_depth(arena, g->pool, view->axis, &view->dimension[PG_N]);
+  return restated(arena, view);
+}
+
+const pg_geometry *pg_with_one_window(pg_arena *arena, const pg_geometry *g, const pg_expr **when) {
+  *when = pg_fold(arena, "h == kh && w == kw", &g->scope);
+  const char *may_be = "known(kh * kw) && !adaptive && rank < 3 && eh * ew == kh * kw && "
+                       "known(pt + pb + pl + pr) && pt + pb + pl + pr == 0";
+  if (pg_is_known(*when) || !pg_is(pg_fold(arena, may_be, &g->scope), 1)) return NULL;
+  pg_geometry *narrowed = copy_of(arena, g);
+  for (int i = PG_Y; i <= PG_X; i++) narrowed->axis[i] = pg_whole_axis(arena, g->axis[i].size);
+  return restated(arena, narrowed);
 }
 
 const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error *error) {

@@ -27,6 +27,9 @@ static inline int64_t pg_most_summed_taps(pg_type type) {
  * Returns NULL if what is fixed of the pool's shape has no valid result. */
 const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error *error);
 
+/* Returns the pool as it is `when` an open plane is exactly one window; NULL if that cannot be. */
+const pg_geometry *pg_with_one_window(pg_arena *arena, const pg_geometry *g, const pg_expr **when);
+
 /* The size of the input or the output at `position` in the layout's own order. */
 const pg_expr *pg_size_at(const pg_geometry *geometry, int position, bool of_output);
 
