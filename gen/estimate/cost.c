@@ -19,9 +19,9 @@ static void add_scaled(pg_cost *total, pg_cost part, double times) {
 
 /* Where `even` or `odd` is also taken of a pair's operands, the compiler shares those steps. */
 static double operations_of(const pg_call *call) {
-  const bool is_pair = call->operation == PG_PAIR_MAX || call->operation == PG_PAIR_ADD;
+  if (call->operation != PG_PAIR_MAX && call->operation != PG_PAIR_ADD) return call->spelling->cost;
   const pg_spelling *even = pg_find_spelling(call->vector, PG_EVEN, PG_ANY_IMMEDIATE);
-  const bool shares = is_pair && even && call->a->symbol.uses > 1 + (call->a == call->b);
+  const bool shares = even && call->a->symbol.uses > 1 + (call->a == call->b);
   return shares ? fmin(call->spelling->cost, even->cost + 1) : call->spelling->cost;
 }
 

@@ -83,20 +83,28 @@ local function quarters_in_order(k, a)
   return pattern:format(a)
 end
 
+-- Gives `a` the first block of both, and `b` the second, so that picking from them keeps the order.
+local BY_BLOCKS = [[const {type} seconds = {mm}permute2{which}(a, b, 0x31);
+  a = {mm}permute2{which}(a, b, 0x20);
+  b = seconds;
+  ]]
+
 ---@param k Kind
 local function phases(k)
   local sorting, steps = k.is_float and "" or shuffles.evens_first(k), k.is_float and 1 or 2
   local even = k.is_float and "{mm}shuffle_ps(a, b, 0x88)" or "{mm}unpacklo_epi64(a, b)"
   local odd = k.is_float and "{mm}shuffle_ps(a, b, 0xdd)" or "{mm}unpackhi_epi64(a, b)"
-  local ordered = quarters_in_order(k, "halves")
   local function spell_phase(name, pick, cost, start)
-    local lines = "return " .. pick
+    local lines = (start or sorting) .. "return " .. pick
     if k.bytes == 32 then
-      lines, cost =
-        "const {type} halves = " .. pick .. ";\n  return " .. ordered, cost + ACROSS_BLOCKS
+      local ordered = "const {type} halves = %s;\n  return " .. quarters_in_order(k, "halves")
+      -- A pair is one result, and so is cheaper to order afterwards.
+      lines = pick ~= even and pick ~= odd and (start or sorting) .. ordered:format(pick)
+        or BY_BLOCKS .. lines
+      cost = cost + ACROSS_BLOCKS
     end
-    local helper =
-      simd.helper(k, name .. "_{tag}", { body = (start or sorting) .. fill(lines, k) }) [[
+    local body = fill(lines, k, { which = k.is_float and "f128_ps" or "x128_si256" })
+    local helper = simd.helper(k, name .. "_{tag}", { body = body }) [[
 static inline {type} {self}({type} a, {type} b) {
   {body};
 }]]
@@ -106,15 +114,9 @@ static inline {type} {self}({type} a, {type} b) {
   spell_phase("odd", odd, steps * k.shuffle)
   if k.lane_bytes == 2 then
     local sums = "{mm}packs_epi32({mm}madd_epi16(a, one), {mm}madd_epi16(b, one))"
-    spell_phase(
-      "pair_add",
-      sums,
-      2 + k.shuffle,
-      fill("const {int} one = {mm}set1_epi16(1);\n  ", k)
-    )
+    spell_phase("pair_add", sums, 2 + k.shuffle, "const {int} one = {mm}set1_epi16(1);\n  ")
   end
   if k.bytes < 32 then return end
-  -- Combined first, the two need only one step across blocks.
   local pair = ("(\n      %s, %s)"):format(even, odd)
   local cost = 2 * steps * k.shuffle + 1
   spell_phase("pair_max", (k.is_float and "{mm}max_ps" or "{mm}max_ep{compute}") .. pair, cost)
@@ -181,15 +183,20 @@ static inline {int} {self}(ptrdiff_t n) {
   const {int} position = {positions};
   return {mm}cmpgt_epi8({mm}set1_epi8((char)n), position);
 }]]
-  k.ops.first = fill("{mm}blendv_epi8($b, $a, {mask}({n_bytes}))", k, { mask = mask })
-  if not k.is_float then return end
-  local fixed, each_way = {}, k.ways > 1 and 0x11 or 1
-  for n = 1, k.lanes - 1 do
-    fixed[n] = ("%sblend_ps($b, $a, 0x%02x)"):format(k.mm, ((1 << n) - 1) * each_way)
+  local any = k.is_float and "{mm}blendv_ps($b, $a, {mm}cast{si}_ps({mask}({n_bytes})))"
+    or "{mm}blendv_epi8($b, $a, {mask}({n_bytes}))"
+  -- The blend with a constant: its name, the bytes of each bit, and what repeats those in a pair.
+  local name, unit, each_way = "ps", 4, k.ways > 1 and 0x11 or 1
+  if not k.is_float then
+    name, unit, each_way = k.bytes > 16 and "epi32" or "epi16", k.bytes // 8, 1
   end
-  if k.ways == 1 then k.ops.blend = fill("{mm}blend_ps($a, $b, $n)", k) end
-  local any = "{mm}blendv_ps($b, $a, {mm}cast{si}_ps({mask}({n_bytes})))"
+  local fixed = {}
+  for bytes = math.max(unit, k.lane_bytes), k.bytes - 1, math.max(unit, k.lane_bytes) do
+    local bits = ((1 << bytes // unit) - 1) * each_way
+    fixed[bytes // k.lane_bytes] = ("%sblend_%s($b, $a, 0x%02x)"):format(k.mm, name, bits)
+  end
   k.ops.first = { n = fixed, any = fill(any, k, { mask = mask }) }
+  if k.is_float and k.ways == 1 then k.ops.blend = fill("{mm}blend_ps($a, $b, $n)", k) end
 end
 
 ---@param k Kind

@@ -251,7 +251,10 @@ return function(k, is_padded)
       add(phases[(start + 1) % 2], start + step, count // 2, step)
     else
       local leading, trailing = start % 2, (start + count) % 2
-      local pairs_of = leading + trailing == 0 and row.pairs or combined(phases[0], phases[1])
+      -- Even with odd becomes one operation, which shares no dear shuffle with a phase by itself.
+      local first = leading + trailing > 0 and v:slides_dearly() and 1 or 0
+      local pairs_of = leading + trailing == 0 and row.pairs
+        or combined(phases[first], phases[1 - first])
       add(pairs_of, start + leading, (count - leading - trailing) // 2, 1)
       add(phases[1], start, leading, 1)
       add(phases[0], start + count - 1, trailing, 1)
