@@ -5,7 +5,7 @@
 #include "estimate/cache.h"
 #include "estimate/locality.h"
 
-enum { SHORT_BUFFER_VECTORS = 8 };
+enum { SHORT_BUFFER_VECTORS = 8, FEW_TRIPS = 6 };
 
 static void add_scaled(pg_cost *total, pg_cost part, double times) {
   total->cycles += part.cycles * times;
@@ -141,15 +141,33 @@ static pg_cost estimate_body(pg_block body, const pg_statement *loop, const pg_t
   return cost;
 }
 
+/* Whether a loop's body finds how much of the work is left, so that its last turn may be short. */
+static bool takes_shares(const pg_statement *loop) {
+  PG_EACH(item, loop->body) {
+    const pg_expr *value = (*item)->first;
+    if ((*item)->kind == PG_LET_INDEX && value->kind == PG_MINIMUM && value->left->kind == PG_SUM &&
+        value->left->terms->factor < 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *target) {
   const int64_t first = pg_evaluate(loop->first);
   const int64_t length = pg_evaluate(loop->limit) - first;
   const int64_t step = pg_evaluate(loop->step);
   const int64_t trips = length > 0 ? (length - 1) / step + 1 : 0;
+  const bool has_short_end = trips > 1 && trips <= FEW_TRIPS && takes_shares(loop);
+  if (has_short_end) {
+    loop->symbol->sample = first + (trips - 1) * step;
+    pg_cost last = estimate_body(loop->body, loop, target);
+    last.code_bytes = 0;
+    add_scaled(total, last, 1);
+  }
   loop->symbol->sample = first + (trips - 1) / 2 * step;
-  pg_cost body = estimate_body(loop->body, loop, target);
-  body.cycles += 1 / target->machine.instructions;
-  add_scaled(total, body, (double)trips);
+  add_scaled(total, estimate_body(loop->body, loop, target), (double)(trips - has_short_end));
+  total->cycles += (double)trips / target->machine.instructions;
   total->cycles += target->costs.loop_cycles;
   total->code_bytes += 3 * target->machine.instruction_bytes;
 }
@@ -233,6 +251,6 @@ pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
   pg_cost cost = estimate_body(kernel->body, NULL, target);
   if (target->limits.cache_bytes) cost.cycles = with_memory(kernel, target, cost);
   if (pg_watched_flag(kernel)) cost.cycles += pg_watched_flag(kernel)->cycles;
-  cost.cycles *= kernel->vector->margin;
+  cost.cycles *= kernel->vector->margin * (kernel->vector->lanes == 1 ? target->costs.scalar : 1);
   return cost;
 }

@@ -55,7 +55,7 @@ static double least_scalar_cycles(const pg_chooser *c) {
     least.loads *=
         fmin((double)axis->size->value, (double)axis->input->value / (double)axis->output->value);
   }
-  return pg_busiest_unit(least, &c->target->machine);
+  return c->target->costs.scalar * pg_busiest_unit(least, &c->target->machine);
 }
 
 static bool is_hopeless(const pg_chooser *c, const pg_candidate *candidate, const pg_row *best) {

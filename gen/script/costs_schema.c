@@ -16,6 +16,7 @@ static const struct {
     KEY(forwarding_cycles, 0, 10),
     KEY(instruction_cycles, 0, 0.02),
     KEY(split_lines, 0, 1),
+    KEY(scalar, 1, 1),
     KEY(cold, 0, 0),
     KEY(prefetch_streams, 1, 16),
     KEY(prefetch_lines, 1, 20),

@@ -10,6 +10,7 @@ return function(changes)
     forwarding_cycles = 10,
     instruction_cycles = 0.02,
     split_lines = 1,
+    scalar = 1.5,
     stream_bytes = 32,
     unhidden = 0.3,
     per_stream = 0.004,
