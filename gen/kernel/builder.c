@@ -35,7 +35,8 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   pg_builder *b = PG_NEW(arena, pg_builder);
   pg_kernel *kernel = PG_NEW(arena, pg_kernel);
   *b = (pg_builder){arena,         geometry, target,  kernel,
-                    &kernel->body, {0},      flatten, .bytes_left = code_bytes, .copies = 1};
+                    &kernel->body, {0},      flatten, .bytes_left = code_bytes,
+                    .copies = 1};
   kernel->vector = vector;
   kernel->cache_trial = PG_NEW(arena, pg_cache_trial);
   kernel->watches_nans = pg_may_watch_nans(geometry->pool, vector);
@@ -278,7 +279,8 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
     const double bytes = instructions * b->target->machine.instruction_bytes;
     b->bytes_left -= bytes;
     if (b->block != &b->constants) b->foreseen += (b->copies - 1) * bytes;
-    if (b->bytes_left < b->foreseen) pg_refuse(b, "code-size", "it outgrows the target's code budget");
+    if (b->bytes_left < b->foreseen)
+      pg_refuse(b, "code-size", "it outgrows the target's code budget");
   }
   if (!call.pointer || !call.a) return define(b, call, hint);
   append(b, (pg_statement){PG_EFFECT, .call = call});

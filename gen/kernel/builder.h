@@ -25,8 +25,8 @@ typedef struct {
   bool flatten;        /* Write loops of a known length out in full. */
   bool sums_in_blocks; /* See long_sums.h. */
   double bytes_left;
-  double copies;   /* Of the code at hand, that the kernel will have. */
-  double foreseen; /* The bytes of those that are still to come. */
+  double copies;                        /* Of the code at hand, that the kernel will have. */
+  double foreseen;                      /* The bytes of those that are still to come. */
   PG_LIST(pg_multiplier) multipliers;   /* Kept, as each takes long to prove. */
   PG_LIST(const pg_expr *) lane_counts; /* One for each scalable length in use. */
   int64_t statements;                   /* So far. */

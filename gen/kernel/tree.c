@@ -43,6 +43,8 @@ static void count_use(pg_symbol *symbol, void *unused) {
 }
 
 static bool is_needed(pg_statement *statement) {
+  /* What a loop assigns may be read at its top, which is still to be seen. */
+  if (statement->kind == PG_ASSIGN) statement->symbol->uses++;
   if (statement->kind == PG_EFFECT) return true;
   if (statement->kind > PG_SECTION) return statement->symbol->uses > 0;
   pg_prune(&statement->body);

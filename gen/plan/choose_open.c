@@ -3,21 +3,20 @@
 
 #include "plan/chooser.h"
 
-/* Open dimensions are tried at these sizes, or at one window if that is more: from roomy to cramped, as a table's rows should go.
- * The one axis of a 1-D pool tends to be much longer, and has a length of its own. A sample's
- * weight says how common such layers are. */
+/* Open dimensions are tried at these sizes, or at one window if that is more: from roomy to
+ * cramped, as a table's rows should go. The one axis of a 1-D pool tends to be much longer, and has
+ * a length of its own. A sample's weight says how common such layers are. */
 static const struct {
   int64_t shape[PG_DIMENSIONS], length;
   double weight;
-} samples[] = {{{1, 64, 128, 128, 8}, 4096, 3}, {{1, 64, 64, 64, 8}, 256, 3},
-               {{1, 192, 32, 32, 8}, 120, 3},   {{1, 96, 40, 40, 8}, 60, 2},
-               {{1, 256, 20, 20, 4}, 30, 2},    {{1, 512, 14, 14, 4}, 14, 3},
-               {{1, 32, 28, 28, 8}, 28, 1},     {{1, 24, 24, 24, 8}, 64, 1},
-               {{1, 1024, 7, 7, 4}, 7, 2},      {{1, 16, 8, 8, 4}, 8, 1},
-               {{1, 32, 1, 500, 1}, 500, 1},    {{1, 256, 3, 3, 2}, 3, 1},
-               {{1, 256, 1, 1, 1}, 1, 0.3}, {{1, 96, 1, 1, 1}, 1, 0.3},    {{1, 16, 1, 1, 1}, 1, 0.1},
-               {{1, 4, 1, 1, 1}, 1, 0.1},       {{1, 7, 36, 36, 4}, 36, 0.5},
-               {{1, 3, 30, 30, 4}, 7, 2},       {{1, 1, 200, 200, 8}, 4096, 0.5}};
+} samples[] = {
+    {{1, 64, 128, 128, 8}, 4096, 3}, {{1, 64, 64, 64, 8}, 256, 3}, {{1, 192, 32, 32, 8}, 120, 3},
+    {{1, 96, 40, 40, 8}, 60, 2},     {{1, 256, 20, 20, 4}, 30, 2}, {{1, 512, 14, 14, 4}, 14, 3},
+    {{1, 32, 28, 28, 8}, 28, 1},     {{1, 24, 24, 24, 8}, 64, 1},  {{1, 1024, 7, 7, 4}, 7, 2},
+    {{1, 16, 8, 8, 4}, 8, 1},        {{1, 32, 1, 500, 1}, 500, 1}, {{1, 256, 3, 3, 2}, 3, 1},
+    {{1, 256, 1, 1, 1}, 1, 0.3},     {{1, 96, 1, 1, 1}, 1, 0.3},   {{1, 16, 1, 1, 1}, 1, 0.1},
+    {{1, 4, 1, 1, 1}, 1, 0.1},       {{1, 7, 36, 36, 4}, 36, 0.5}, {{1, 3, 30, 30, 4}, 7, 2},
+    {{1, 1, 200, 200, 8}, 4096, 0.5}};
 
 enum { SAMPLES = PG_COUNT(samples), LARGE_WINDOW = 64, WIDE_EXTENT = 16 };
 

@@ -207,7 +207,7 @@ void pg_open_builders(lua_State *lua) {
                                      {"section", section},
                                      {"region", region},
                                      {"foresee", foresee},
-{"label", label},
+                                     {"label", label},
                                      {"meets", meets},
                                      {"strip", strip},
                                      {"let", let},

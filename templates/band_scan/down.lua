@@ -26,7 +26,7 @@ local MOST_UNROLLED_ROWS = 5
 ---@field state Operand A line that lasts from band to band.
 ---@field has_room Condition Whether a band of the output can hold a line.
 ---@field columns fun(body: fun(group: Column[])) Covers the strip.
----@field finish fun(first: Index, count: Index) Pools the band's lines into these outputs.
+---@field finish fun(first: Index, count: Index, oz?: Index) Pools the band's lines into these outputs.
 
 ---@alias Descent fun(k: Kernel, phase: Phase, variant: BandVariant)
 
@@ -37,13 +37,7 @@ local MOST_UNROLLED_ROWS = 5
 local function steps_of(k, phase, group)
   local b, y, reduction, steps = k.b, k.p.y, k.reduction, {}
 
-  function steps.each(make)
-    local values = {}
-    for i, column in ipairs(group) do
-      values[i] = make(column, i)
-    end
-    return values
-  end
+  function steps.each(make) return util.map(group, make) end
 
   ---Accumulators, from `values` or else the identity.
   function steps.start(name, values)
@@ -64,10 +58,10 @@ local function steps_of(k, phase, group)
   local function load(row) return steps.load(k:at("row", phase.input, { y = row })) end
 
   ---Reduces those of `count` rows from tap `first` that lie in the input; at most `most`.
-  function steps.rows(first, count, most)
+  function steps.rows(first, count, most, sign)
     local totals = steps.start "rows"
     local inside = axis.clipped_taps(k, y, phase.origin + first * y.dilation, min(count, most))
-    local function add(ky) steps.add(totals, load(inside.first + ky * y.dilation)) end
+    local function add(ky) steps.add(totals, load(inside.first + ky * y.dilation), sign) end
     b:loop("ky", 0, inside.count, 1, add)
     return totals
   end
@@ -149,6 +143,61 @@ function down.running(k, phase, variant)
       steps.advance(totals, (top + j) * phase.stride, -1)
     end)
     k:store_group(phase.state, {}, group, totals)
+  end)
+end
+
+---The same in depth too. A band's lines last from layer to layer of the output: each layer of the
+---input is added to them as windows reach it, and taken off again as they leave it.
+---@type Descent
+function down.deep(k, phase, variant)
+  local b, z, stride = k.b, k.p.z, phase.stride
+  local shared = k.p.y.size - stride
+  b:loop("band", 0, phase.outputs, variant.height, function(top)
+    local rows = b:let("lines", min(phase.outputs - top, variant.height))
+    local function each_line(body)
+      b:loop("j", 0, rows, 1, function(j) body(k:at("line", phase.lines, { y = j }), top + j) end)
+    end
+
+    local function add_layer(input, group, sign)
+      local steps = steps_of(k, util.changed(phase, { input = input }), group)
+      local totals = steps.rows(top * stride, shared, shared, sign)
+      each_line(function(line, oy)
+        steps.advance(totals, oy * stride + shared, sign)
+        for i, column in ipairs(group) do
+          local lanes, total = { slot = column.line }, totals[i]
+          if not column.own then total = k:keep_own(total, column) end
+          k:store(line, {}, lanes, k.reduction.combine(k:load(line, {}, lanes), total))
+        end
+        steps.advance(totals, oy * stride, not sign and -1 or nil)
+      end)
+    end
+    local function add_layers(comment, first, sign)
+      local inside = axis.clipped_taps(k, util.changed(z, { clips_before = true }), first, z.stride)
+      b:region(comment, function()
+        b:loop("kz", 0, inside.count, 1, function(kz)
+          local input = k:at("layer", phase.input, { z = inside.first + kz })
+          phase.columns(function(group) add_layer(input, group, sign) end)
+        end)
+      end)
+    end
+
+    phase.columns(function(group)
+      local steps = steps_of(k, phase, group)
+      each_line(function(line)
+        steps.put(line, steps.each(function() return k.reduction.identity() end))
+      end)
+    end)
+    local early = (z.size - 1) // z.stride
+    b:loop("oz", -early, z.output, 1, function(oz)
+      local front = axis.start(z, oz)
+      add_layers("the layers that enter the window", front + z.size - z.stride)
+      b:when(at_most(0, oz), function()
+        k.depth = { weight = b:let("layers", axis.weight(k.p, z, front)) } --[[@as Depth]]
+        phase.finish(top, rows, oz)
+        k.depth = nil
+        add_layers("those that leave it", front, -1)
+      end)
+    end)
   end)
 end
 

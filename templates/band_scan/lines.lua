@@ -150,8 +150,10 @@ return function(k, variant)
         return shuffles.pool(row, 0, size, x.dilation, x.stride, width).vector(0)
       end
       local function store(place, lanes, value, is_whole, across)
-        local function whole() k:store(to, place, lanes, value) end
+        local function whole() k:store(to, place, lanes, value, { z = p.z.size }) end
         local function part() k:store(to, place, lanes, value, { y = weight, x = across() }) end
+        is_whole =
+          both(is_whole, not (k.depth and k.reduction.is_sum) or equal(k.depth.weight, p.z.size))
         b:when(both(is_whole, equal(weight, p.y.size)), whole, part)
       end
       if variant.picks then

@@ -15,7 +15,8 @@ local LINE_LOADS, BAND_LOADS = 24, 8 -- What it costs to start a line, and a col
 ---@field channels? integer Taken at a time. Without it, a line holds a row's pixels as they are.
 ---@field cell integer The lanes of a pixel in a line; if the channels are open, the most.
 ---@field picks? boolean Whether outputs are made a vector at a time, rather than a pixel.
----@field descent "direct"|"running"|"scanned"
+---@field last_axis? LastAxis Left to be pooled afterwards.
+---@field descent "direct"|"running"|"deep"|"scanned"
 ---@field height integer The lines of a band.
 ---@field block integer The windows that share their middle rows.
 ---@field pitch integer The lanes of a line,
@@ -27,11 +28,11 @@ local LINE_LOADS, BAND_LOADS = 24, 8 -- What it costs to start a line, and a col
 ---@field state integer for what lasts from band to band,
 ---@field weights integer and for each lane's factor in the divisor.
 
----Fills in the rest of a variant from its `channels`, `cell` and `picks`. False if nothing fits.
+---Fills in the rest of a variant from its `channels`, `cell` and `picks`.
 ---@param p Pool
 ---@param v Vector
 ---@param variant BandVariant
----@return boolean
+---@return number loads For each vector of outputs, roughly. Infinite if nothing fits.
 return function(p, v, variant)
   local x, y, cell, is_sum = p.x, p.y, variant.cell, p.op ~= "max"
   local size, rows, outputs = assert(known(x.size)), assert(known(y.size)), known(x.output)
@@ -41,6 +42,14 @@ return function(p, v, variant)
   variant.weights = variant.picks and is_sum and axis.weights_vary(p, x) and 1 or 0
   local least, layers = math.huge, (known(p.z.size) or 1) * INPUT_LOADS
 
+  local z = p.z
+  local can_run_deep = is_sum
+    and p.codes
+    and known(z.size)
+    and z.size > z.stride
+    and z.dilation == 1
+    and rows >= stride
+    and p.parts == 1
   local period = v.lanes // util.gcd(x.dilation * cell, v.lanes)
   local is_known = variant.channels or known(p.channels)
   local overrun = variant.picks and x.stride > 1 and x.stride + 2 or 2
@@ -77,6 +86,10 @@ return function(p, v, variant)
     for height = 1, math.min(MOST_LINES, known(y.output) or MOST_LINES) do
       local setup = BAND_LOADS / height
       try(bytes, whole, "direct", height, height, rows * layers + 1 + setup / 4)
+      if can_run_deep then
+        local loads = (2 * stride + (rows - stride) / height) * INPUT_LOADS + 4 + setup
+        try(bytes, whole, "deep", height, height, 2 * z.stride * loads)
+      end
       if is_sum and p.codes and windows > 1 then
         try(bytes, whole, "running", height, height, 2 * stride * layers + 2 + setup)
       elseif height <= windows and windows > 1 then
@@ -99,5 +112,5 @@ return function(p, v, variant)
       try(p.stack_bytes, passes.plan(piece, is_sum, period), "direct", 1, 1, rows * layers + 3)
     end
   end
-  return least < math.huge
+  return least
 end

@@ -71,11 +71,12 @@ local function new(b, p, v, reduction)
     store_row = store_row,
   }
 
-  ---The same kernel, at the same place, with another reduction.
+  ---The same kernel, at the same place, with another reduction or pool.
   ---@param other Reduction
+  ---@param pool? Pool
   ---@return Kernel
-  function k.with(other)
-    local copy = new(b, p, other.vector, other)
+  function k.with(other, pool)
+    local copy = new(b, pool or p, other.vector, other)
     copy.divide, copy.depth = k.divide, k.depth
     return copy
   end

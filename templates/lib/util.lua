@@ -33,6 +33,18 @@ function util.changed(original, changes)
   return changes
 end
 
+---@generic T
+---@param list table[]
+---@param make fun(item: table, i: integer): T
+---@return T[]
+function util.map(list, make)
+  local made = {}
+  for i, item in ipairs(list) do
+    made[i] = make(item, i)
+  end
+  return made
+end
+
 ---Returns `make` with a memory, so that asking twice for a value emits its code once.
 ---@generic T
 ---@param make fun(key: integer): T

@@ -28,6 +28,7 @@ static ref_window window_of(rng *source, int64_t least, int64_t most) {
 typedef struct {
   int64_t least_rows, most_rows, least_columns, most_columns; /* Of a window. */
   int64_t height, width;                                      /* The most outputs. */
+  const char *variant; /* For a 3-D window that is deep, and keeps its depth if this is "apart". */
 } proportions;
 
 static ref_shape shape_for(rng *source, const ref_pool *pool, proportions kind) {
@@ -37,7 +38,8 @@ static ref_shape shape_for(rng *source, const ref_pool *pool, proportions kind) 
   shape.w = random_length(source, pool, pool->x, random_between(source, 1, kind.width));
   if (pool->rank != REF_1D)
     shape.h = random_length(source, pool, pool->y, random_between(source, 1, kind.height));
-  if (pool->rank == REF_3D) shape.d = random_length(source, pool, pool->z, PICK(source, 1, 3));
+  const int64_t layers = kind.variant ? random_between(source, 1, 25) : PICK(source, 1, 3);
+  if (pool->rank == REF_3D) shape.d = random_length(source, pool, pool->z, layers);
   return shape;
 }
 
@@ -46,12 +48,24 @@ static bool is_affordable(const ref_pool *pool, ref_shape shape, size_t work) {
   return ref_output_shape(pool, shape, &result) && reference_work(pool, shape) <= work;
 }
 
-/* Square; tall, for blocks of several bands; long, for several strips; and longer than a line. */
-static const proportions kinds[] = {{3, 16, 7, 24, 40, 70},
-                                    {30, 140, 1, 4, 170, 70},
-                                    {1, 9, 7, 40, 12, 3000},
-                                    {1, 2, 100, 600, 2, 600},
-                                    {1, 1, 3000, 12000, 1, 60}};
+/* Square; tall, for blocks of several bands; long, for several strips; longer than a line; deep. */
+static const proportions kinds[] = {{3, 16, 7, 24, 40, 70, NULL},
+                                    {30, 140, 1, 4, 170, 70, NULL},
+                                    {1, 9, 7, 40, 12, 3000, NULL},
+                                    {1, 2, 100, 600, 2, 600, NULL},
+                                    {1, 1, 3000, 12000, 1, 60, NULL}};
+static const proportions deep_kinds[] = {{1, 8, 7, 9, 6, 24, "apart"}, {2, 8, 7, 9, 40, 24, ""}};
+
+/* Returns whether the pool can have the deep window of its kind. */
+static bool deepen(rng *source, ref_pool *pool, proportions kind) {
+  pool->z = window_of(source, 9, 14);
+  pool->z.dilation = 1;
+  if (*kind.variant) pool->z.stride = 1;
+  pool->z.pad_before = random_between(source, 0, pool->z.size - 1);
+  pool->z.pad_after = *kind.variant ? pool->z.size - 1 - pool->z.pad_before : pool->z.pad_after / 3;
+  const bool sums_integers = pool->op == REF_AVG && !ref_is_float(pool->dtype);
+  return pool->rank == REF_3D && pool->op != REF_L2 && sums_integers != (*kind.variant != 0);
+}
 
 static pool_case wide_case(rng *source, proportions kind, size_t work) {
   for (int i = 0; i < MOST_DRAWS; i++) {
@@ -61,6 +75,7 @@ static pool_case wide_case(rng *source, proportions kind, size_t work) {
     if (pool->rank == REF_1D && kind.least_rows > 1) continue;
     if (pool->rank != REF_1D) pool->y = window_of(source, kind.least_rows, kind.most_rows);
     pool->x = window_of(source, kind.least_columns, kind.most_columns);
+    if (kind.variant && !deepen(source, pool, kind)) continue;
     spec.shape = shape_for(source, pool, kind);
     if (!is_affordable(pool, spec.shape, work) || !property_wants(&spec)) continue;
     if (pool->layout == REF_NHWC && one_in(source, 6)) {
@@ -79,10 +94,11 @@ static bool is_vector_code(const char *candidate) {
   return strpbrk(strrchr(candidate, '_'), "xm") != NULL;
 }
 
-static const char *some_band_scan(rng *source, words candidates) {
+static const char *some_band_scan(rng *source, words candidates, proportions kind) {
   const size_t start = random_bits(source);
   for (size_t i = 0; i < candidates.count; i++) {
     const char *name = candidates.items[(start + i) % candidates.count];
+    if (kind.variant && !contains(name, kind.variant)) continue;
     if (contains(name, "band_scan") && (is_vector_code(name) || i == 0)) return name;
   }
   return NULL;
@@ -100,7 +116,7 @@ static void try_other_shapes(rng *source, kernel *subject, proportions kind, siz
   }
 }
 
-static void check_band_scans(const toolchain *tools, size_t usual_count) {
+static void check_band_scans(const toolchain *tools, size_t usual_count, bool are_deep) {
   static const pattern rare[] = {PATTERN_SPECIAL, PATTERN_TIES, PATTERN_HIGHEST, PATTERN_NEGATIVE,
                                  PATTERN_LEVEL};
   const size_t work = tools->emulator ? MOST_WORK / 8 : MOST_WORK;
@@ -108,9 +124,9 @@ static void check_band_scans(const toolchain *tools, size_t usual_count) {
   batch group = batch_start(tools);
   rng source = property_source();
   for (size_t i = 0; group.count < wanted && i < PATIENCE * wanted; i++) {
-    const proportions kind = kinds[i % COUNT(kinds)];
+    const proportions kind = are_deep ? deep_kinds[i % COUNT(deep_kinds)] : kinds[i % COUNT(kinds)];
     const pool_case spec = wide_case(&source, kind, work);
-    const char *candidate = some_band_scan(&source, candidates_for(tools, &spec));
+    const char *candidate = some_band_scan(&source, candidates_for(tools, &spec), kind);
     kernel *subject = candidate ? batch_generate_forced(&group, spec, "", candidate) : NULL;
     if (!subject) continue;
     const pattern other = rare[random_bits(&source) % COUNT(rare)];
@@ -125,7 +141,7 @@ static void check_band_scans(const toolchain *tools, size_t usual_count) {
 }
 
 #define ON(name, count)                                                                            \
-  Test(wide_windows, name) { check_band_scans(&toolchain_##name, count); }
+  Test(wide_windows, name) { check_band_scans(&toolchain_##name, count, false); }
 ON(avx2, 15)
 ON(avx2_sanitized, 5)
 ON(avx2_optimised, 2)
@@ -138,6 +154,13 @@ ON(rvv, 3)
 ON(wasm, 2)
 ON(cortex_m4, 2)
 ON(cortex_m55, 5)
+
+#define DEEP_ON(name, count)                                                                       \
+  Test(wide_windows, deep_on_##name) { check_band_scans(&toolchain_##name, count, true); }
+DEEP_ON(avx2, 10)
+DEEP_ON(avx2_sanitized, 2)
+DEEP_ON(sve, 2)
+DEEP_ON(cortex_m55, 2)
 
 /* --- What is chosen --- */
 
@@ -198,15 +221,18 @@ static double operations(const cJSON *choice) {
   return field(choice, "loads")->valuedouble + field(choice, "operations")->valuedouble;
 }
 
-/* From 15 taps to 101, the logarithm grows by 1.7 and the window by 6.7. */
+/* From 15 taps to 101, the logarithm grows by 1.7 and the window by 6.7; in 3-D, from 9 to 61. */
 Test(wide_windows, take_few_more_operations_than_narrow_ones) {
   static const char *const targets[] = {"avx2", "sve", "rvv"};
+  static const char *const windows[][2] = {{"15 --kernel band_scan", "101"},
+                                           {"9 --kernel band_scan", "61"}};
   static const char *const shapes[] = {"1x2x9000", "1x9000x32 --layout nhwc", "1x1x600x600",
-                                       "1x600x600x3 --layout nhwc"};
+                                       "1x600x600x3 --layout nhwc", "1x1x300x300x300"};
   const char *list = "";
   for (size_t i = 0; i < 2 * COUNT(shapes) * COUNT(types); i++) {
+    const size_t shape = i / 2 / COUNT(types), is_deep = shape + 1 == COUNT(shapes);
     list = format("%s%s --k %s --s 1 --pad same --shape %s\n", list, types[i / 2 % COUNT(types)],
-                  i % 2 ? "101" : "15 --kernel band_scan", shapes[i / 2 / COUNT(types)]);
+                  windows[is_deep][i % 2], shapes[shape]);
   }
   for (size_t i = 0; i < COUNT(targets); i++) {
     for (const cJSON *narrow = choices(targets[i], list)->child; narrow;
