@@ -12,13 +12,35 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
 list(FILTER embedded EXCLUDE REGEX "\\.d\\.lua$")
 list(APPEND embedded runtime/include/poolgen.h runtime/validity.h)
 list(SORT embedded)
-list(JOIN embedded "|" embedded_argument)
-list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/")
+
+# Lua loads bytecode as it does text, which a cross build keeps: it cannot run its own programs.
+add_executable(poolgen_precompile EXCLUDE_FROM_ALL precompile.c)
+target_include_directories(poolgen_precompile SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
+target_compile_options(poolgen_precompile PRIVATE ${POOLGEN_WARNINGS})
+target_link_libraries(poolgen_precompile PRIVATE ${LUA_LIBRARIES})
+foreach(path IN LISTS embedded)
+  set(content "${PROJECT_SOURCE_DIR}/${path}")
+  if(path MATCHES "\\.lua$" AND NOT CMAKE_CROSSCOMPILING)
+    string(MAKE_C_IDENTIFIER "${path}" name)
+    set(bytecode "${CMAKE_CURRENT_BINARY_DIR}/${name}.luac")
+    add_custom_command(
+      OUTPUT "${bytecode}"
+      COMMAND poolgen_precompile "${content}" "built-in ${path}" "${bytecode}"
+      DEPENDS poolgen_precompile "${content}"
+      COMMENT ""
+      VERBATIM)
+    set(content "${bytecode}")
+  endif()
+  list(APPEND contents "${content}")
+endforeach()
+file(GENERATE OUTPUT embedded_files.cmake
+     CONTENT "set(paths [==[${embedded}]==])\nset(contents [==[${contents}]==])\n")
 add_custom_command(
   OUTPUT embedded_files.c
-  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_argument}"
-          -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-  DEPENDS ${embedded} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  COMMAND "${CMAKE_COMMAND}" -DLIST=embedded_files.cmake -DOUTPUT=embedded_files.c
+          -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${contents} "${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cmake"
+          "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   COMMENT "Embedding templates and targets"
   VERBATIM)
 

@@ -3,18 +3,22 @@
 #include <assert.h>
 #include <string.h>
 
-const char *pg_embedded_text(const char *path) {
+const pg_embedded_file *pg_find_embedded(const char *path) {
   for (const pg_embedded_file *file = pg_embedded_files; file->path; file++) {
-    if (strcmp(file->path, path) == 0) return file->text;
+    if (strcmp(file->path, path) == 0) return file;
   }
   return NULL;
 }
 
+const char *pg_embedded_text(const char *path) {
+  const pg_embedded_file *file = pg_find_embedded(path);
+  assert(file);
+  return file->text;
+}
+
 const char *pg_embedded_part(pg_arena *arena, const char *path, const char *start,
                              const char *end) {
-  const char *text = pg_embedded_text(path);
-  assert(text);
-  const char *part = strstr(text, start);
+  const char *part = strstr(pg_embedded_text(path), start);
   return end ? pg_copy(arena, part, (size_t)(strstr(part, end) - part)) : part;
 }
 

@@ -6,13 +6,17 @@
 
 typedef struct {
   const char *path; /* From the project's root: "targets/avx2.lua". */
-  const char *text;
+  const char *text; /* Of a Lua file, this may be its bytecode. */
+  size_t size;
 } pg_embedded_file;
 
 /* Sorted by path; ends with a NULL path. The build generates it. */
 extern const pg_embedded_file pg_embedded_files[];
 
-/* Returns the text of `path`, or NULL. */
+/* Returns NULL if there is no such file. */
+const pg_embedded_file *pg_find_embedded(const char *path);
+
+/* The file must exist. */
 const char *pg_embedded_text(const char *path);
 
 /* Returns the text of `path` from `start` up to `end`, or to its own end if that is NULL. The file

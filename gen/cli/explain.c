@@ -210,6 +210,7 @@ static bool explain(void *context, pg_arena *scratch, const pg_outcome *outcome,
 bool pg_explain_command(pg_arena *arena, const pg_flags *flags, pg_error *error) {
   pg_report report;
   if (!pg_begin_report(arena, flags, PG_FOR_KERNELS, &report, error)) return false;
+  report.request.ranks_losers = true;
   const bool judged = pg_judge_each(&report.request, explain, &report, error);
   return pg_print_report(&report, judged, error);
 }

@@ -81,6 +81,7 @@ static void *work(void *shared) {
   pg_error opening = {0};
   const bool has_library = pg_any_needs_kernels(q->request);
   const bool is_ready = !has_library || pg_open_library(&arena, &library, &opening);
+  library.ranks_losers = q->request->ranks_losers;
   for (job j; take(q, &j);) {
     if (!is_ready) j.error = opening;
     hand_over(q, &j, is_ready && judge(q->request, &library, &j));

@@ -14,6 +14,7 @@ typedef struct {
   pg_model model;           /* Empty without --model. */
   bool snaps;               /* A pool that cannot run gives way to its nearest, with a warning. */
   bool wants_only_verdicts; /* Kernels are built only where the verdict depends on them. */
+  bool ranks_losers;        /* The outcomes must have a whole estimate for each candidate. */
   bool is_timed;            /* Nothing else may run while an outcome is handled. */
 } pg_request;
 

@@ -185,6 +185,7 @@ static bool tune_all(tuner *t, pg_error *error) {
              t->tuning.compiler, m->name_width, "pool", "timed", "untuned ns", "cold", "tuned ns",
              "cold", "gain", "kernel");
   bool going = pg_open_library(t->arena, &t->library, error);
+  t->library.ranks_losers = true;
   PG_EACH(target, m->targets) {
     PG_EACH(pool, m->pools) going = going && tune_pool(t, pool, (pg_targets){target, 1}, error);
   }

@@ -98,8 +98,7 @@ static void follow(cache *c, pg_block block) {
   }
 }
 
-pg_cache_trial pg_try_cache(const pg_kernel *kernel, const pg_target *target) {
-  if (kernel->cache_trial->is_made) return *kernel->cache_trial;
+void pg_try_cache(const pg_kernel *kernel, const pg_target *target) {
   const int64_t cache_bytes = target->limits.cache_bytes;
   const int64_t elements = pg_evaluate(kernel->input->span_size);
   cache c = {.costs = &target->costs,
@@ -112,5 +111,4 @@ pg_cache_trial pg_try_cache(const pg_kernel *kernel, const pg_target *target) {
   } while (!fits && c.accesses && !is_done(&c));
   *kernel->cache_trial =
       (pg_cache_trial){true, c.work / COUNTED_ACCESSES, pg_late_share(&c.prefetcher)};
-  return *kernel->cache_trial;
 }

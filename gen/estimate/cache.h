@@ -4,8 +4,8 @@
 
 #include "kernel/tree.h"
 
-/* Follows only the start of the kernel, and changes the samples of its symbols. The kernel keeps
- * the result, so its shape must be fixed. */
-pg_cache_trial pg_try_cache(const pg_kernel *kernel, const pg_target *target);
+/* Follows only the start of the kernel, and changes the samples of its symbols. The result is its
+ * `cache_trial`, so its shape must be fixed. */
+void pg_try_cache(const pg_kernel *kernel, const pg_target *target);
 
 #endif

@@ -229,28 +229,47 @@ static double overlapped(double computing, double streaming, double unhidden) {
   return fmax(computing, streaming) + unhidden * fmin(computing, streaming);
 }
 
-/* Returns the cycles with the time that memory takes. Rows of one channel stay in the cache while
- * they are needed, and are read in order. Those of many may not be, so they get a trial. */
-static double with_memory(const pg_kernel *kernel, const pg_target *target, pg_cost cost) {
+/* Returns the cycles with the time that memory takes, given what a trial of the cache found. */
+static double with_memory(const pg_kernel *kernel, const pg_target *target, pg_cost cost,
+                          const pg_cache_trial *trial) {
   const pg_costs *costs = &target->costs;
   const double bytes = pg_tensor_bytes_of(kernel), accesses = cost.loads + cost.stores;
   const bool fits = bytes <= (double)target->limits.cache_bytes;
   const double streaming =
       (1 + cost.awkward_accesses / fmax(1, accesses)) * bytes / costs->stream_bytes;
-  if (target->machine.miss_cycles == 0 || !kernel->has_fixed_channels || (fits && costs->cold == 0))
-    return fits ? cost.cycles : overlapped(cost.cycles, streaming, costs->unhidden);
-  const pg_cache_trial trial = pg_try_cache(kernel, target);
-  const double missing = target->machine.miss_cycles * (accesses * trial.misses_per_access);
+  if (!trial) return fits ? cost.cycles : overlapped(cost.cycles, streaming, costs->unhidden);
+  const double missing = target->machine.miss_cycles * (accesses * trial->misses_per_access);
   const double warm = fits ? cost.cycles
                            : overlapped(cost.cycles, costs->besides_misses * streaming + missing,
                                         costs->unhidden_by_misses);
-  return warm * (1 + costs->cold * trial.late_share);
+  return warm * (1 + costs->cold * trial->late_share);
+}
+
+static double cycles_of(const pg_kernel *kernel, const pg_target *target, pg_cost cost,
+                        const pg_cache_trial *trial) {
+  double cycles =
+      target->limits.cache_bytes ? with_memory(kernel, target, cost, trial) : cost.cycles;
+  if (pg_watched_flag(kernel)) cycles += pg_watched_flag(kernel)->cycles;
+  return cycles * kernel->vector->margin * (kernel->vector->lanes == 1 ? target->costs.scalar : 1);
+}
+
+/* Rows of one channel stay in the cache while they are needed, and are read in order. Those of many
+ * may not be. */
+static bool needs_trial(const pg_kernel *kernel, const pg_target *target) {
+  const int64_t cache_bytes = target->limits.cache_bytes;
+  return cache_bytes && target->machine.miss_cycles != 0 && kernel->has_fixed_channels &&
+         (target->costs.cold != 0 || pg_tensor_bytes_of(kernel) > (double)cache_bytes);
 }
 
 pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {
   pg_cost cost = estimate_body(kernel->body, NULL, target);
-  if (target->limits.cache_bytes) cost.cycles = with_memory(kernel, target, cost);
-  if (pg_watched_flag(kernel)) cost.cycles += pg_watched_flag(kernel)->cycles;
-  cost.cycles *= kernel->vector->margin * (kernel->vector->lanes == 1 ? target->costs.scalar : 1);
+  const pg_cache_trial *trial = needs_trial(kernel, target) ? kernel->cache_trial : NULL;
+  /* A trial that is not made has found no miss, which gives a lower bound. */
+  if (trial && !trial->is_made &&
+      (kernel->cycles_to_beat == 0 ||
+       cycles_of(kernel, target, cost, trial) < kernel->cycles_to_beat)) {
+    pg_try_cache(kernel, target);
+  }
+  cost.cycles = cycles_of(kernel, target, cost, trial);
   return cost;
 }

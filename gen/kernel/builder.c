@@ -265,13 +265,12 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
   if (!call.spelling) {
     refuse_call(b, &call, immediate);
   } else {
-    const char *exact = call.spelling->pattern;
+    const pg_spelling *exact = call.spelling;
     if (call.operation == PG_MAX_PROPAGATE && b->kernel->watches_nans)
       call.spelling = pg_find_spelling(call.vector, PG_LANE_MAX, PG_ANY_IMMEDIATE);
-    if (strstr(exact, "$l") || strstr(call.spelling->pattern, "$l"))
-      call.length = length_of(b, &call);
+    if (exact->has_length || call.spelling->has_length) call.length = length_of(b, &call);
     const bool is_load = call.operation == PG_LOAD || call.operation == PG_LOAD_PART;
-    if (is_load && strstr(exact, "$v")) call.scalar = b->kernel->input->span_size;
+    if (is_load && exact->has_value) call.scalar = b->kernel->input->span_size;
     const double accesses =
         call.pointer ? (double)call.vector->ways + pg_is_out_of_reach(&call, &b->target->machine)
                      : 0;

@@ -89,6 +89,7 @@ typedef struct {
   bool watches_nans;       /* See nan_flag.h. */
   int64_t stack_bytes;
   pg_cache_trial *cache_trial;
+  double cycles_to_beat; /* Unless 0, an estimate may be any lower bound that reaches this. */
 } pg_kernel;
 
 /* The flag on which the kernel runs a second time, in its exact form; NULL if it has one form. */

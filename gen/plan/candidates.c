@@ -111,6 +111,7 @@ bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate
   pg_builder *b = pg_begin_kernel(&candidate->arena, recipe->geometry, recipe->target,
                                   recipe->vector, code_bytes, flatten);
   b->kernel->name = candidate->name;
+  b->kernel->cycles_to_beat = candidate->cycles_to_beat;
   PG_EACH(condition, candidate->verdict.conditions) {
     pg_require(b->arena, *condition, &b->kernel->verdict);
   }

@@ -10,11 +10,12 @@ typedef struct {
   pg_recipe recipe;
   size_t variant;
   bool is_last_resort;
-  pg_verdict verdict; /* Of its rules, with any refusal by the builder. */
-  pg_kernel *kernel;  /* NULL unless it was built and not refused. */
-  pg_arena arena;     /* Holds the kernel. */
-  pg_cost cost;       /* For a fixed shape, once the choice is made. */
-  bool is_hopeless;   /* It was not built, and its cost is a lower bound on its cycles. */
+  pg_verdict verdict;    /* Of its rules, with any refusal by the builder. */
+  pg_kernel *kernel;     /* NULL unless it was built and not refused. */
+  pg_arena arena;        /* Holds the kernel. */
+  pg_cost cost;          /* For a fixed shape, once the choice is made. */
+  double cycles_to_beat; /* For its kernel. */
+  bool is_hopeless;      /* It was not built, and its cost is a lower bound on its cycles. */
 } pg_candidate;
 typedef PG_LIST(pg_candidate) pg_candidates;
 

@@ -16,6 +16,7 @@ static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
   pg_candidate flat = *best;
   flat.kernel = NULL;
   flat.arena = (pg_arena){0};
+  flat.cycles_to_beat = 0;
   const bool built = row->cost.flat_code_bytes > budget ||
                      pg_build_candidate(c->arena, c->library, &flat, budget, true, c->error);
   const pg_row flat_row = flat.kernel ? pg_row_for(c, flat.kernel) : *row;
@@ -67,6 +68,8 @@ bool pg_choose_fixed(const pg_chooser *c) {
   pg_candidate *best = NULL;
   pg_row chosen = {0};
   const pg_strings preferred = c->plan->table.geometry->pool->preferred;
+  const bool is_race =
+      !c->library->ranks_losers && c->plan->table.geometry->pool->unroll == PG_UNROLL_AUTO;
   bool is_settled = false;
   PG_EACH(candidate, c->plan->candidates) {
     const bool is_preferred = pg_find(preferred, candidate->name) >= 0;
@@ -75,6 +78,7 @@ bool pg_choose_fixed(const pg_chooser *c) {
       candidate->cost.cycles = least_scalar_cycles(c);
       continue;
     }
+    if (is_race && !is_preferred) candidate->cycles_to_beat = chosen.cost.cycles;
     if (!pg_build_within_budget(c, candidate)) return false;
     if (!candidate->kernel) continue;
     const pg_row row = pg_row_for(c, candidate->kernel);

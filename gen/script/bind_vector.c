@@ -287,6 +287,8 @@ static void push_upwards(lua_State *lua, const pg_vector *vector) {
   pg_set_integer(lua, "lane_bytes", pg_types[vector->compute].bytes);
   lua_pushboolean(lua, vector->lanes_text != NULL);
   lua_setfield(lua, -2, "is_scalable");
+  lua_pushboolean(lua, vector->has_wider);
+  lua_setfield(lua, -2, "has_wider");
   lua_pushboolean(lua, vector->masks_tails);
   lua_setfield(lua, -2, "masks");
   set_relative(lua, "wide", vector->wide);

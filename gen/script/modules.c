@@ -16,9 +16,9 @@ static void compile(lua_State *lua, const char *chunk_name, const char *text) {
 }
 
 void pg_run_built_in(lua_State *lua, const char *path) {
-  pg_sandbox *sandbox = pg_sandbox_of(lua);
-  const char *mark = sandbox->folder ? pg_built_in_mark : "";
-  compile(lua, pg_format(&sandbox->arena, "=%s%s", mark, path), pg_embedded_text(path));
+  const pg_embedded_file *file = pg_find_embedded(path);
+  const char *name = pg_format(&pg_sandbox_of(lua)->arena, "=%s%s", pg_built_in_mark, path);
+  if (luaL_loadbuffer(lua, file->text, file->size, name) != LUA_OK) lua_error(lua);
   lua_call(lua, 0, 1);
 }
 
@@ -117,7 +117,7 @@ static int require(lua_State *lua) {
   for (size_t i = 0; name[i]; i++) {
     if (name[i] == '.') path[i] = '/';
   }
-  if (pg_embedded_text(path)) {
+  if (pg_find_embedded(path)) {
     pg_run_built_in(lua, path);
   } else {
     run_users_module(lua, name, path);

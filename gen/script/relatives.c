@@ -110,4 +110,8 @@ void pg_read_relatives(const pg_schema *s, void *context) {
       read_relative(r, "floats", suits_floats, "as many lanes of f32 as this has of integers");
   vector->offsets = read_relative(r, "offsets", suits_offsets, "the same fixed length");
   check_operations(s, vector);
+  PG_EACH(other, target->vectors) {
+    vector->has_wider |= other->storage == vector->storage && other->compute == vector->compute &&
+                         other->registers == 1 && other->lanes > vector->lanes;
+  }
 }

@@ -31,7 +31,7 @@ typedef struct {
   lua_Debug last; /* The last of their lines to run, for errors that name none. */
 } pg_sandbox;
 
-/* Among a user's files, this goes before the name of one of ours. */
+/* In messages, this goes before the name of one of our files. The build puts it in bytecode. */
 extern const char pg_built_in_mark[];
 
 /* The sandbox must not move until it is closed. */

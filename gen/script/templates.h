@@ -14,6 +14,7 @@ typedef PG_LIST(pg_script) pg_scripts;
 typedef struct {
   pg_scripts templates, reducers;
   struct pg_interpreter *interpreter;
+  bool ranks_losers; /* Else a candidate is estimated only until it is sure to lose. */
 } pg_library;
 
 /* Close the library even if opening it failed. */

@@ -85,10 +85,12 @@ static void read_spelling(const pg_schema *s, const vector_reader *r, pg_operati
   lua_pop(lua, 1);
 
   check_pattern(s, r, operation, spelling.pattern);
+  spelling.has_length = strstr(spelling.pattern, "$l") != NULL;
+  spelling.has_value = strstr(spelling.pattern, "$v") != NULL;
   if (spelling.exact) {
     check_pattern(s, r, operation, spelling.exact);
     if (!r->vector->denormal_flag) pg_mistake(s, "exact", "the vector has no 'denormal_flag'");
-    if (strstr(spelling.exact, "$l") && !strstr(spelling.pattern, "$l"))
+    if (strstr(spelling.exact, "$l") && !spelling.has_length)
       pg_mistake(s, "exact", "may use $l only if the pattern does");
   }
   PG_PUSH(s->arena, r->vector->spellings[operation], spelling);

@@ -92,6 +92,7 @@ typedef struct {
   double cost;         /* In operations, besides any memory access. */
   double library_cost; /* Those of a routine that it calls: time, but none of the kernel's code. */
   const char *exact;   /* A pattern that keeps the denormals which `pattern` flushes, or NULL. */
+  bool has_length, has_value; /* Whether the pattern has $l, and $v. */
 } pg_spelling;
 
 /* C to learn whether a `max` has met a NaN, or an operation has flushed a denormal. Statements may
@@ -112,6 +113,7 @@ typedef struct pg_vector {
   const pg_expr *count;   /* The lanes at run time. Kernels use pg_lanes_of. */
   int64_t registers;      /* That one value takes. */
   double margin;          /* Multiplies the estimate of a kernel. */
+  bool has_wider;         /* The target has a register of the same types with more lanes. */
   bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
   int64_t align, store_align;          /* Of loads and of stores, in elements. */
   const char *prologue, *epilogue;     /* Statements around a kernel, or NULL. */

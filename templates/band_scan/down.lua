@@ -26,7 +26,7 @@ local MOST_UNROLLED_ROWS = 5
 ---@field state Operand A line that lasts from band to band.
 ---@field has_room Condition Whether a band of the output can hold a line.
 ---@field columns fun(body: fun(group: Column[])) Covers the strip.
----@field finish fun(first: Index, count: Index, oz?: Index) Pools the band's lines into these outputs.
+---@field finish fun(first: Index, count: Index, oz?: Index) Pools the band into these outputs.
 
 ---@alias Descent fun(k: Kernel, phase: Phase, variant: BandVariant)
 
@@ -192,7 +192,8 @@ function down.deep(k, phase, variant)
       local front = axis.start(z, oz)
       add_layers("the layers that enter the window", front + z.size - z.stride)
       b:when(at_most(0, oz), function()
-        k.depth = { weight = b:let("layers", axis.weight(k.p, z, front)) } --[[@as Depth]]
+        local weight = b:let("layers", axis.weight(k.p, z, front))
+        k.depth = { first = front, count = 1, step = 0, weight = weight }
         phase.finish(top, rows, oz)
         k.depth = nil
         add_layers("those that leave it", front, -1)

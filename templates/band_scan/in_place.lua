@@ -1,5 +1,5 @@
--- The outermost axis by itself, after the others, in the output. That takes a few operations however
--- long its window is, and no more of the stack than a vector for each tap.
+-- The outermost axis by itself, after the others, in the output. That takes a few operations
+-- however long its window is, and no more of the stack than a vector for each tap.
 local axis = require "templates.lib.axis"
 local util = require "templates.lib.util"
 

@@ -209,6 +209,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field lanes integer The least, if it is scalable.
 ---@field is_scalable boolean
 ---@field masks boolean Whether a strip ends in a partial vector, rather than one that steps back.
+---@field has_wider boolean Whether the target has a register of the same types with more lanes.
 ---@field ways integer Independent vectors in one value, for as many planes.
 ---@field registers integer That one value takes.
 ---@field align integer Of its loads, in elements.
@@ -274,7 +275,7 @@ function Vector:load(from, index, count, name) end
 ---elements that may all be read.
 ---@param from Pointer
 ---@param index Index
----@param count Index
+---@param count Index?
 ---@param stride integer
 ---@param phase? integer
 ---@param name? string

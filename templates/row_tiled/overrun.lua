@@ -79,7 +79,7 @@ return function(p, v, add)
   end
   tiles("x1", 1, 1, { size = v.lanes })
   if not p.may_tile then return end
-  if v.ways == 1 then -- It holds four copies of its tile.
+  if not v.has_wider and v.ways == 1 then -- It holds four copies of its tile.
     local height = y.stride == 1 and y.size <= MOST_TALL_TAPS and 4 or 2
     tiles("x2", y.stride < y.extent and height or 1, 2 * p.x.stride + 1, { size = 2 * v.lanes })
   end
