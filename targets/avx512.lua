@@ -1,8 +1,7 @@
 -- x86 with AVX-512 as Skylake-X has it: F, BW, DQ and VL. Masks make the tails of 512 bits. It also
--- has the vectors of AVX2, and takes those unless the wider ones clearly win.
+-- has the vectors of AVX2, for rows and pixels that would leave much of 512 bits idle.
 --
--- Nothing here was timed. Costs are in operations on 256 bits, and follow the throughputs in LLVM
--- 19's models of Skylake-X, Sapphire Rapids and Zen 4.
+-- Costs are in operations on 256 bits, and were fitted to timings on an Intel Emerald Rapids.
 local halves = require "targets.lib.x86_halves"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
@@ -10,13 +9,17 @@ local simd = require "targets.lib.simd"
 local spell = require "targets.lib.spell"
 local x86 = require "targets.lib.x86"
 
-local SHUFFLE = 2 -- One a cycle, in every model.
-local ARITHMETIC = 1.5 -- On Intel's cores, two ports of three remain.
-local INTEGER_MAX = 2 -- Half the rate of 256 bits, in every model.
+local SHUFFLE = 2.5 -- One a cycle, but beside arithmetic. So is a slide of 256 bits.
+local SORTED_PICK = 6 -- Two shuffles, in code that has little else to do.
+local ARITHMETIC = 1.5 -- Two ports of three remain.
 local MASKED_LOAD, MASKED_STORE = 2, 3 -- More steps, and often two cache lines for a few lanes.
 
--- What the models leave out, such as a lower clock, mostly counts against the wider vector.
-local MARGIN = 1.2
+-- Floats mostly wait for memory, where a load of 512 bits that is not aligned is the slower.
+local FLOAT_MARGIN = 1.1
+
+-- Where 256 bits can beat 512: on short rows, and on a few channels that end in a partial vector.
+local LEAVES_LANES_IDLE = "inner == 1 && known(w) && (w < 2 * lanes || lane_bytes == 1 && sw > 2)"
+  .. " || inner > 1 && inner % (2 * lanes) != 0 && inner < 8 * lanes"
 
 ---Returns C for the mask of the first few of some lanes.
 ---@param k Kind
@@ -32,14 +35,48 @@ static inline __mmask{count} {self}(ptrdiff_t n) {
 }]] .. ("(%s)"):format(few or "$n")
 end
 
+---Spells the partial accesses of a vector that does not widen. A known count takes the narrowest
+---register that holds it, as an access is split between cache lines even where its mask is off.
 ---@param k Kind
-local function masked_memory(k)
-  if not k.widens then
-    return simd.spell(k, {
-      load_part = { "{mm}maskz_loadu_{sized}({mask}, $p)", cost = MASKED_LOAD },
-      store_part = { "{mm}mask_storeu_{sized}($p, {mask}, $a)", cost = MASKED_STORE },
-    })
+local function direct_parts(k)
+  local loads, stores = { n = {} }, { n = {} }
+  local function access(bits, is_whole)
+    local narrow = x86.register { bits = bits, shuffle = SHUFFLE }
+    local names = { own = narrow.mm, mask = mask(k, bits // k.lane_bits) }
+    local kind = k.is_float and "ps" or "si"
+    local load, store =
+      "{own}maskz_loadu_{sized}({mask}, $p)", "{own}mask_storeu_{sized}($p, {mask}, %s)"
+    if is_whole and k.is_float then
+      load, store = "{own}loadu_ps($p)", "{own}storeu_ps($p, %s)"
+    elseif is_whole then
+      names.bits, names.register = bits, narrow.int
+      load = "{own}loadu_si{bits}((const {register} *)$p)"
+      store = "{own}storeu_si{bits}(({register} *)$p, %s)"
+    end
+    local function cast(how, from, to, a)
+      return from == to and a or ("%s%s%s%d_%s%d(%s)"):format(k.mm, how, kind, from, kind, to, a)
+    end
+    load, store = cast("zext", bits, k.bits, load), store:format(cast("cast", k.bits, bits, "$a"))
+    return { fill(load, k, names), cost = is_whole and 0 or MASKED_LOAD }, {
+      fill(store, k, names),
+      cost = is_whole and 0 or MASKED_STORE,
+    }
   end
+  local first, bits = 1, 128
+  while bits < k.bits do
+    local lanes, load, store = bits // k.lane_bits, access(bits, false)
+    for n = first, lanes - 1 do
+      loads.n[n], stores.n[n] = load, store
+    end
+    loads.n[lanes], stores.n[lanes] = access(bits, true)
+    first, bits = lanes + 1, 2 * bits
+  end
+  loads.any, stores.any = access(k.bits, false)
+  k.ops.load_part, k.ops.store_part = loads, stores
+end
+
+---@param k Kind
+local function widening_parts(k)
   local bytes, names = k.lanes * k.element_bytes, { stored = "epi" .. 8 * k.element_bytes }
   names.half = bytes == 32 and "_mm256_" or "_mm_"
   names.half_mask = mask(k, math.max(bytes, 16) // k.element_bytes)
@@ -78,7 +115,7 @@ static inline {type} {self}({type} a, {type} b) {
       {mm}setr_{listed}({sources});
   return {mm}permutex2var_{picked}(a, sources, b);
 }]]
-    k.ops[name] = { helper .. "($a, $b)", cost = size // 4 * SHUFFLE }
+    k.ops[name] = { helper .. "($a, $b)", cost = size == 8 and SORTED_PICK or SHUFFLE }
   end
 end
 
@@ -103,33 +140,37 @@ end
 
 ---@param k Kind
 local function describe(k)
-  if k.bits < 512 then return x86.describe(k) end
+  if k.bits < 512 then
+    x86.describe(k)
+    if k.bits == 256 and k.ways == 1 and not (k.widens or k.is_helper) then direct_parts(k) end
+    return
+  end
   x86.describe_common(k)
   if k.is_helper then return end
   x86.share(k, wide_shuffles)
   k.mask = mask(k, k.lanes)
-  masked_memory(k)
+  local parts = k.widens and widening_parts or direct_parts
+  parts(k)
   k.ops.first = fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
 end
 
 ---@param vector VectorKind
 local function weigh_wide(vector)
-  local extreme = vector.compute == "f32" and ARITHMETIC or INTEGER_MAX
-  local costs = { add = ARITHMETIC, mul = ARITHMETIC, max = extreme, min = extreme }
-  for name, cost in pairs(costs) do
+  for _, name in ipairs { "add", "mul", "max", "min" } do
     local spelling = vector.ops[name]
-    if type(spelling) == "string" then vector.ops[name] = { spelling, cost = cost } end
+    if type(spelling) == "string" then vector.ops[name] = { spelling, cost = ARITHMETIC } end
   end
-  vector.margin = MARGIN
+  if vector.compute == "f32" then vector.margin = FLOAT_MARGIN end
 end
 
 -- With masks, the widest register takes any count of channels, and any open plane.
 local widest = x86.register { bits = 512, shuffle = SHUFFLE, need = simd.wide_need }
 widest.has_avx, widest.tail = true, "mask"
 local whole, half, pair = table.unpack(x86.avx2_registers())
-whole.need = ("(%s) && known(inner) && (known(w) || inner > 1)"):format(whole.need)
+whole.need = ("(%s) && known(inner) && (%s)"):format(whole.need, LEAVES_LANES_IDLE)
+whole.slide = SHUFFLE
 half.need = ("(%s) && (known(inner) || element_bytes == 1)"):format(half.need)
-pair.need = "element_bytes == 1 || known(w)"
+pair.need = "element_bytes == 1 && (!known(w) || w <= 3 * lanes)"
 local vectors, helpers = x86.vectors({ widest, whole, half, pair }, describe)
 for _, vector in ipairs(vectors) do
   local bytes = vector.lanes * spell.types[vector.compute].bytes
@@ -139,18 +180,20 @@ end
 -- The pieces of a narrower vector are one masked access.
 helpers.load_bytes = [[
 static inline __m128i @load_bytes(const void *from, ptrdiff_t n) {
+  if (__builtin_constant_p(n) && n == 8) return _mm_loadl_epi64((const __m128i *)from);
   return _mm_maskz_loadu_epi8(@first16(n), from);
 }]]
 helpers.store_bytes = [[
 static inline void @store_bytes(void *to, __m128i a, ptrdiff_t n) {
-  _mm_mask_storeu_epi8(to, @first16(n), a);
+  if (__builtin_constant_p(n) && n == 8) _mm_storel_epi64((__m128i *)to, a);
+  else _mm_mask_storeu_epi8(to, @first16(n), a);
 }]]
 
 return target {
   version = 1,
   name = "avx512",
   summary = "x86 with AVX-512 F, BW, DQ and VL",
-  verified = "run under Bochs, not on hardware",
+  verified = "run natively",
   note = x86.note,
   prelude = [[
 #pragma GCC diagnostic push /* g++ 12 objects to the undefined values in its own header. */
@@ -164,8 +207,7 @@ return target {
   buffer_attribute = x86.buffer_attribute,
   cpu = require("targets.lib.cpus").avx512,
   wrappers = { "onnxruntime" },
-  limits = { code_bytes = 9830, stack_bytes = 32768, cache_bytes = 32768, registers = 32 },
-  -- Those of avx2, so that the narrower kernels are ranked alike.
+  limits = { code_bytes = 9830, stack_bytes = 32768, cache_bytes = 49152, registers = 32 },
   machine = {
     loads = 2,
     stores = 1,
@@ -174,9 +216,17 @@ return target {
     instruction_bytes = 6,
     miss_cycles = 0.9,
     port_bytes = 64,
-    misaligned = 1,
+    misaligned = 1.8,
   },
-  costs = require "targets.lib.zen3_costs" { split_lines = 2 },
+  costs = require "targets.lib.zen3_costs" {
+    loop_cycles = 6,
+    split_lines = 2,
+    cache_ways = 12,
+    stream_bytes = 45,
+    per_stream = 0.001,
+    unhidden_by_misses = 0.35,
+    cold = 0.2,
+  },
   vectors = vectors,
   helpers = helpers,
 }

@@ -17,10 +17,11 @@ static const int64_t REGION_LINES = (INT64_C(1) << 56) + 33;
 typedef struct {
   const pg_costs *costs;
   int64_t sets;
-  int64_t lines[PG_MOST_SETS][PG_CACHE_WAYS]; /* The latest first. */
-  int64_t missed_sets[RECENT_MISSES];         /* A ring. */
-  int recent[PG_MOST_SETS];                   /* How often each set is in that. */
-  int64_t missed_lines[STREAMS];              /* A ring. */
+  int ways;
+  int64_t lines[PG_MOST_SETS][PG_MOST_CACHE_WAYS]; /* The latest first. */
+  int64_t missed_sets[RECENT_MISSES];              /* A ring. */
+  int recent[PG_MOST_SETS];                        /* How often each set is in that. */
+  int64_t missed_lines[STREAMS];                   /* A ring. */
   pg_prefetcher prefetcher;
   bool is_far;
   int64_t accesses, misses;
@@ -30,9 +31,9 @@ typedef struct {
 static bool is_done(const cache *c) { return c->accesses >= WARMING_ACCESSES + COUNTED_ACCESSES; }
 
 /* Makes `line` the latest of its set, and returns whether it was there. */
-static bool hits(int64_t *set, int64_t line) {
+static bool hits(int64_t *set, int ways, int64_t line) {
   int64_t newer = line;
-  for (size_t way = 0; way < PG_CACHE_WAYS; way++) {
+  for (int way = 0; way < ways; way++) {
     const int64_t older = set[way];
     set[way] = newer;
     if (older == line) return true;
@@ -69,7 +70,7 @@ static void touch(cache *c, const pg_call *call) {
   c->work += pointer->in_buffer && call->a;
   for (int64_t at = start / PG_LINE_BYTES; at <= last / PG_LINE_BYTES; at++) {
     const int64_t line = at + region * REGION_LINES, set = line % c->sets;
-    if (hits(c->lines[set], line)) continue;
+    if (hits(c->lines[set], c->ways, line)) continue;
     if (!pointer->in_buffer) pg_ask_for_line(&c->prefetcher, c->costs, line);
     if (c->is_far && !is_foreseen(c, line) && !call->a && !pointer->in_buffer)
       c->work += c->costs->per_unprefetched;
@@ -102,7 +103,8 @@ void pg_try_cache(const pg_kernel *kernel, const pg_target *target) {
   const int64_t cache_bytes = target->limits.cache_bytes;
   const int64_t elements = pg_evaluate(kernel->input->span_size);
   cache c = {.costs = &target->costs,
-             .sets = pg_cache_sets(cache_bytes),
+             .sets = pg_cache_sets(target),
+             .ways = pg_cache_ways(target),
              .is_far =
                  elements / FAR_CACHES * pg_types[kernel->input->element].bytes > cache_bytes};
   const bool fits = pg_tensor_bytes_of(kernel) <= (double)cache_bytes;

@@ -165,7 +165,9 @@ static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *
     last.code_bytes = 0;
     add_scaled(total, last, 1);
   }
-  loop->symbol->sample = first + (trips - 1) / 2 * step;
+  /* An even turn may be aligned where most are not. */
+  const int64_t middle = (trips - 1) / 2 | (trips > 3 && !has_loop(loop->body));
+  loop->symbol->sample = first + middle * step;
   add_scaled(total, estimate_body(loop->body, loop, target), (double)(trips - has_short_end));
   total->cycles += (double)trips / target->machine.instructions;
   total->cycles += target->costs.loop_cycles;

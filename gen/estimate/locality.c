@@ -43,8 +43,12 @@ double pg_tensor_bytes_of(const pg_kernel *kernel) {
   return elements * (double)pg_types[kernel->input->element].bytes + indices * sizeof(int64_t);
 }
 
-int64_t pg_cache_sets(int64_t cache_bytes) {
-  const int64_t sets = cache_bytes / PG_LINE_BYTES / PG_CACHE_WAYS;
+int pg_cache_ways(const pg_target *target) {
+  return (int)pg_lesser((int64_t)target->costs.cache_ways, PG_MOST_CACHE_WAYS);
+}
+
+int64_t pg_cache_sets(const pg_target *target) {
+  const int64_t sets = target->limits.cache_bytes / PG_LINE_BYTES / pg_cache_ways(target);
   return sets < 1 ? 1 : sets > PG_MOST_SETS ? PG_MOST_SETS : sets;
 }
 
@@ -98,7 +102,7 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_tar
         runs && next.of[side].count ? next.of[side].items->start - runs->start : 0;
     const size_t count = join_runs(runs, now.of[side].count);
     if (!count) continue;
-    crowd += fullest_set(runs, count, pg_cache_sets(target->limits.cache_bytes));
+    crowd += fullest_set(runs, count, pg_cache_sets(target));
     penalty += costs->per_stream * (double)count;
     /* A loop that leaves gaps behind defeats the prefetcher, and may waste part of each line. */
     const int64_t length = runs->end - runs->start;
@@ -107,6 +111,6 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_tar
     if (length < PG_LINE_BYTES) penalty += (double)PG_LINE_BYTES / (double)length - 1;
   }
   pg_arena_free(&arena);
-  return penalty +
-         (crowd >= PG_CACHE_WAYS ? costs->per_excess_line * (crowd - PG_CACHE_WAYS + 1) : 0);
+  const int excess = crowd - pg_cache_ways(target) + 1;
+  return penalty + (excess > 0 ? costs->per_excess_line * excess : 0);
 }

@@ -17,6 +17,7 @@ static const struct {
     KEY(instruction_cycles, 0, 0.02),
     KEY(split_lines, 0, 1),
     KEY(scalar, 1, 1),
+    KEY(cache_ways, 1, 8),
     KEY(cold, 0, 0),
     KEY(prefetch_streams, 1, 16),
     KEY(prefetch_lines, 1, 20),

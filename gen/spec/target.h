@@ -164,7 +164,7 @@ typedef struct {
 typedef struct {
   double loop_cycles, accumulator_cycles, forwarding_cycles, instruction_cycles;
   double stream_bytes, unhidden;
-  double split_lines, scalar;
+  double split_lines, scalar, cache_ways;
   double cold, prefetch_streams, prefetch_lines;
   double per_stream, per_excess_line, gaps, jumps;
   double besides_misses, unhidden_by_misses; /* These and the rest need `miss_cycles`. */

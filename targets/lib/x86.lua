@@ -45,7 +45,8 @@ local widths = {
   },
 }
 
----A register of `bits` and `ways`, in which moving lanes about costs `shuffle`.
+---A register of `bits` and `ways`, in which moving lanes about costs `shuffle`, or in a slide
+---`slide` if that is given.
 ---@param r {bits: integer, ways?: integer, shuffle: number, need?: string, [string]: any}
 ---@return Register
 function x86.register(r)

@@ -51,7 +51,7 @@ function shuffles.slides(k, step, across)
       or spell.call("{mm}alignr_epi8", from(block + 16), from(block), bytes % 16)
     -- Neighbouring slides often share the step across blocks.
     local steps = k.bytes > 16 and bytes % step ~= 0 and 1.5 or 1
-    slides[n] = on_bits(k, "slide" .. n, steps * k.shuffle, pattern)
+    slides[n] = on_bits(k, "slide" .. n, steps * (k.slide or k.shuffle), pattern)
   end
   k.ops.slide = { n = slides }
 end

@@ -126,7 +126,7 @@ local function storing(k, bytes)
   local packed = { a = fill("{mm}" .. memory.packs[k.storage] .. "(" .. halves .. ")", k) }
   k.ops.store = { spell.applied(bytes.ops.store, packed), cost = k.registers - 1 }
   if bytes.tail ~= "mask" then return end
-  k.ops.store_part = { spell.applied(bytes.ops.store_part, packed), cost = k.registers - 0.5 }
+  k.ops.store_part = { spell.applied(bytes.ops.store_part.any, packed), cost = k.registers - 0.5 }
 end
 
 ---Appends them to the `vectors` of a target whose widest register is `r`.

@@ -64,7 +64,8 @@ end
 ---@type Variants
 return function(p, v, add)
   local is_in_rows = p.y.size * p.y.stride == 1 and not axis.clips(p.y) and axis.is_partitioned(p.x)
-  if not (p.has_runs or is_in_rows and not v.masks) or p.channels > 1 or v.align > 1 then return end
-  if not known(p.taps) or p.taps > (v.masks and MOST_STRIDED or MOST_WEIGHTED) then return end
-  add("windows", { emit = v:has "shift_in" and v.ways == 1 and by_strided_loads or by_shuffles })
+  local gathers = v:has "shift_in"
+  if not (p.has_runs or is_in_rows and not gathers) or p.channels > 1 or v.align > 1 then return end
+  if not known(p.taps) or p.taps > (gathers and MOST_STRIDED or MOST_WEIGHTED) then return end
+  add("windows", { emit = gathers and v.ways == 1 and by_strided_loads or by_shuffles })
 end
