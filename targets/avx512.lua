@@ -11,6 +11,7 @@ local x86 = require "targets.lib.x86"
 
 local SHUFFLE = 2.5 -- One a cycle, but beside arithmetic. So is a slide of 256 bits.
 local SORTED_PICK = 6 -- Two shuffles, in code that has little else to do.
+local FOLD = 1.8 -- A shuffle, in code that keeps the other port as busy.
 local ARITHMETIC = 1.5 -- Two ports of three remain.
 local MASKED_LOAD, MASKED_STORE = 2, 3 -- More steps, and often two cache lines for a few lanes.
 
@@ -124,7 +125,7 @@ local function wide_shuffles(k)
   local function across(bytes) return "{mm}alignr_epi32({b}, {a}, " .. bytes // 4 .. ")" end
   local function blocks(which) return "{mm}shuffle_i32x4({a}, {b}, " .. which .. ")" end
   shuffles.slides(k, 4, across)
-  shuffles.folds(k, blocks "0x88", blocks "0xdd")
+  shuffles.folds(k, blocks "0x88", blocks "0xdd", FOLD)
   phases(k)
   if k.lane_bytes == 1 then return end
   simd.spell(k, {
@@ -151,6 +152,7 @@ local function describe(k)
   k.mask = mask(k, k.lanes)
   local parts = k.widens and widening_parts or direct_parts
   parts(k)
+  if k.is_float then k.ops.blend = fill("{mm}mask_blend_ps($n, $a, $b)", k) end
   k.ops.first = fill("{mm}mask_blend_{sized}({mask}, $b, $a)", k)
 end
 
@@ -165,7 +167,7 @@ end
 
 -- With masks, the widest register takes any count of channels, and any open plane.
 local widest = x86.register { bits = 512, shuffle = SHUFFLE, need = simd.wide_need }
-widest.has_avx, widest.tail = true, "mask"
+widest.has_avx = true
 local whole, half, pair = table.unpack(x86.avx2_registers())
 whole.need = ("(%s) && known(inner) && (%s)"):format(whole.need, LEAVES_LANES_IDLE)
 whole.slide = SHUFFLE

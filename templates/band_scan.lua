@@ -90,7 +90,7 @@ return family {
   variants = function(p, v, add)
     -- One window has nothing to share, unless its channels leave lanes to spare.
     if p.y.output * p.x.output == 1 and at_most(v.lanes, p.channels) == true then return end
-    if v.has_wider and p.channels == 1 and not known(p.x.input) then return end
+    if p.channels == 1 and (v.has_wider or p.has_runs) then return end
     local last = in_place.plan(p, v)
     local function offer(name, variant)
       local apart = last and util.changed(variant, { last_axis = last })

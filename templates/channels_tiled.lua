@@ -9,7 +9,7 @@ local rules = require "templates.lib.rules"
 local tiling = require "templates.lib.tiling"
 local util = require "templates.lib.util"
 
-local MOST_LOADS = 256 -- For one tile.
+local MOST_LOADS, MOST_CLAMPED_LOADS = 256, 144 -- For one tile.
 local SMALL_PIXEL_BYTES = 8 -- Storing one so small by itself wastes most of a store.
 local SHORT_VECTOR_BYTES = 16 -- A longer one is worth overrunning only if it is half full.
 local FEW_VECTORS = 2 -- Of channels. So few do not repay finding a tile's taps for each pixel.
@@ -126,7 +126,7 @@ end
 local function clamped_variants(p, v, add)
   local function tiles(height, width, channels)
     height, width = axis.fitted(p.y, height), axis.fitted(p.x, width)
-    if axis.reach(p.y, height) * axis.reach(p.x, width) > MOST_LOADS then return end
+    if axis.reach(p.y, height) * axis.reach(p.x, width) > MOST_CLAMPED_LOADS then return end
     local name = ("clamped_%dx%d%s"):format(height, width, channels and "_" .. channels or "")
     add(name, { edges = "clamp", height = height, width = width, channels = channels })
   end

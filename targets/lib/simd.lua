@@ -175,7 +175,6 @@ function simd.vectors(registers, helpers, describe)
           compute = compute,
           lanes = k.lanes,
           ways = k.ways,
-          tail = k.tail,
           registers = k.registers,
           c_type = k.type,
           nan_flag = k.is_float and k.nan_flag or nil,

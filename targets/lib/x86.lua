@@ -20,6 +20,9 @@ local HALF_NEED = ("(%s) && (!known(inner) || inner > 1 || !known(planes) || pla
   simd.narrow_need
 )
 
+-- Long rows of floats fill a whole register as well, and spare the loads of halves.
+local PAIR_NEED = "element_bytes < 4 || !known(w) || w <= 8 * lanes"
+
 -- By the bits of a register: the prefix of its intrinsics, and the halves of an integer `{a}`.
 local widths = {
   [128] = {
@@ -67,7 +70,7 @@ function x86.avx2_registers()
   return {
     x86.register { bits = 256, shuffle = 1.5, has_avx = true, need = whole_need },
     x86.register { bits = 128, shuffle = 1.5, has_avx = true, need = HALF_NEED },
-    x86.register { bits = 256, shuffle = 1.5, has_avx = true, ways = 2 },
+    x86.register { bits = 256, shuffle = 1.5, has_avx = true, ways = 2, need = PAIR_NEED },
   }
 end
 

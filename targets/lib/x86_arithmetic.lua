@@ -136,7 +136,7 @@ static inline {float} {self}({float} a) {
   __asm__("" : "+v"(a)); /* No compiler can fuse or reorder operations across this. */
   return a;
 }]]
-  local propagate = k.tail == "mask"
+  local propagate = k.bits == 512
       and {
         "{mm}mask_mov_ps($a, " .. strict.comparison(k, "is_number", true) .. "($a), {max}($a, $b))",
         cost = 2,

@@ -161,14 +161,15 @@ end
 ---@param k Kind
 ---@param even_blocks string
 ---@param odd_blocks string
-function shuffles.folds(k, even_blocks, odd_blocks)
+---@param cost number
+function shuffles.folds(k, even_blocks, odd_blocks, cost)
   for name, half in pairs { fold_low = "lo", fold_high = "hi" } do
     local stages, bits = {}, k.lane_bits
     while bits < 8 * k.bytes do
       local pattern = bits < 128 and "{mm}unpack" .. half .. "_epi" .. bits .. "({a}, {b})"
         or half == "lo" and even_blocks
         or odd_blocks
-      stages[#stages + 1] = on_bits(k, name .. bits, k.shuffle, pattern)
+      stages[#stages + 1] = on_bits(k, name .. bits, cost, pattern)
       bits = 2 * bits
     end
     k.ops[name] = { n = stages }
@@ -218,7 +219,7 @@ end
 function shuffles.all(k)
   local function blocks(which) return "_mm256_permute2x128_si256({a}, {b}, " .. which .. ")" end
   shuffles.slides(k, 16, function() return blocks "0x21" end)
-  shuffles.folds(k, blocks "0x20", blocks "0x31")
+  shuffles.folds(k, blocks "0x20", blocks "0x31", k.shuffle)
   phases(k)
   if k.ways == 1 then groups(k) end
   blends(k)

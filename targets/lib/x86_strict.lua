@@ -32,7 +32,7 @@ local function define(k, i)
   local att, intel = "%1, %0", "%0, %1"
   local class = k.bits == 512 and "v" or "x"
   local operands = ('"=%s"(result) : "%s"(a)'):format(i.gives_mask and "k" or class, class)
-  local is_vex = k.has_avx or k.tail == "mask"
+  local is_vex = k.has_avx
   if i.second and is_vex then
     att, intel = "%2, %1, %0", "%0, %1, %2"
   elseif i.second then

@@ -125,7 +125,7 @@ local function storing(k, bytes)
     or "{mm}packs_epi32($a.r0, $a.r1), {mm}packs_epi32($a.r2, $a.r3)"
   local packed = { a = fill("{mm}" .. memory.packs[k.storage] .. "(" .. halves .. ")", k) }
   k.ops.store = { spell.applied(bytes.ops.store, packed), cost = k.registers - 1 }
-  if bytes.tail ~= "mask" then return end
+  if k.bits < 512 then return end
   k.ops.store_part = { spell.applied(bytes.ops.store_part.any, packed), cost = k.registers - 0.5 }
 end
 
@@ -167,7 +167,6 @@ return function(vectors, helpers, r)
       storage = storage,
       compute = compute,
       lanes = bytes.lanes,
-      tail = bytes.tail,
       registers = k.registers,
       c_type = k.type,
       loader = bytes.name,

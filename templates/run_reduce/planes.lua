@@ -7,7 +7,7 @@ local util = require "templates.lib.util"
 local walk = require "templates.lib.walk"
 
 local MOST_UNROLLED_LOADS = 256
-local MOST_FOLDED, MOST_FOLDED_OPEN = 16, 32 -- Each is a copy of the code for a run.
+local MOST_FOLDED = 32 -- Each is a copy of the code for a run.
 local MOST_STREAMS = 8 -- Each takes a register for its address.
 
 ---Each calls `fold` with what gives the vector of each run, for `count` runs from number `first`.
@@ -51,6 +51,20 @@ end
 
 ---@type Reader
 local function any_length(k, from, count, fold) in_strips(k, from, count, k.p.taps, fold) end
+
+---Reads the runs as one, so that no load straddles cache lines. Neighbours share a vector.
+---@type Reader
+local function end_to_end(k, from, _, fold)
+  local length, width = assert(known(k.p.taps)), k.v.lanes
+  local load = util.memo(function(j) return k:load(from, { x = j * width }, {}) end)
+  fold(function(run)
+    local function own(j)
+      local function kept(lane) return (j * width + lane) // length == run end
+      return assert(k:mask(kept, function() return load(j) end))
+    end
+    return combine.all(k.reduction, run * length // width, ((run + 1) * length - 1) // width, own)
+  end)
+end
 
 ---Returns a load from a run, which may keep only the lanes from `first`, and before any `limit`.
 ---Each run starts from the one before, as a product costs more, and all share the mask.
@@ -144,12 +158,17 @@ end
 return function(p, v, add)
   if p.ordered then return add("plane_search", { emit = emit_search }) end
   if not known(p.taps) and v.align == 1 and v.ways == 1 and not v.is_scalable and p.may_tile then
-    local count = math.min(v.lanes, MOST_FOLDED_OPEN)
+    local count = math.min(v.lanes, MOST_FOLDED)
     add("plane_long", { emit = emit, read = at_least_a_vector, count = count })
     add("plane_short", { emit = emit, read = at_most_a_vector, count = count })
   end
   folding.groupings(p, v, math.min(v.lanes, MOST_FOLDED), function(name, count, by_totals)
     local variant = { emit = emit, read = any_length, count = count, by_totals = by_totals }
     add("plane_" .. name, variant)
+    local taps = known(p.taps) or 0
+    local straddles = taps > v.lanes and taps % v.lanes ~= 0 and taps <= MOST_UNROLLED_LOADS
+    if straddles and count == v.lanes and v.ways == 1 and not (p.codes or v.is_scalable) then
+      add("plane_joined", util.changed(variant, { read = end_to_end }))
+    end
   end)
 end
