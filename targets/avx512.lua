@@ -1,5 +1,5 @@
--- x86 with AVX-512 as Skylake-X has it: F, BW, DQ and VL. Masks make the tails of 512 bits. It also
--- has the vectors of AVX2, for rows and pixels that would leave much of 512 bits idle.
+-- x86 with AVX-512 as Skylake-X has it: F, BW, DQ and VL. It also has the vectors of AVX2, for rows
+-- and pixels that would leave much of 512 bits idle.
 --
 -- Costs are in operations on 256 bits, and were fitted to timings on an Intel Emerald Rapids.
 local halves = require "targets.lib.x86_halves"
@@ -15,8 +15,8 @@ local FOLD = 1.8 -- A shuffle, in code that keeps the other port as busy.
 local ARITHMETIC = 1.5 -- Two ports of three remain.
 local MASKED_LOAD, MASKED_STORE = 2, 3 -- More steps, and often two cache lines for a few lanes.
 
--- Floats mostly wait for memory, where a load of 512 bits that is not aligned is the slower.
-local FLOAT_MARGIN = 1.1
+-- Floats mostly wait for memory, where 256 bits are as fast and straddle fewer cache lines.
+local FLOAT_MARGIN = 1.03
 
 -- Where 256 bits can beat 512: on short rows, and on a few channels that end in a partial vector.
 local LEAVES_LANES_IDLE = "inner == 1 && known(w) && (w < 2 * lanes || lane_bytes == 1 && sw > 2)"
@@ -165,7 +165,7 @@ local function weigh_wide(vector)
   if vector.compute == "f32" then vector.margin = FLOAT_MARGIN end
 end
 
--- With masks, the widest register takes any count of channels, and any open plane.
+-- A run that is shorter than the widest register takes a mask, so that serves any open shape.
 local widest = x86.register { bits = 512, shuffle = SHUFFLE, need = simd.wide_need }
 widest.has_avx = true
 local whole, half, pair = table.unpack(x86.avx2_registers())
@@ -227,7 +227,6 @@ return target {
     stream_bytes = 45,
     per_stream = 0.001,
     unhidden_by_misses = 0.35,
-    cold = 0.2,
   },
   vectors = vectors,
   helpers = helpers,

@@ -15,6 +15,7 @@ local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
 local MOST_SCALAR_LOADS = 128 -- At open offsets, each of which takes code to find.
 local MOST_MISJUDGED_EXTENT = 16 -- The loops of a larger window cost little more than its taps.
 local TOTAL_REGISTERS = 8
+local LONG_GROUP_BYTES = 512 -- A longer one saves nothing more, and compilers spill it.
 
 ---@type Emitter
 local function by_windows(k, variant)
@@ -126,7 +127,8 @@ return family {
       local smaller = 1
       for _, group in ipairs(not p.may_tile and {} or v.is_scalable and { 2, 4 } or { 4, 8, 12 }) do
         local is_filled = less(smaller * v.lanes, p.channels) and (group <= 4 or known(p.channels))
-        if is_filled then vectors("by" .. group, group, v.lanes > 1) end
+        local is_long = smaller > 4 and smaller * v.lanes * p.element_bytes >= LONG_GROUP_BYTES
+        if is_filled and not is_long then vectors("by" .. group, group, v.lanes > 1) end
         smaller = group
       end
       -- Leaving out open counts below one vector lets the table give those to a narrower one.

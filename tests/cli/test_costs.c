@@ -19,6 +19,8 @@ Test(costs, weights_count_and_have_their_documented_defaults) {
   static const char *const defaults[] = {"loop_cycles = 2",
                                          "accumulator_cycles = 2",
                                          "instruction_cycles = 0.02",
+                                         "scalar = 1",
+                                         "cache_ways = 8",
                                          "stream_bytes = 32",
                                          "unhidden = 0.3",
                                          "per_stream = 0.004",
@@ -48,12 +50,12 @@ Test(costs, cold_tensors_favour_a_tile_of_one_column) {
   cr_expect(!contains(poolgen_output(format("--target warm.lua %s", pool)), "x1_f32x8"));
 }
 
-/* The first three lost to avx2 with 512 bits, on a Zen 5. The last is bound by shuffles. */
-Test(costs, avx512_takes_the_narrower_vector_unless_the_wider_clearly_wins) {
+/* With 512 bits, pools like the first two took over twice the time on a Zen 5. */
+Test(costs, avx512_takes_a_narrower_vector_where_lanes_would_be_idle) {
   static const char *const pools[][2] = {
       {"--k 2 --dtype i8 --shape 1x16x8x8", "_i8x32"},
-      {"--k 2 --layout nhwc --shape 1x224x224x64", "_f32x8"},
-      {"--op avg --k 2 --layout nhwc --shape 1x14x14x512", "_f32x8"},
+      {"--k 2 --dtype i8 --layout nhwc --shape 1x28x28x6", "_i8x16"},
+      {"--op avg --k 2 --layout nhwc --shape 1x14x14x512", "_f32x16"},
       {"--k 3 --s 2 --pad 1 --shape 1x64x112x112", "_f32x16"}};
   for (size_t i = 0; i < COUNT(pools); i++) {
     const char *source = poolgen_output(format("--target avx512 --nan any %s", pools[i][0]));
