@@ -22,7 +22,7 @@ return function(changes)
     per_write_back = 0.5,
     per_set_conflict = 0.45,
     per_unprefetched = 4,
-    cold = 0.5,
+    cold = 0.2, -- More gains nothing on a Zen 4, whose larger L2 favours warm kernels.
     prefetch_streams = 16,
     prefetch_lines = 20,
   }

@@ -70,7 +70,7 @@ function access.load(k, from, place, lanes)
     return b:label(k.v:load(pointer, index + (lanes.slot or 0)), place, lanes.number, step)
   end
   local skip = lanes.skip or 0
-  if lanes.at then index = index + lanes.at end
+  if lanes.at then index = lanes.at + index end -- The other order has gcc keep a pointer per tap.
   if skip > 0 and b:reaches_back(pointer, index) then skip = 0 end
   if skip > 0 then index = index + skip end
   local own = skip > 0 and not lanes.widen and { y = place.y, x = place.x + skip } or place
