@@ -41,6 +41,23 @@ Test(boundaries, windows_that_fold_a_depth) {
   batch_verify(&group);
 }
 
+/* An open plane that is exactly one window has the kernels of a global pool. One with a row or a
+ * column more may have a single output too, but is no such run. */
+Test(boundaries, open_planes_around_one_window) {
+  static const char *const pools[] = {"--op avg", "--dtype i8", "--op avg --dtype u8 --s 1"};
+  batch group = batch_start(&toolchain_avx2);
+  for (size_t i = 0; i < COUNT(pools); i++) {
+    const char *flags = format("%s --k 7x5", pools[i]);
+    kernel *subject = batch_add(&group, flags, "");
+    cr_expect(contains(read_file(subject->file), "_alone_"), "%s", flags);
+    for (uint32_t step = 0; step < 12; step++) {
+      const ref_shape shape = {2, 1 + (step / 4 * 20), 7 + (step % 2), 5 + (step / 2 % 2), 0};
+      kernel_try(subject, shape, PATTERN_TIES, step);
+    }
+  }
+  batch_verify(&group);
+}
+
 /* A kernel works out a multiplier for its divisor, if that is exact for each that it may meet. Only
  * a clipped window takes that way, so its pad must count, and be as large as its other taps. */
 Test(boundaries, divisors_that_only_run_time_knows) {
