@@ -147,6 +147,6 @@ void write_program(const char *path, const toolchain *tools, kernel *const *kern
   }
   fprintf(file,
           "};\nint main(void) {\n  driver_run(driver_kernels, %zu, %zu, %d);\n  return 0;\n}\n",
-          count, tools->alignment, tools->misrounds_f16_ties);
+          count, tools->alignment, toolchain_misrounds_f16_ties(tools));
   close_file(file);
 }

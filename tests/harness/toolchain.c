@@ -72,6 +72,10 @@ outcome toolchain_run(const toolchain *tools, const char *program) {
   return run(toolchain_commands(tools, program).items[0]);
 }
 
+bool toolchain_misrounds_f16_ties(const toolchain *tools) {
+  return tools->misrounds_f16_ties && run("grep -qsw avx512vl /proc/cpuinfo").status != EXIT_DONE;
+}
+
 static void skip_unless_built(outcome built) {
   if (built.status != EXIT_DONE) skip_test(format("`%s` fails: %.200s", built.command, built.err));
 }

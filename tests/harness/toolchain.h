@@ -59,6 +59,9 @@ outcome toolchain_run(const toolchain *tools, const char *program);
 /* The rule that the flags of `spec` come to on this target. */
 ref_nan toolchain_nan_rule(const toolchain *tools, const pool_case *spec);
 
+/* Whether the row does so here: a CPU with AVX-512 needs no emulator. */
+bool toolchain_misrounds_f16_ties(const toolchain *tools);
+
 bool toolchain_fits(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 bool toolchain_can_try(const toolchain *tools, const ref_pool *pool, ref_shape shape);
 size_t toolchain_thinning(const toolchain *tools);

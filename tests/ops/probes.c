@@ -229,8 +229,9 @@ static const char *vector_row(const writer *w, const pg_vector *vector, size_t p
                 vector->name, lane_type_text(vector->storage), lane_type_text(vector->compute),
                 vector->name, vector->narrow ? format("lanes_of_%s", vector->narrow->name) : "NULL",
                 vector->ways, vector->align, vector->store_align, vector->lanes_text != NULL,
-                vector->masks_tails, w->tools->misrounds_f16_ties && vector->storage == PG_F16,
-                vector->name, probe_count, subtotals);
+                vector->masks_tails,
+                vector->storage == PG_F16 && toolchain_misrounds_f16_ties(w->tools), vector->name,
+                probe_count, subtotals);
 }
 
 size_t write_probes(const char *path, const toolchain *tools, const pg_target *target) {
