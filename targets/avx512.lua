@@ -43,16 +43,26 @@ local function direct_parts(k)
   local loads, stores = { n = {} }, { n = {} }
   local function access(bits, is_whole)
     local narrow = x86.register { bits = bits, shuffle = SHUFFLE }
-    local names = { own = narrow.mm, mask = mask(k, bits // k.lane_bits) }
+    local names = { own = narrow.mm, bits = bits, register = narrow.int }
     local kind = k.is_float and "ps" or "si"
-    local load, store =
-      "{own}maskz_loadu_{sized}({mask}, $p)", "{own}mask_storeu_{sized}($p, {mask}, %s)"
+    local load, store
     if is_whole and k.is_float then
       load, store = "{own}loadu_ps($p)", "{own}storeu_ps($p, %s)"
     elseif is_whole then
-      names.bits, names.register = bits, narrow.int
       load = "{own}loadu_si{bits}((const {register} *)$p)"
       store = "{own}storeu_si{bits}(({register} *)$p, %s)"
+    elseif bits == 512 then
+      names.mask = k.mask
+      load, store =
+        "{own}maskz_loadu_{sized}({mask}, $p)", "{own}mask_storeu_{sized}($p, {mask}, %s)"
+    else
+      -- With a mask of larger lanes, gcc 12 may use an extract or a blend, which touches them all.
+      names.mask = mask(k, bits // 8, k.lane_bytes > 1 and k.lane_bytes .. " * $n" or nil)
+      load, store = "{own}maskz_loadu_epi8({mask}, $p)", "{own}mask_storeu_epi8($p, {mask}, %s)"
+      if k.is_float then
+        load, store =
+          "{own}castsi{bits}_ps(" .. load .. ")", store:format "{own}castps_si{bits}(%s)"
+      end
     end
     local function cast(how, from, to, a)
       return from == to and a or ("%s%s%s%d_%s%d(%s)"):format(k.mm, how, kind, from, kind, to, a)

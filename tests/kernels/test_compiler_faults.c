@@ -19,6 +19,17 @@ Test(compiler_faults, masks_on_widened_loads) {
   batch_verify(&group);
 }
 
+/* gcc 12 makes a masked store of a register's low part an extract, which on hardware faults on the
+ * lanes that are masked off. */
+Test(compiler_faults, masked_stores_of_low_lanes) {
+  batch group = batch_start(&toolchain_avx512);
+  for (int outputs = 33; outputs < 40; outputs++) {
+    batch_add(&group, format("--k 2 --shape 1x2x6x%d", 2 * outputs),
+              "--kernel row_tiled_shuffled_3x3_f32x16");
+  }
+  batch_verify(&group);
+}
+
 /* Each of these fills one group of the shortest vectors, and none of longer ones. */
 Test(compiler_faults, one_group_of_scalable_vectors) {
   batch group = batch_start(&toolchain_sve_clang);
