@@ -120,12 +120,6 @@ static void large_planes(rng *source, pool_case *spec) {
   spec->shape = (ref_shape){1, between(source, 1, 5), between(source, 384, 400), 171, 0};
 }
 
-static void short_planes(rng *source, pool_case *spec) {
-  spec->shape.c = between(source, 16, 50);
-  spec->shape.h = between(source, 3, 9);
-  spec->shape.w = between(source, 3, 9);
-}
-
 static ref_window shape_keeping_window(rng *source) {
   ref_window window = padded_window(source, 1, 7, 1);
   window.pad_after = extent(window) - 1 - window.pad_before;
@@ -219,7 +213,6 @@ static const niche niches[] = {
      large_planes},
     {"run_reduce_plane", NCHW | GLOBAL | ANY_ORDER, ANY_PLANE, NULL},
     {"run_reduce_plane", NCHW | GLOBAL | INDEXED, ANY_PLANE, NULL},
-    {"run_reduce_plane_joined", NCHW | GLOBAL | PLANAR | ANY_ORDER, FIXED_PLANE, short_planes},
     {"run_reduce_plane_long", NCHW | GLOBAL | ANY_ORDER, OPEN_PLANE, NULL},
     {"run_reduce_window", NCHW | BINS | ANY_ORDER, FIXED_PLANE, NULL},
     {"run_reduce_window", NCHW | BINS | ANY_ORDER, OPEN_PLANE, NULL},

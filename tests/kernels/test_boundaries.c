@@ -58,6 +58,20 @@ Test(boundaries, open_planes_around_one_window) {
   batch_verify(&group);
 }
 
+/* Planes that are read end to end share vectors, in a way that each length changes. */
+Test(boundaries, joined_planes_of_every_remainder) {
+  static const char *const pools[] = {"--op avg", "--op max", "--op l2", "--nan skip",
+                                      "--op avg --dtype f16"};
+  const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O0");
+  batch group = batch_start(&tools);
+  for (size_t taps = 9; taps < 32; taps++) {
+    if (taps % 8 == 0) continue;
+    batch_add(&group, format("%s --global --shape 1x19x1x%zu", pools[taps % COUNT(pools)], taps),
+              "--kernel plane_joined");
+  }
+  batch_verify(&group);
+}
+
 /* A kernel works out a multiplier for its divisor, if that is exact for each that it may meet. Only
  * a clipped window takes that way, so its pad must count, and be as large as its other taps. */
 Test(boundaries, divisors_that_only_run_time_knows) {
