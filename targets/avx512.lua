@@ -36,42 +36,45 @@ static inline __mmask{count} {self}(ptrdiff_t n) {
 }]] .. ("(%s)"):format(few or "$n")
 end
 
+---Returns the patterns of a load and a store by a register of `bits`, with `%s` for the value.
+---@param k Kind
+---@param bits integer
+---@param is_whole boolean
+---@return string
+---@return string
+local function access_patterns(k, bits, is_whole)
+  if is_whole and k.is_float then return "{own}loadu_ps($p)", "{own}storeu_ps($p, %s)" end
+  if is_whole then
+    return "{own}loadu_si{bits}((const {register} *)$p)",
+      "{own}storeu_si{bits}(({register} *)$p, %s)"
+  end
+  if bits == 512 then
+    return "{own}maskz_loadu_{sized}({mask}, $p)", "{own}mask_storeu_{sized}($p, {mask}, %s)"
+  end
+  -- With a mask of larger lanes, gcc 12 may use an extract or a blend, which touches them all.
+  local bytes = mask(k, bits // 8, k.lane_bytes > 1 and k.lane_bytes .. " * $n" or nil)
+  local load = "{own}maskz_loadu_epi8(" .. bytes .. ", $p)"
+  local store = "{own}mask_storeu_epi8($p, " .. bytes .. ", %s)"
+  if not k.is_float then return load, store end
+  return "{own}castsi{bits}_ps(" .. load .. ")", store:format "{own}castps_si{bits}(%s)"
+end
+
 ---Spells the partial accesses of a vector that does not widen. A known count takes the narrowest
 ---register that holds it, as an access is split between cache lines even where its mask is off.
 ---@param k Kind
 local function direct_parts(k)
-  local loads, stores = { n = {} }, { n = {} }
+  local loads, stores, kind = { n = {} }, { n = {} }, k.is_float and "ps" or "si"
+  local function cast(how, from, to, a)
+    return from == to and a or ("%s%s%s%d_%s%d(%s)"):format(k.mm, how, kind, from, kind, to, a)
+  end
   local function access(bits, is_whole)
     local narrow = x86.register { bits = bits, shuffle = SHUFFLE }
     local names = { own = narrow.mm, bits = bits, register = narrow.int }
-    local kind = k.is_float and "ps" or "si"
-    local load, store
-    if is_whole and k.is_float then
-      load, store = "{own}loadu_ps($p)", "{own}storeu_ps($p, %s)"
-    elseif is_whole then
-      load = "{own}loadu_si{bits}((const {register} *)$p)"
-      store = "{own}storeu_si{bits}(({register} *)$p, %s)"
-    elseif bits == 512 then
-      names.mask = k.mask
-      load, store =
-        "{own}maskz_loadu_{sized}({mask}, $p)", "{own}mask_storeu_{sized}($p, {mask}, %s)"
-    else
-      -- With a mask of larger lanes, gcc 12 may use an extract or a blend, which touches them all.
-      names.mask = mask(k, bits // 8, k.lane_bytes > 1 and k.lane_bytes .. " * $n" or nil)
-      load, store = "{own}maskz_loadu_epi8({mask}, $p)", "{own}mask_storeu_epi8($p, {mask}, %s)"
-      if k.is_float then
-        load, store =
-          "{own}castsi{bits}_ps(" .. load .. ")", store:format "{own}castps_si{bits}(%s)"
-      end
-    end
-    local function cast(how, from, to, a)
-      return from == to and a or ("%s%s%s%d_%s%d(%s)"):format(k.mm, how, kind, from, kind, to, a)
-    end
-    load, store = cast("zext", bits, k.bits, load), store:format(cast("cast", k.bits, bits, "$a"))
-    return { fill(load, k, names), cost = is_whole and 0 or MASKED_LOAD }, {
-      fill(store, k, names),
-      cost = is_whole and 0 or MASKED_STORE,
-    }
+    local load, store = access_patterns(k, bits, is_whole)
+    load = fill(cast("zext", bits, k.bits, load), k, names)
+    store = fill(store:format(cast("cast", k.bits, bits, "$a")), k, names)
+    if is_whole then return { load, cost = 0 }, { store, cost = 0 } end
+    return { load, cost = MASKED_LOAD }, { store, cost = MASKED_STORE }
   end
   local first, bits = 1, 128
   while bits < k.bits do
