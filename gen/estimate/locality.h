@@ -13,8 +13,8 @@ int pg_cache_ways(const pg_target *target);
 int64_t pg_cache_sets(const pg_target *target);
 
 /* Returns how many times longer than plain streaming `body` takes to move its data through the
- * target's first cache. `loop` is the loop that repeats it, or NULL. Indices
- * and pointers take the sample values of their symbols. */
+ * target's first cache. `loop` is the loop that repeats it, or NULL. Indices and pointers take the
+ * sample values of their symbols. */
 double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_target *target);
 
 #endif
