@@ -26,20 +26,33 @@ static bool has_kernel(const pg_table *table, const char *name) {
   return false;
 }
 
+static const char *stale(pg_arena *arena, const pg_pool *pool, const char *name) {
+  return pg_format(arena,
+                   "%s: the preference for %s is stale, as no such candidate takes this pool; "
+                   "choosing by estimate",
+                   pool->name, name);
+}
+
 bool pg_judge_as_tuned(pg_arena *arena, const pg_library *library, const pg_pool *pool,
                        pg_targets targets, pg_outcome *outcome, pg_strings *warnings,
                        pg_error *error) {
   if (!pg_judge_within_budget(arena, library, pool, targets, outcome, error)) return false;
+  if (pool->has_former_filter && !pg_runs(outcome)) {
+    const char *warning = stale(arena, pool, pool->kernel_filter);
+    pg_pool *unfiltered = PG_NEW(arena, pg_pool);
+    *unfiltered = *pool;
+    unfiltered->kernel_filter = NULL;
+    pool = unfiltered;
+    pg_free_outcome(outcome);
+    if (!pg_judge_within_budget(arena, library, pool, targets, outcome, error)) return false;
+    if (pg_runs(outcome)) PG_PUSH(arena, *warnings, warning);
+  }
   pg_strings met = {0};
   PG_EACH(name, pool->preferred) {
     if (has_kernel(pg_entry_table(outcome), *name)) {
       PG_PUSH(arena, met, *name);
     } else {
-      PG_PUSH(arena, *warnings,
-              pg_format(arena,
-                        "%s: the preference for %s is stale, as no such candidate "
-                        "takes this pool; choosing by estimate",
-                        pool->name, *name));
+      PG_PUSH(arena, *warnings, stale(arena, pool, *name));
     }
   }
   if (met.count == pool->preferred.count) return true;

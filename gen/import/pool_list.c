@@ -101,8 +101,11 @@ bool pg_parse_pool_list(pg_arena *arena, const pg_flags *command, const char *pa
                           origin, pool.name);
     }
     pool.origin = origin;
-    if (pool.kernel_filter && pool.kernel_filter != command->value[PG_FLAG_KERNEL])
-      pool.kernel_filter = pg_present_name(arena, &pool, pool.kernel_filter);
+    if (pool.kernel_filter && pool.kernel_filter != command->value[PG_FLAG_KERNEL]) {
+      const char *stored = pool.kernel_filter;
+      pool.kernel_filter = pg_present_name(arena, &pool, stored);
+      pool.has_former_filter = pool.kernel_filter != stored;
+    }
     PG_EACH(name, pool.preferred) *name = pg_present_name(arena, &pool, *name);
     PG_PUSH(arena, *pools, pool);
   }

@@ -127,8 +127,9 @@ typedef struct {
   pg_indices indices;
   bool clamped;
   float clamp_low, clamp_high;
-  bool in_parts;       /* A call computes one of several parts. */
-  bool is_only_judged; /* It gets no kernel, so it is taken to be ordered wherever it may be. */
+  bool in_parts;          /* A call computes one of several parts. */
+  bool is_only_judged;    /* It gets no kernel, so it is taken to be ordered wherever it may be. */
+  bool has_former_filter; /* A list gave --kernel a former name, whose kernel may be gone. */
   pg_unroll unroll;
   int64_t max_code;          /* In bytes, for all its kernels; 0 leaves it to the target. */
   const char *kernel_filter; /* NULL keeps every candidate. */

@@ -82,6 +82,19 @@ Test(stored_files, a_pool_list_prefers_the_same_kernels) {
   expect_self_test_to_pass("--target avx2,sse4 --pools list");
 }
 
+/* The first release chose this kernel for the pool. Under today's name it is a mistake. */
+Test(stored_files, a_pool_list_outlives_the_kernel_that_it_forces) {
+  const char *pool = "--k 2 --layout nhwc --shape 1x8x8x256";
+  write_file("list", format("%s --kernel channels_by12_f32x16\n", pool));
+  const outcome result = poolgen("--target avx512 --pools list");
+  cr_assert_eq(result.status, EXIT_DONE, "%s", describe(result));
+  expect_text(result.err, "channels_direct_by12_f32x16 is stale");
+  write_file("list", format("%s\n", pool));
+  cr_expect_str_eq(result.out, poolgen_output("--target avx512 --pools list"));
+  write_file("list", format("%s --kernel channels_direct_by12_f32x16\n", pool));
+  EXPECT_REFUSAL("--target avx512 --pools list", EXIT_TARGET_CANNOT, "keeps no candidate");
+}
+
 Test(stored_files, descriptions_give_the_same_verdicts) {
   const outcome verdicts =
       poolgen("check --target '" STORED "npu.lua' --pools '" STORED "layers.pools'");
