@@ -10,7 +10,7 @@ file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      "${PROJECT_SOURCE_DIR}/pasted/*.h" "${PROJECT_SOURCE_DIR}/pasted/*.hpp"
      "${PROJECT_SOURCE_DIR}/pasted/*.py" "${PROJECT_SOURCE_DIR}/timing/*.[ch]")
 list(FILTER embedded EXCLUDE REGEX "\\.d\\.lua$")
-list(APPEND embedded runtime/include/poolgen.h runtime/validity.h)
+list(APPEND embedded runtime/include/poolgen.h runtime/shape_rules.h runtime/validity.h)
 list(SORT embedded)
 
 # Lua loads bytecode as it does text, which a cross build keeps: it cannot run its own programs.

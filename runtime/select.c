@@ -34,10 +34,10 @@ static uint64_t estimate_of(const poolgen_kernel *kernel, const poolgen_problem 
 
 const poolgen_kernel *poolgen_select_named(const poolgen_table *const *tables, size_t table_count,
                                            const poolgen_problem *problem, const char *filter) {
-  if (fault_of(problem)) return NULL;
+  const int is_valid = !fault_of(problem);
   const poolgen_kernel *best = NULL;
   uint64_t best_estimate = 0;
-  for (size_t t = 0; t < table_count; t++) {
+  for (size_t t = 0; is_valid && t < table_count; t++) {
     if (tables[t]->abi != POOLGEN_TABLE_ABI || has_other_sizes(tables[t], problem)) continue;
     for (size_t k = 0; k < tables[t]->count; k++) {
       const poolgen_kernel *kernel = &tables[t]->kernels[k];

@@ -1,6 +1,7 @@
 /* When a problem has a result. The runtime asks before any predicate runs, and a file with general
  * kernels or a self-test carries a copy. No step overflows a 32-bit ptrdiff_t. */
 #include "include/poolgen.h"
+#include "shape_rules.h"
 
 #ifndef POOLGEN_VALIDITY_H
 #define POOLGEN_VALIDITY_H
@@ -58,6 +59,9 @@ static int poolgen_within(ptrdiff_t value, ptrdiff_t low, ptrdiff_t high) {
 
 static ptrdiff_t poolgen_extent(const poolgen_axis *a) { return (a->size - 1) * a->dilation + 1; }
 
+#define POOLGEN_CHECK(id, when, need, brief, why)                                                  \
+  if ((when) && !(need)) return id ": " brief;
+
 /* This and the functions like it return NULL, or the broken rule. */
 static const char *poolgen_window_fault(const poolgen_axis *a) {
   if (!poolgen_within(a->input, 1, POOLGEN_MAX_DIMENSION)) return "shape: out of range";
@@ -83,20 +87,12 @@ static const char *poolgen_axis_fault(poolgen_axis *a, int ceil_mode) {
     return "padding: out of range";
   }
   const ptrdiff_t extent = poolgen_extent(a), end = a->before + a->input;
-  const ptrdiff_t slack = end + a->after + ceil_mode * (a->stride - 1) - extent;
-  if (slack < 0) return "window-size: larger than the padded input";
-  ptrdiff_t last = slack / a->stride;
-  if (ceil_mode && last * a->stride >= end) last--;
-  a->output = last + 1;
-
-  int is_empty = a->before >= extent || last * a->stride >= end;
-  /* Dilated taps can step over a short input. Where they fall repeats after `dilation` windows. */
-  for (ptrdiff_t o = 0; a->input < a->dilation && o <= last && o < a->dilation; o++) {
-    const ptrdiff_t outside = a->before - o * a->stride;
-    if (outside <= 0) break;
-    is_empty |= (a->dilation - outside % a->dilation) % a->dilation >= a->input;
-  }
-  return is_empty ? "empty-window: no tap is inside the input" : NULL;
+  const ptrdiff_t last = (end + a->after + ceil_mode * (a->stride - 1) - extent) / a->stride;
+  a->output = last + !(ceil_mode && last * a->stride >= end);
+  POOLGEN_AXIS_RULES(POOLGEN_CHECK, "", 1, ceil_mode, a->input, a->output, extent, a->stride,
+                     a->before, a->after,
+                     !poolgen_steps_over(a->input, a->output, a->stride, a->dilation, a->before))
+  return NULL;
 }
 
 static int poolgen_is_float(const poolgen_problem *p) { return p->dtype < POOLGEN_I8; }
@@ -111,27 +107,21 @@ static const char *poolgen_tensor_fault(const poolgen_problem *p, int is_output,
                                         poolgen_geometry *g) {
   const ptrdiff_t pitch = is_output ? p->out_pitch : p->in_pitch;
   const ptrdiff_t apart = is_output ? p->out_pixel_pitch : p->in_pixel_pitch;
-  const ptrdiff_t channels = p->layout == POOLGEN_NHWC ? p->c : 1, inner = apart ? apart : channels;
+  const int is_nhwc = p->layout == POOLGEN_NHWC;
+  if (!poolgen_within(apart, 0, is_nhwc * POOLGEN_MAX_DIMENSION))
+    return "pixel-pitch: " POOLGEN_BAD_PIXEL;
+  if (!poolgen_within(pitch, 0, POOLGEN_MAX_DIMENSION)) return "row-pitch: " POOLGEN_BAD_ROW;
+  const ptrdiff_t outer = is_nhwc ? 1 : p->c, inner = is_nhwc ? p->c : 1;
+  const ptrdiff_t pixel = apart ? apart : inner;
   const ptrdiff_t bytes = is_output && p->indices ? 8 : poolgen_element_bytes(p);
-  ptrdiff_t factors[POOLGEN_AXES + 2];
+  ptrdiff_t sizes[POOLGEN_AXES];
   for (int i = 0; i < POOLGEN_AXES; i++)
-    factors[i] = is_output ? g->axes[i].output : g->axes[i].input;
-  if (apart && (p->layout != POOLGEN_NHWC || !poolgen_within(apart, p->c, POOLGEN_MAX_DIMENSION)))
-    return "pixel-pitch: out of range, or NCHW";
-  if (!poolgen_within(pitch, 0, POOLGEN_MAX_DIMENSION) ||
-      (pitch && factors[POOLGEN_X] > pitch / inner)) {
-    return "row-pitch: out of range, or shorter than a row";
-  }
-  if (pitch) factors[POOLGEN_X] = pitch;
-  factors[POOLGEN_AXES] = pitch ? 1 : inner;
-  if (p->layout != POOLGEN_NHWC) factors[POOLGEN_AXES] = p->c;
-  factors[POOLGEN_AXES + 1] = p->n; /* Last, as it may be 0. */
-  g->outputs = 1;
-  for (size_t i = 0; i < sizeof factors / sizeof *factors; i++) {
-    if (factors[i] > PTRDIFF_MAX / 2 / bytes / g->outputs) return "size: too large to address";
-    g->outputs *= factors[i];
-  }
-  if (g->outputs) g->outputs -= inner - channels; /* A tensor ends with its last channel. */
+    sizes[i] = is_output ? g->axes[i].output : g->axes[i].input;
+  const ptrdiff_t d = sizes[POOLGEN_Z], h = sizes[POOLGEN_Y], w = sizes[POOLGEN_X];
+  const ptrdiff_t images = p->n ? p->n : 1, most = PTRDIFF_MAX / 2 / bytes;
+  POOLGEN_TENSOR_RULES(POOLGEN_CHECK, "", 1, most, images, outer, d, h, w, inner, pixel, pitch)
+  const ptrdiff_t row = pitch ? pitch : w * pixel, gap = pixel - inner;
+  g->outputs = p->n ? p->n * outer * d * h * row - gap : 0; /* It ends with its last channel. */
   return NULL;
 }
 
@@ -236,6 +226,17 @@ static const char *poolgen_meaning_fault(const poolgen_problem *p) {
   return p->op == POOLGEN_OP_L2 ? "op: L2 takes floats" : poolgen_quantisation_fault(p);
 }
 
+/* With 32 bits, no tensor is large enough to break the rule. */
+static const char *poolgen_sum_fault(const poolgen_problem *p, const poolgen_axis *a,
+                                     int is_global) {
+  if (sizeof(ptrdiff_t) == 4 || !(is_global || p->bins_w)) return NULL;
+  const poolgen_axis *z = &a[POOLGEN_Z], *y = &a[POOLGEN_Y], *x = &a[POOLGEN_X];
+  POOLGEN_SUM_RULES(POOLGEN_CHECK, p->op != POOLGEN_OP_MAX && poolgen_is_float(p), z->input,
+                    (p->bins_w ? z->output : 1), y->input, (p->bins_w ? y->output : 1), x->input,
+                    (p->bins_w ? x->output : 1))
+  return NULL;
+}
+
 /* Sets `g` if the problem is valid. */
 static inline const char *poolgen_fault(const poolgen_problem *p, poolgen_geometry *g) {
   if (!poolgen_within(p->n, 0, POOLGEN_MAX_DIMENSION) ||
@@ -243,21 +244,18 @@ static inline const char *poolgen_fault(const poolgen_problem *p, poolgen_geomet
     return "shape: out of range";
   }
   const char *fault = poolgen_meaning_fault(p);
-  /* Only a sum of floats limits the taps of a global pool or a bin. 32 bits cannot reach that. */
-  const int is_float_sum = sizeof(ptrdiff_t) > 4 && p->op != POOLGEN_OP_MAX && poolgen_is_float(p);
   ptrdiff_t taps_left = POOLGEN_MAX_DIMENSION;
   int is_global = 1;
   for (poolgen_axis *a = poolgen_read_axes(p, g->axes); !fault && a < g->axes + POOLGEN_AXES; a++) {
     fault = p->bins_w ? poolgen_bins_fault(a) : poolgen_axis_fault(a, p->ceil_mode);
-    if (!fault && (!p->bins_w || is_float_sum))
-      taps_left /= p->bins_w ? (a->input - 1) / a->output + 1 : a->size;
+    if (!fault && !p->bins_w) taps_left /= a->size;
     is_global &= a->size == a->input;
   }
-  if (!taps_left && (!is_global || is_float_sum) && !fault) fault = "window: too many taps";
+  if (!taps_left && !is_global && !fault) fault = "window: out of range";
   for (int is_output = 0; !fault && is_output < 2; is_output++) {
     fault = poolgen_tensor_fault(p, is_output, g);
   }
-  return fault;
+  return fault ? fault : poolgen_sum_fault(p, g->axes, is_global);
 }
 
 #endif

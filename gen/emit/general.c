@@ -27,6 +27,7 @@ static void print_part(pg_text *out, const char *path, const char *guard) {
 }
 
 static void print_validity(pg_text *out) {
+  print_part(out, "runtime/shape_rules.h", "POOLGEN_SHAPE_RULES_H");
   print_part(out, "runtime/validity.h", "POOLGEN_VALIDITY_H");
 }
 

@@ -1,5 +1,7 @@
 #include "spec/axis.h"
 
+#include <shape_rules.h>
+
 #include "base/integers.h"
 #include "base/limits.h"
 
@@ -165,18 +167,10 @@ pg_axis pg_lay_out_axis(pg_arena *arena, const pg_pool *pool, int index, const p
   return axis;
 }
 
-/* Whether a window that starts in the padding steps right over an input of `length`. */
 static bool steps_over(const pg_axis *axis, int64_t length) {
   if (axis->input->symbol) axis->input->symbol->sample = length;
-  const int64_t dilation = axis->dilation->value;
-  const int64_t outputs = pg_evaluate(axis->output);
-  int64_t start = -pg_evaluate(axis->pad_before);
-  /* Where the taps fall repeats after `dilation` windows. */
-  for (int64_t o = 0; o < outputs && o < dilation && start < 0; o++) {
-    if ((start % dilation + dilation) % dilation >= length) return true;
-    start += axis->stride->value;
-  }
-  return false;
+  return poolgen_steps_over(length, pg_evaluate(axis->output), axis->stride->value,
+                            axis->dilation->value, pg_evaluate(axis->pad_before));
 }
 
 /* For an open input, the condition lists the runs of lengths to avoid. */

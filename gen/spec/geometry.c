@@ -9,12 +9,14 @@
 #include "spec/activation.h"
 #include "spec/fold_depth.h"
 #include "spec/order.h"
+#include "spec/validity.h"
 
 /* In order, as each may use those before it. A general kernel gives those that it uses a name. */
 static const struct {
   const char *name, *definition;
 } derived_fields[] = {
-    {"planes", "n * c * (layout == nchw) + n * (layout == nhwc)"},
+    {"outer", "c * (layout == nchw) + (layout == nhwc)"},
+    {"planes", "n * outer"},
     {"inner", "c * (layout == nhwc) + (layout == nchw)"},
     {"in_pixel", "in_pixel_pitch + (in_pixel_pitch == 0) * inner"},
     {"out_pixel", "out_pixel_pitch + (out_pixel_pitch == 0) * inner"},
@@ -34,61 +36,6 @@ static const struct {
     {"input_bytes", "(planes * d * h * in_row - (in_pixel - inner)) * element_bytes"},
     {"outputs", "n * c * od * oh * ow"},
     {"output_bytes", "(planes * od * oh * out_row - (out_pixel - inner)) * element_bytes"},
-};
-
-/* With 64 bits, small shapes are spared the divisions of the rules on sizes. */
-#define MAY_BE_LARGE                                                                               \
-  "(known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384)"
-#define MAY_GROW "(pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned)"
-
-_Static_assert(PG_MAX_DIVISOR == 1073741824, "the rule `window` has another limit");
-
-static const pg_rule validity_rules[] = {
-    {"window-size", "!adaptive", "d + pf + pk + ceil * (sd - 1) >= ed",
-     "the window is deeper than the padded input"},
-    {"window-size", "!adaptive", "h + pt + pb + ceil * (sh - 1) >= eh",
-     "the window is taller than the padded input"},
-    {"window-size", "!adaptive", "w + pl + pr + ceil * (sw - 1) >= ew",
-     "the window is wider than the padded input"},
-    {"empty-window", NULL, "pt < eh && pl < ew",
-     "the first window is empty: it holds only padding"},
-    {"empty-window", NULL, "pf < ed", "the front window is empty: it holds only padding"},
-    {"empty-window", "pk >= ed", "(od - 1) * sd < d + pf",
-     "the back window is empty: it holds only padding"},
-    {"empty-window", "pb >= eh", "(oh - 1) * sh < h + pt",
-     "the bottom window is empty: it holds only padding"},
-    {"empty-window", "pr >= ew", "(ow - 1) * sw < w + pl",
-     "the right window is empty: it holds only padding"},
-    {"empty-window", NULL, "(h >= dh || gapless_h) && (w >= dw || gapless_w)",
-     "a window is empty: its dilated taps step over the whole input"},
-    {"empty-window", NULL, "d >= dd || gapless_d",
-     "a window is empty: its dilated taps step over the whole depth"},
-    {"size", MAY_BE_LARGE, "n <= max_bytes / element_bytes / c / d / h / w",
-     "the input is too large to address"},
-    {"size", "indices == none && " MAY_GROW, "n <= max_bytes / element_bytes / c / od / oh / ow",
-     "the output is too large to address"},
-    {"size", "indices != none && (" MAY_BE_LARGE " || " MAY_GROW ")",
-     "n <= max_bytes / 8 / c / od / oh / ow", "the indices are too large to address"},
-    /* Flags limit the taps of a --k. Beyond so many, even a sum in blocks would drift. */
-    {"window",
-     "(global || adaptive) && op != max && (dtype == f32 || dtype == f16 || dtype == bf16)",
-     "((d - 1) / od + 1) * ((h - 1) / oh + 1) * ((w - 1) / ow + 1) <= 1073741824",
-     "a window has too many taps for a sum of floats"},
-    {"pixel-pitch", "in_pixel_pitch", "c <= min(in_pixel_pitch, out_pixel_pitch)",
-     "a pixel has more channels than its pitch"},
-    {"size", "in_pixel_pitch", "n <= max_bytes / element_bytes / d / h / w / in_pixel",
-     "the input's pixels lie too far apart to address"},
-    {"size", "out_pixel_pitch",
-     "n <= max_bytes / max(element_bytes, (indices != none) * 8) / od / oh / ow / out_pixel",
-     "the output's pixels lie too far apart to address"},
-    {"row-pitch", "in_pitch", "w * in_pixel <= in_pitch", "an input row is longer than its pitch"},
-    {"row-pitch", "out_pitch", "ow * out_pixel <= out_pitch",
-     "an output row is longer than its pitch"},
-    {"size", "in_pitch", "planes <= max_bytes / element_bytes / d / h / in_pitch",
-     "the input's padded rows are too large to address"},
-    {"size", "out_pitch",
-     "planes <= max_bytes / max(element_bytes, (indices != none) * 8) / od / oh / out_pitch",
-     "the output's padded rows are too large to address"},
 };
 
 static void add_field(pg_arena *arena, pg_geometry *g, const char *name, const pg_expr *value) {
@@ -227,8 +174,7 @@ static void add_pool_fields(pg_arena *arena, pg_geometry *g) {
   add_form_fields(arena, g);
   add_field(arena, g, "element_bytes", pg_constant(arena, pg_types[pool->dtype].bytes));
 
-  /* Half of what a pointer can span, so that rules can add the two tensors' sizes. A fixed kernel
-   * cannot refuse a call, so its size is judged now, for 64-bit pointers. */
+  /* A fixed kernel cannot refuse a call, so its size is judged now, for 64-bit pointers. */
   const pg_expr *span = pg_pool_is_fixed(pool)
                             ? pg_constant(arena, INT64_MAX)
                             : pg_unknown(arena, "PTRDIFF_MAX", INT32_MAX, INT64_MAX);
@@ -310,9 +256,7 @@ const pg_geometry *pg_geometry_of(pg_arena *arena, const pg_pool *pool, pg_error
   g->view = view_of(arena, g);
   if (pool->generality) return g;
 
-  pg_verdict verdict = {0};
-  const pg_rules rules = {(pg_rule *)validity_rules, PG_COUNT(validity_rules)};
-  pg_apply_safe_rules(arena, rules, &g->scope, &verdict);
+  const pg_verdict verdict = pg_validity_of(arena, &g->scope);
   if (verdict.broken.count) {
     pg_bad_input(error, "shape %s has no result: %s", pg_shape_text(arena, pool),
                  pg_refusal_text(arena, verdict.broken.items));

@@ -108,7 +108,7 @@ static const struct {
     {"--k 2 --shape 1x1x2x99999999999999999999999", EXIT_BAD_INPUT, "1073741824"},
     {"--k 2 --shape 1x1x1073741824x1073741824", EXIT_BAD_INPUT, "too large to address"},
     {"--k 1 --dtype i8 --indices plane --shape 1x1x1073741824x1073741824", EXIT_BAD_INPUT,
-     "the indices are too large"},
+     "the index tensor is too large"},
     {"--k 1x16777217", EXIT_BAD_INPUT, "16777216"},
     {"--k 2 --s 16777217", EXIT_BAD_INPUT, "16777216"},
     {"--k 2 --pad 16777217", EXIT_BAD_INPUT, "16777216"},

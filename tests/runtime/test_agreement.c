@@ -41,10 +41,7 @@ static verdict generators_verdict(const char *target, pool_case spec) {
 static void compare(verdict expected, const char *line) {
   cr_expect_eq(*line - '0', expected.status, "the predicates say '%s' to %s\n%s", line,
                expected.command, expected.message);
-  /* Of two faults, the generator names a window's size first, and the runtime the first axis's. */
-  const bool may_differ =
-      contains(line, "empty-window") && contains(expected.message, "(window-size:");
-  if (expected.status == EXIT_DONE || may_differ) return;
+  if (expected.status == EXIT_DONE) return;
   cr_expect(contains(expected.message, format("(%s:", line + 2)),
             "the predicates blame '%s' for %s\n%s", line + 2, expected.command, expected.message);
 }
