@@ -103,9 +103,8 @@ local function peeled_variants(p, v, add)
   if not p.may_tile or is_open and not v.masks and v:has "first" then return tiles(1, 1, 1) end
   if v.lanes == 1 or not axis.rewards_sharing(y) or x.output == 1 then
     tiles(1, 1, channels and 4 or 1)
-    local is_line = channels == per_line * v.lanes
-      and channels * p.element_bytes == access.LINE_BYTES
-    if v.lanes > 1 or known(x.output) then tiles(1, 4, is_line and per_line or 1) end
+    local is_pair = channels == 2 * v.lanes and channels * p.element_bytes >= access.LINE_BYTES
+    if v.lanes > 1 or known(x.output) then tiles(1, 4, is_pair and 2 or 1) end
   end
   if v.lanes == 1 then return end
   if less(y.stride, y.extent) then

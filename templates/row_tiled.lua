@@ -21,6 +21,7 @@ local sources = {
   (require "templates.row_tiled.loaded"),
   (require "templates.row_tiled.overrun"),
   (require "templates.row_tiled.shuffled"),
+  (require "templates.row_tiled.permuted"),
   (require "templates.row_tiled.strided"),
   (require "templates.row_tiled.ordered"),
 }

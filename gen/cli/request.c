@@ -4,6 +4,7 @@
 #include "cli/messages.h"
 #include "cli/model.h"
 #include "cli/tuned.h"
+#include "import/former_names.h"
 #include "import/pool_flags.h"
 #include "import/pool_list.h"
 #include "spec/nan_default.h"
@@ -87,7 +88,8 @@ bool pg_read_request(pg_arena *arena, const pg_flags *flags, pg_target_use use, 
     if (pool->warning)
       pg_say("warning: %s: %s", pool->origin ? pool->origin : pool->name, pool->warning);
   }
-  return pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error) &&
-         (use == PG_FOR_KERNELS || !pg_any_needs_kernels(request) ||
-          read_targets(arena, flags, PG_FOR_KERNELS, request, error));
+  if (!pg_read_tuning(arena, flags->value[PG_FLAG_TUNING], request, error)) return false;
+  pg_inherit_names(arena, request->targets, request->pools);
+  return use == PG_FOR_KERNELS || !pg_any_needs_kernels(request) ||
+         read_targets(arena, flags, PG_FOR_KERNELS, request, error);
 }

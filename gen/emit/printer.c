@@ -59,8 +59,11 @@ static void print_loop(printer *p, const pg_statement *loop, int depth) {
   const char *step = pg_is(loop->step, 1)
                          ? "++"
                          : pg_format(p->arena, " += %s", pg_expr_text(p->arena, loop->step));
-  if (p->helpers->target->loop_pragma)
+  if (loop->unroll) {
+    pg_append_code(p->out, depth, "#pragma GCC unroll %" PRId64, loop->unroll);
+  } else if (p->helpers->target->loop_pragma) {
     pg_append_code(p->out, depth, "%s", p->helpers->target->loop_pragma);
+  }
   pg_append_code(p->out, depth, "for (ptrdiff_t %s = %s; %s < %s; %s%s) {", name, first, name,
                  limit, name, step);
   print_block(p, loop->body, depth + 1);

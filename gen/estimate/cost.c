@@ -168,7 +168,9 @@ static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *
   /* An even turn may be aligned where most are not. */
   const int64_t middle = (trips - 1) / 2 | (trips > 3 && !has_loop(loop->body));
   loop->symbol->sample = first + middle * step;
-  add_scaled(total, estimate_body(loop->body, loop, target), (double)(trips - has_short_end));
+  pg_cost turn = estimate_body(loop->body, loop, target);
+  if (loop->unroll) turn.code_bytes *= (double)(loop->unroll + trips % loop->unroll);
+  add_scaled(total, turn, (double)(trips - has_short_end));
   total->cycles += (double)trips / target->machine.instructions;
   total->cycles += target->costs.loop_cycles;
   total->code_bytes += 3 * target->machine.instruction_bytes;
@@ -241,9 +243,10 @@ static double with_memory(const pg_kernel *kernel, const pg_target *target, pg_c
       (1 + cost.awkward_accesses / fmax(1, accesses)) * bytes / costs->stream_bytes;
   if (!trial) return fits ? cost.cycles : overlapped(cost.cycles, streaming, costs->unhidden);
   const double missing = target->machine.miss_cycles * (accesses * trial->misses_per_access);
-  const double warm = fits ? cost.cycles
-                           : overlapped(cost.cycles, costs->besides_misses * streaming + missing,
-                                        costs->unhidden_by_misses);
+  const double gain = kernel->has_long_loops ? costs->long_loop_gain : 1;
+  const double fetching = costs->besides_misses * streaming / gain + missing;
+  const double warm =
+      fits ? cost.cycles : overlapped(cost.cycles, fetching, costs->unhidden_by_misses);
   return warm * (1 + costs->cold * trial->late_share);
 }
 
@@ -261,6 +264,10 @@ static bool needs_trial(const pg_kernel *kernel, const pg_target *target) {
   const int64_t cache_bytes = target->limits.cache_bytes;
   return cache_bytes && target->machine.miss_cycles != 0 && kernel->has_fixed_channels &&
          (target->costs.cold != 0 || pg_tensor_bytes_of(kernel) > (double)cache_bytes);
+}
+
+double pg_code_bytes_of(const pg_kernel *kernel, const pg_target *target) {
+  return estimate_block(kernel->body, target).code_bytes;
 }
 
 pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target) {

@@ -18,4 +18,7 @@ double pg_busiest_unit(pg_cost counts, const pg_machine *machine);
 /* Open dimensions take the sample values of their symbols. */
 pg_cost pg_estimate(const pg_kernel *kernel, const pg_target *target);
 
+/* The `code_bytes` of its estimate. */
+double pg_code_bytes_of(const pg_kernel *kernel, const pg_target *target);
+
 #endif

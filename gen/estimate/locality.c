@@ -1,5 +1,7 @@
 #include "estimate/locality.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/integers.h"
@@ -83,6 +85,12 @@ static int fullest_set(const extent *runs, size_t count, int64_t sets) {
   return most;
 }
 
+/* A prefetcher that follows each load by itself helps less, the further that advances in a turn. */
+static double unforeseen_share(const pg_statement *loop, int64_t advance) {
+  enum { LONGEST_STRIDE_BYTES = 2048 };
+  return fmin((double)(llabs(advance) * pg_greater(loop->unroll, 1)) / LONGEST_STRIDE_BYTES, 1);
+}
+
 double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_target *target) {
   const pg_costs *costs = &target->costs;
   pg_arena arena = {0};
@@ -104,6 +112,7 @@ double pg_locality_penalty(pg_block body, const pg_statement *loop, const pg_tar
     if (!count) continue;
     crowd += fullest_set(runs, count, pg_cache_sets(target));
     penalty += costs->per_stream * (double)count;
+    if (!side && loop) penalty += costs->long_strides * unforeseen_share(loop, advance);
     /* A loop that leaves gaps behind defeats the prefetcher, and may waste part of each line. */
     const int64_t length = runs->end - runs->start;
     if (advance <= length + PG_LINE_BYTES) continue;

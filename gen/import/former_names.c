@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 static const char *const families[] = {"channels_direct", "channels_tiled", "channels_two_pass",
                                        "row_tiled",       "band_scan",      "row_packed",
                                        "run_reduce"};
@@ -59,4 +61,22 @@ const char *pg_present_name(pg_arena *arena, const pg_pool *pool, const char *st
     }
   }
   return stored;
+}
+
+static const char *renamed(pg_arena *arena, const char *name, const char *from, const char *to) {
+  const size_t length = strlen(from);
+  const bool is_named = name && strncmp(name, from, length) == 0 && name[length] == '_';
+  return is_named ? pg_format(arena, "%s%s", to, name + length) : name;
+}
+
+void pg_inherit_names(pg_arena *arena, pg_targets targets, pg_pools pools) {
+  PG_EACH(target, targets) {
+    const char *replaced = pg_replaced_target(targets, *target), *own = (*target)->identifier;
+    if (!replaced) continue;
+    replaced = pg_underscored(arena, replaced);
+    PG_EACH(pool, pools) {
+      pool->kernel_filter = renamed(arena, pool->kernel_filter, replaced, own);
+      PG_EACH(name, pool->preferred) *name = renamed(arena, *name, replaced, own);
+    }
+  }
 }

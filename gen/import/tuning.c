@@ -119,14 +119,25 @@ static size_t *slot(pg_map *map, const char *target, const char *flags) {
   return pg_map_at(map, pg_format(map->arena, "%s\n%s", target, flags));
 }
 
+/* Returns the target whose entries serve this one: itself, or if it has none, one that it replaces.
+ */
+static const char *tuned_name(const pg_tuning *tuning, pg_targets targets,
+                              const pg_target *target) {
+  PG_EACH(entry, tuning->entries) {
+    if (strcmp(entry->target, target->name) == 0) return target->name;
+  }
+  const char *replaced = pg_replaced_target(targets, target);
+  return replaced ? replaced : target->name;
+}
+
 /* One file may serve several targets, so the entries of the others are not stale. */
-static void name_unused(pg_arena *arena, const pg_tuning *tuning, pg_targets targets, pg_map *used,
-                        pg_strings *warnings) {
+static void name_unused(pg_arena *arena, const pg_tuning *tuning, pg_targets targets,
+                        pg_strings tuned, pg_map *used, pg_strings *warnings) {
   pg_text names = pg_text_new(arena);
   size_t relevant = 0, unused = 0;
   PG_EACH(entry, tuning->entries) {
-    PG_EACH(target, targets) {
-      if (strcmp((*target)->name, entry->target) != 0) continue;
+    PG_EACH(target, tuned) {
+      if (strcmp(*target, entry->target) != 0) continue;
       relevant++;
       if (*slot(used, entry->target, entry->flags) || ++unused > SHOWN_ENTRIES) continue;
       pg_append_item(&names, ", ", pg_format(arena, "%.*s", PG_MAX_NAME_LENGTH, entry->name));
@@ -157,12 +168,14 @@ pg_strings pg_apply_tuning(pg_arena *arena, const pg_tuning *tuning, pg_targets 
   pg_map numbers = {arena, NULL}, used = {arena, NULL};
   size_t count = 0;
   PG_EACH(entry, tuning->entries) *slot(&numbers, entry->target, entry->flags) = ++count;
+  pg_strings tuned = {0};
+  PG_EACH(target, targets) PG_PUSH(arena, tuned, tuned_name(tuning, targets, *target));
   PG_EACH(pool, pools) {
     const bool has_preference = pool->preferred.count;
-    PG_EACH(target, targets) {
-      const char *flags = flags_to_follow(&numbers, (*target)->name, *pool);
-      const size_t number = *slot(&numbers, (*target)->name, flags);
-      *slot(&used, (*target)->name, flags) = true;
+    PG_EACH(target, tuned) {
+      const char *flags = flags_to_follow(&numbers, *target, *pool);
+      const size_t number = *slot(&numbers, *target, flags);
+      *slot(&used, *target, flags) = true;
       if (number && !has_preference)
         PG_PUSH(arena, pool->preferred,
                 pg_present_name(arena, pool, tuning->entries.items[number - 1].kernel));
@@ -174,6 +187,6 @@ pg_strings pg_apply_tuning(pg_arena *arena, const pg_tuning *tuning, pg_targets 
             pg_format(arena, "may be stale, as poolgen %.*s wrote it and this is " PG_VERSION,
                       SHOWN_CHARACTERS, tuning->generator));
   }
-  name_unused(arena, tuning, targets, &used, &warnings);
+  name_unused(arena, tuning, targets, tuned, &used, &warnings);
   return warnings;
 }

@@ -52,8 +52,21 @@ pg_builder *pg_begin_kernel(pg_arena *arena, const pg_geometry *geometry, const 
   return b;
 }
 
+/* A compiler may repeat a load for each use of its value, unless the target's spelling stops it. */
+static void spell_shared_loads(pg_block block) {
+  PG_EACH(item, block) {
+    pg_statement *s = *item;
+    spell_shared_loads(s->body);
+    spell_shared_loads(s->otherwise);
+    if (s->kind != PG_LET_VALUE || !s->call.spelling || s->call.operation != PG_LOAD) continue;
+    const pg_spelling *once = pg_find_spelling(s->call.vector, PG_LOAD_ONCE, PG_ANY_IMMEDIATE);
+    if (once && s->symbol->uses > 1 && !s->value->is_accumulator) s->call.spelling = once;
+  }
+}
+
 void pg_finish_kernel(pg_builder *b) {
   pg_prune(&b->kernel->body);
+  spell_shared_loads(b->kernel->body);
   if (b->sums_in_blocks) pg_block_long_sums(b);
   pg_prune(&b->constants);
   b->kernel->body = pg_joined(b->arena, b->constants, b->kernel->body);

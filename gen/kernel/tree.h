@@ -66,6 +66,7 @@ struct pg_statement {
   pg_value *value;
   const pg_expr *first, *limit, *step;
   pg_block body, otherwise;
+  int64_t unroll;      /* Unless 0, the compiler is to write out so many turns of the loop. */
   const char *comment; /* Printed once before the statements that share it. */
   pg_call call;
 };
@@ -85,6 +86,7 @@ typedef struct {
   pg_block body;
   pg_verdict verdict;
   bool has_loops;
+  bool has_long_loops;     /* See estimate/long_loops.h. */
   bool has_fixed_channels; /* Its shape is fixed, with several channels side by side. */
   bool watches_nans;       /* See nan_flag.h. */
   int64_t stack_bytes;

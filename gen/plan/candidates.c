@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "estimate/long_loops.h"
 #include "kernel/nan_flag.h"
 
 /* A window this large is often meant to pool a whole plane, as in AvgPool2d(7). */
@@ -123,9 +124,12 @@ bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate
                              .why = pg_format(arena, "%s", refusal->why)};
     PG_PUSH(arena, candidate->verdict.broken, copy);
     pg_discard_kernel(candidate);
-  } else if (b->kernel->watches_nans) {
-    settle_nan_watch(b->kernel, recipe);
+    return true;
   }
+  const pg_pool *pool = recipe->geometry->pool;
+  if (pool->unroll == PG_UNROLL_AUTO && !pool->max_code)
+    pg_lengthen_loops(b->kernel, recipe->target);
+  if (b->kernel->watches_nans) settle_nan_watch(b->kernel, recipe);
   return true;
 }
 

@@ -165,6 +165,16 @@ static int permute(lua_State *lua) {
   return push_value(lua, pg_emit(b, call, "picked"));
 }
 
+static int permute_two(lua_State *lua) {
+  pg_builder *b = pg_builder_of(lua);
+  const pg_vector *vector = pg_check_vector(lua, 1);
+  int64_t sources[PG_MAX_LANES];
+  check_lanes(lua, 4, vector, 0, 2 * vector->lanes - 1, sources);
+  const pg_call call = {PG_PERMUTE_TWO, vector, .a = check_value(lua, 2, vector),
+                        .b = check_value(lua, 3, vector), .c = pg_order(b, vector, sources)};
+  return push_value(lua, pg_emit(b, call, "picked"));
+}
+
 static int add_groups(lua_State *lua) {
   const pg_vector *vector = pg_check_vector(lua, 1);
   const pg_call call = {PG_ADD_GROUPS, vector, .a = check_value(lua, 2, vector->narrow)};
@@ -241,6 +251,7 @@ void pg_open_vectors(lua_State *lua) {
                                      {"splat", splat},
                                      {"divide", divide},
                                      {"permute", permute},
+                                     {"permute_two", permute_two},
                                      {"add_groups", add_groups},
                                      {"need", need},
                                      {"slides_dearly", slides_dearly},

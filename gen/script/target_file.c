@@ -99,32 +99,15 @@ static void check_version(const pg_schema *s) {
 }
 
 static void read_description(const pg_schema *s, pg_target *target) {
-  static const char *const keys[] = {"version",
-                                     "name",
-                                     "summary",
-                                     "verified",
-                                     "note",
-                                     "prelude",
-                                     "attribute",
-                                     "buffer_attribute",
-                                     "limits",
-                                     "machine",
-                                     "costs",
-                                     "rules",
-                                     "vectors",
-                                     "helpers",
-                                     "wrappers",
-                                     "cpu",
-                                     "loop_pragma",
-                                     "model",
-                                     "snaps",
-                                     "calls",
-                                     "lacks_nans",
-                                     "library_calls",
-                                     "slice_preference",
-                                     "iron_device",
-                                     "postlude",
-                                     "strict_alignment",
+  static const char *const keys[] = {"version",     "name",          "extends",
+                                     "summary",     "verified",      "note",
+                                     "prelude",     "attribute",     "buffer_attribute",
+                                     "limits",      "machine",       "costs",
+                                     "rules",       "vectors",       "helpers",
+                                     "wrappers",    "cpu",           "loop_pragma",
+                                     "model",       "snaps",         "calls",
+                                     "lacks_nans",  "library_calls", "slice_preference",
+                                     "iron_device", "postlude",      "strict_alignment",
                                      NULL};
   check_version(s);
   pg_check_keys(s, pg_strings_of(keys));
@@ -133,6 +116,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
   const char *verified = pg_read_string(s, "verified", false);
   target->summary = summary ? summary : "described by its user";
   target->verified = verified ? verified : "not stated";
+  target->extends = pg_read_string(s, "extends", false);
   target->note = pg_read_string(s, "note", false);
   target->prelude = pg_read_string(s, "prelude", false);
   target->postlude = pg_read_string(s, "postlude", false);

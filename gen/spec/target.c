@@ -7,6 +7,7 @@ const char *const pg_wrapper_names[] = {"iron", "adf-buffer",  "adf-window", "cm
 
 const pg_operation_facts pg_operations[PG_OPERATION_COUNT] = {
     [PG_LOAD] = {"load", .placeholders = "pqrsev"},
+    [PG_LOAD_ONCE] = {"load_once", .placeholders = "pqrse"},
     [PG_LOAD_PART] = {"load_part", .placeholders = "pqrsnv"},
     [PG_GATHER] = {"gather", .placeholders = "pnk"},
     [PG_UNZIP] = {"unzip", .placeholders = "pnkj"},
@@ -63,6 +64,7 @@ const pg_operation_facts pg_operations[PG_OPERATION_COUNT] = {
     [PG_FOLD_HIGH] = {"fold_high", .placeholders = "abn", .needs_known_lanes = true},
     [PG_ORDER] = {"order", .placeholders = "vy", .needs_known_lanes = true},
     [PG_PERMUTE] = {"permute", .placeholders = "ab", .needs_known_lanes = true},
+    [PG_PERMUTE_TWO] = {"permute_two", .placeholders = "abc", .needs_known_lanes = true},
 };
 
 const pg_spelling *pg_find_spelling(const pg_vector *vector, pg_operation operation,

@@ -7,6 +7,7 @@
 /* docs/writing-targets.md gives the meaning of each. */
 typedef enum {
   PG_LOAD,
+  PG_LOAD_ONCE,
   PG_LOAD_PART,
   PG_GATHER,
   PG_UNZIP,
@@ -62,6 +63,7 @@ typedef enum {
   PG_FOLD_HIGH,
   PG_ORDER,
   PG_PERMUTE,
+  PG_PERMUTE_TWO,
   PG_OPERATION_COUNT
 } pg_operation;
 
@@ -166,7 +168,8 @@ typedef struct {
   double stream_bytes, unhidden;
   double split_lines, scalar, cache_ways;
   double cold, prefetch_streams, prefetch_lines;
-  double per_stream, per_excess_line, gaps, jumps;
+  double second_cache, long_loop_loads, long_loop_gain;
+  double per_stream, per_excess_line, gaps, jumps, long_strides;
   double besides_misses, unhidden_by_misses; /* These and the rest need `miss_cycles`. */
   double per_write_back, per_set_conflict, per_unprefetched;
 } pg_costs;
@@ -220,6 +223,7 @@ typedef struct {
   const char *name;
   const char *identifier; /* The name as a part of C names. */
   const char *argument;   /* The --target value that names it in a banner. */
+  const char *extends;    /* The target whose kernels it also has; may be NULL. */
   const char *summary;
   const char *verified;
   const char *note; /* What a caller must know; may be NULL, like the next five. */

@@ -11,6 +11,13 @@ const char *pg_targets_name(pg_arena *arena, pg_targets targets) {
   return text.data;
 }
 
+const char *pg_replaced_target(pg_targets targets, const pg_target *target) {
+  PG_EACH(other, targets) {
+    if (target->extends && strcmp((*other)->name, target->extends) == 0) return NULL;
+  }
+  return target->extends;
+}
+
 int64_t pg_targets_alignment(pg_targets targets) {
   int64_t most = 1;
   PG_EACH(target, targets) {

@@ -14,6 +14,10 @@ static inline const pg_target *pg_last_target(pg_targets targets) {
 /* Returns their names, with commas between. */
 const char *pg_targets_name(pg_arena *arena, pg_targets targets);
 
+/* The name of the target that `target` extends and stands in for, as that is not listed; or NULL.
+ */
+const char *pg_replaced_target(pg_targets targets, const pg_target *target);
+
 /* Returns the alignment of tensors that suits them all. */
 int64_t pg_targets_alignment(pg_targets targets);
 

@@ -7,8 +7,10 @@
 ---@field test? string C that is true where the target runs; without it, the target always does.
 ---@field prelude? string What the test needs.
 
--- The bits are those of CPUID: ECX of leaf 1, and from 32 on, EBX of leaf 7.
+-- The bits are those of CPUID: ECX of leaf 1, and from 32 on, EBX of leaf 7. Bit 1 is that of ECX
+-- of leaf 7 instead.
 local X86_BITS = {
+  avx512vbmi = 1,
   ["sse4.1"] = 19,
   avx2 = 32 + 5,
   avx512f = 32 + 16,
@@ -23,15 +25,15 @@ local X86_PRELUDE = [[
 #ifndef POOLGEN_X86_HAS
 #ifdef _WIN32 /* Its C library lacks what __builtin_cpu_supports reads. */
 __attribute__((noinline, unused)) static unsigned long long poolgen_ask_x86(void) {
-  unsigned leaves, a, b, c, d, basic, extended = 0, saved = 0;
+  unsigned leaves, a, b, c, d, basic, extended = 0, later = 0, saved = 0;
   __asm__("cpuid" : "=a"(leaves), "=b"(b), "=c"(c), "=d"(d) : "a"(0), "c"(0));
   __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(basic), "=d"(d) : "a"(1), "c"(0));
   if (leaves >= 7)
-    __asm__ volatile("cpuid" : "=a"(a), "=b"(extended), "=c"(c), "=d"(d) : "a"(7), "c"(0));
+    __asm__ volatile("cpuid" : "=a"(a), "=b"(extended), "=c"(later), "=d"(d) : "a"(7), "c"(0));
   if (basic >> 27 & 1) __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
   if ((saved & 0xe6) != 0xe6) extended &= 0xffff; /* No AVX-512. */
   if ((saved & 6) != 6) extended = 0; /* No AVX2. */
-  return (unsigned long long)extended << 32 | basic | 1; /* Never 0. */
+  return (unsigned long long)extended << 32 | (basic & ~2u) | (later & 2u) | 1; /* Never 0. */
 }
 __attribute__((unused)) static inline unsigned long long poolgen_x86_features(void) {
   static unsigned long long kept __attribute__((aligned(8)));
@@ -72,6 +74,10 @@ return {
   -- Every CPU with AVX2 has F16C, unless a virtual machine hides it.
   avx2 = x86({ "sse4.1" }, { "avx2", "f16c" }),
   avx512 = x86({ "sse4.1", "avx2" }, { "avx512f", "avx512bw", "avx512dq", "avx512vl", "f16c" }),
+  avx512vbmi = x86(
+    { "sse4.1", "avx2" },
+    { "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "f16c" }
+  ),
   neon = { architecture = "aarch64" },
   ["neon-v7"] = {
     architecture = "arm",

@@ -5,8 +5,8 @@ local spell = require "targets.lib.spell"
 
 -- stylua: ignore
 local KEPT = {
-  "max", "min", "first", "slide", "even", "odd", "pair_max",
-  "fold_low", "fold_high", "order", "permute", "even_groups", "odd_groups", "zip_blocks",
+  "max", "min", "first", "slide", "even", "odd", "pair_max", "fold_low", "fold_high",
+  "order", "permute", "permute_two", "even_groups", "odd_groups", "zip_blocks",
 }
 
 ---@param k Kind

@@ -63,7 +63,21 @@ function memory.whole(k)
       store = { "_mm256_storeu2_{way}({to}$q, {to}$p, $a)", cost = 3 },
     }, names)
   else
-    simd.spell(k, { load = load, store = store })
+    local names = {
+      load = fill(
+        k.is_float and "{mm}loadu_ps((const float *)p)" or "{mm}loadu_{si}((const {int} *)p)",
+        k
+      ),
+    }
+    local once = simd.helper(k, "load_once_{tag}", names) [[
+static inline {type} {self}(const void *p) {
+  {type} a = {load};
+#ifndef __clang__
+  __asm__("" : "+v"(a)); /* Else gcc loads it again for each use. */
+#endif
+  return a;
+}]]
+    simd.spell(k, { load = load, load_once = once .. "($p)", store = store })
   end
 end
 

@@ -254,6 +254,7 @@ function Builder:buffer(name, v, lanes) end
 ---@field slide Counted
 ---@field spread Unary
 ---@field permute fun(v: Vector, a: Value, sources: integer[]): Value
+---@field permute_two fun(v: Vector, a: Value, b: Value, sources: integer[]): Value
 ---@field even Binary
 ---@field odd Binary
 ---@field even_groups Counted

@@ -1,11 +1,12 @@
 -- Small planes whose outputs lie where their inputs do: stride 1, and padding that keeps the size.
 -- A few planes are then one run. A tap is that run shifted, with the identity in the lanes where it
--- would come from another row or plane.
+-- would come from another row or plane. For a maximum, a permute can clamp it to the edge instead.
 local axis = require "templates.lib.axis"
 local max_stages = require "templates.lib.rows.max_stages"
 local util = require "templates.lib.util"
 
 local MOST_VECTORS = 52 -- In a run.
+local MOST_CLAMPED_VECTORS = 13 -- Each tap of each has a constant of its own.
 local MOST_TAPS = 7
 local MOST_LOADED_TAPS = 5 -- Beyond, doubling the reach by shuffles takes fewer operations.
 
@@ -17,10 +18,15 @@ local function emit(k, variant)
 
   ---Pools along one axis, whose positions lie `unit` apart.
   local function along(row, a, unit, most_taps)
-    local may_grow = not k.reduction.is_sum and a.dilation == 1
-    for _, offsets in ipairs(max_stages.both_ways(a, may_grow and most_taps or a.size)) do
+    local may_grow, clamps = not k.reduction.is_sum and a.dilation == 1, variant.clamps
+    local first_taps = clamps and 3 or may_grow and most_taps or a.size
+    for _, offsets in ipairs(max_stages.both_ways(a, first_taps, clamps)) do
       local result
       for _, offset in ipairs(offsets) do
+        local function clamped(i)
+          local position = i // unit % a.input
+          return i + (min(max(position + offset, 0), a.input - 1) - position) * unit
+        end
         local moved = shuffles.shifted(row, offset * unit)
         local function tap(j)
           local function kept(lane)
@@ -30,7 +36,9 @@ local function emit(k, variant)
           end
           return k:mask(kept, function() return assert(moved.vector(j)) end)
         end
-        result = shuffles.combined(result, offset == 0 and row or shuffles.row(0, length - 1, tap))
+        local taps = clamps and shuffles.picked(row, clamped, length)
+          or shuffles.row(0, length - 1, tap)
+        result = shuffles.combined(result, offset == 0 and row or taps)
       end
       row = result
     end
@@ -62,17 +70,25 @@ return function(p, v, add)
   local y, x, area, total = p.y, p.x, known(p.in_layer), known(p.planes) or 1
   if not area or v.is_scalable or v.ways > 1 or v.align > 1 or not p.may_tile then return end
   local keeps_size = y.stride * x.stride == 1 and y.output == y.input and x.output == x.input
-  local is_small = area <= MOST_VECTORS * v.lanes and max(y.size, x.size) <= MOST_TAPS
+  local is_small = area <= MOST_VECTORS * v.lanes
   local leaves_idle, clips = p.in_row % v.lanes ~= 0, axis.clips(y) or axis.clips(x)
   if not (keeps_size and is_small and leaves_idle and clips) then return end
-  local room = min(MOST_VECTORS, p.code_instructions // (3 * (y.size + x.size) + 4))
-  local best, least_cost = 1, math.huge
-  for planes = 1, min(room * v.lanes // area, total) do
-    local vectors = util.ceil_div(planes * area, v.lanes)
-      + (planes * area % v.lanes == 0 and 0.5 or 1.5)
-    if util.ceil_div(total, planes) * vectors < least_cost then
-      best, least_cost = planes, util.ceil_div(total, planes) * vectors
+  local function offer(name, room, clamps)
+    local best, least_cost = 1, math.huge
+    for planes = 1, min(room * v.lanes // area, total) do
+      local vectors = util.ceil_div(planes * area, v.lanes)
+        + (planes * area % v.lanes == 0 and 0.5 or 1.5)
+      if util.ceil_div(total, planes) * vectors < least_cost then
+        best, least_cost = planes, util.ceil_div(total, planes) * vectors
+      end
     end
+    add(name .. best, { emit = emit, planes = best, clamps = clamps })
   end
-  add("shifted_by" .. best, { emit = emit, planes = best })
+  if max(y.size, x.size) <= MOST_TAPS then
+    offer("shifted_by", min(MOST_VECTORS, p.code_instructions // (3 * (y.size + x.size) + 4)))
+  end
+  local may_clamp = p.op == "max" and y.dilation * x.dilation == 1 and v:has "permute_two"
+  if may_clamp and area <= 2 * MOST_CLAMPED_VECTORS * v.lanes then
+    offer("shifted_clamped_by", MOST_CLAMPED_VECTORS, true)
+  end
 end

@@ -5,7 +5,7 @@
 
 TestSuite(dispatch_by_cpu, .init = enter_scratch_folder);
 
-#define X86_LIST "avx512,avx2,sse4"
+#define X86_LIST "avx512vbmi,avx512,avx2,sse4"
 
 /* The averages need helpers, which each target has its own copy of. */
 static const char *const pools[][2] = {
@@ -93,6 +93,14 @@ static void expect_on_cpu(toolchain tools, const char *qemu, const char *target,
   expect_picked(&tools, target);
 }
 
+static void expect_each_avx512_picked(void) {
+  expect_picked(&toolchain_avx512vbmi, "avx512vbmi");
+  toolchain skylake = toolchain_avx512;
+  skylake.emulator = "tests/harness/machines/bochs/run.sh corei7_skylake_x";
+  toolchain_require(&skylake);
+  expect_picked(&skylake, "avx512");
+}
+
 Test(dispatch_by_cpu, x86) {
   const toolchain tools = {.compiler = "gcc -static -std=c99 -O1", .condition = CPU_HAS("sse2")};
   build_list(&tools, X86_LIST, "");
@@ -106,8 +114,8 @@ Test(dispatch_by_cpu, x86) {
   const words here = split(poolgen_output("targets native"), ":");
   expect_picked(&tools, here.items[0]);
 
-  verify_list(&toolchain_avx512, "");
-  expect_picked(&toolchain_avx512, "avx512");
+  verify_list(&toolchain_avx512vbmi, "");
+  expect_each_avx512_picked();
 }
 
 Test(dispatch_by_cpu, x86_as_cxx_with_clang) {
@@ -162,7 +170,7 @@ Test(dispatch_by_cpu, x86_as_on_windows) {
   expect_on_cpu(tools, "qemu-x86_64 -cpu max", "avx2", "");
   expect_on_cpu(tools, "qemu-x86_64 -cpu max,-xsave", "sse4", "");
   expect_on_cpu(tools, "qemu-x86_64 -cpu max,-f16c", "sse4", "");
-  expect_picked(&toolchain_avx512, "avx512");
+  expect_each_avx512_picked();
 }
 
 /* QEMU 7.2 does not tell programs that it has the V extension, so this does in its place. */

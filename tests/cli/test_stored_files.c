@@ -95,6 +95,29 @@ Test(stored_files, a_pool_list_outlives_the_kernel_that_it_forces) {
   EXPECT_REFUSAL("--target avx512 --pools list", EXIT_TARGET_CANNOT, "keeps no candidate");
 }
 
+/* On a CPU with VBMI, the first release's `native` was avx512. */
+Test(stored_files, names_for_avx512_serve_the_target_that_extends_it) {
+  const char *pool = "--k 2 --layout nhwc --shape 1x8x8x64";
+  const char *banner = "Kernel avx512vbmi_channels_direct_by1_f32x16:";
+  cr_assert(!contains(poolgen_output(format("--target avx512vbmi %s", pool)), banner));
+  write_file("tuning.json",
+             "{\"version\": 1, \"poolgen\": \"0.1.0\", \"entries\": [{\"name\": \"pool\", "
+             "\"target\": \"avx512\", \"kernel\": \"avx512_channels_by1_f32x16\", \"flags\": "
+             "\"--op max --k 2x2 --s 2x2 --dtype f32 --layout nhwc --shape 1x8x8x64\"}]}");
+  static const char *const choices[] = {"--tuning tuning.json",
+                                        "--prefer avx512_channels_direct_by1_f32x16",
+                                        "--kernel avx512_channels_direct_by1_f32x16"};
+  for (size_t i = 0; i < COUNT(choices); i++) {
+    const outcome result = poolgen(format("--target avx512vbmi %s %s", pool, choices[i]));
+    cr_expect_str_empty(result.err, "%s", describe(result));
+    expect_text(result.out, banner);
+  }
+  const char *both =
+      poolgen_output(format("--target avx512vbmi,avx512 %s --tuning tuning.json", pool));
+  cr_expect(!contains(both, banner));
+  expect_text(both, "Kernel avx512_channels_direct_by1_f32x16:");
+}
+
 Test(stored_files, descriptions_give_the_same_verdicts) {
   const outcome verdicts =
       poolgen("check --target '" STORED "npu.lua' --pools '" STORED "layers.pools'");

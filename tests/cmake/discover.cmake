@@ -5,31 +5,32 @@
 
 # These repeat, on one more row, what other tests check. They run only with POOLGEN_TEST_ALL=1.
 set(repeats
-    "accumulator_limits/(sse4|avx512|neon|rvv|wasm|cortex_m55|aie.*)"
+    "accumulator_limits/(sse4|avx512(vbmi)?|neon|rvv|wasm|cortex_m55|aie.*)"
     "(accumulator_limits|forced_templates|long_sums|random_(combinations|pitched|unrolled)|recorded_open)/(neon_v7|hvx)"
     "contraction/fast_(neon_v7|hvx)"
+    "random_(pitched|unrolled|open)/avx512vbmi"
     "denormals/neon_v7_fast.*"
-    "self_test/passes_on_(avx512|neon_v7|hvx)"
-    "wide_windows/avx512"
+    "self_test/passes_on_(avx512(vbmi)?|neon_v7|hvx)"
+    "wide_windows/avx512(vbmi)?"
     "random_mixed/neon_v7_clang"
     "(aie_vector_code|wrappers)/(aie|aie2p)"
     "(accumulator_limits|forced_templates|random_[^f].*|recorded_.*)/cortex_m0"
     "forced_aie_vectors/(aie|aie2p)"
     "dispatch_by_cpu/x86_as_cxx_with_clang"
-    "contraction/fast_(avx512|sve|.*_clang)"
+    "contraction/fast_(avx512(vbmi)?|sve|.*_clang)"
     "forced_templates/(sse4|avx512|neon|wasm|aie.*)"
     "(freestanding|operations)/.*_clang"
     "large_tensors/(whole_by_each_template|parts_(neon|sve|rvv))"
-    "random_combinations/(scalar|sse4|avx512|neon|sve|rvv|wasm|cortex_m55|aie.*)"
-    "random_fast_math/(aie2|sse4_nehalem|avx512|scalar_clang|unsafe|x87_iso|cortex_m4)"
+    "random_combinations/(scalar|sse4|avx512(vbmi)?|neon|sve|rvv|wasm|cortex_m55|aie.*)"
+    "random_fast_math/(aie2|sse4_nehalem|avx512(vbmi)?|scalar_clang|unsafe|x87_iso|cortex_m4)"
     "random_fast_math/(neon_v7|neon_clang|sve_clang|cortex_m55_clang)"
-    "long_sums/(avx512|neon|wasm)"
-    "random_general/(sse4|avx512|neon|sve|rvv|wasm)"
-    "random_mixed/(avx512_clang|sse4_nehalem|avx2_optimised|aie2p)"
-    "recorded_fixed/(scalar|sse4|avx512|rvv|aie_model|aie2p_model)"
-    "recorded_open/(scalar|sse4|avx512|neon|sve|rvv|wasm|cortex_m55|aie.*_model)"
-    "vector_code/(.*_clang|sse4_nehalem|avx512|wasm)"
-    "vector_code_cpp/(.*_clang|sse4.*|avx512|neon_v7|rvv|hvx|wasm)")
+    "long_sums/(avx512(vbmi)?|neon|wasm)"
+    "random_general/(sse4|avx512(vbmi)?|neon|sve|rvv|wasm)"
+    "random_mixed/(avx512.*_clang|sse4_nehalem|avx2_optimised|aie2p)"
+    "recorded_fixed/(scalar|sse4|avx512(vbmi)?|rvv|aie_model|aie2p_model)"
+    "recorded_open/(scalar|sse4|avx512(vbmi)?|neon|sve|rvv|wasm|cortex_m55|aie.*_model)"
+    "vector_code/(.*_clang|sse4_nehalem|avx512(vbmi)?|wasm)"
+    "vector_code_cpp/(.*_clang|sse4.*|avx512(vbmi)?|neon_v7|rvv|hvx|wasm)")
 
 function(discover_tests kind program)
   execute_process(COMMAND "${program}" --list OUTPUT_VARIABLE listing RESULT_VARIABLE status)

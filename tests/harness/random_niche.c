@@ -24,6 +24,7 @@ enum {
   ANY_ORDER = 1U << 7U,
   I16_AVERAGE = 1U << 8U,
   INDEXED = 1U << 9U,
+  MAXIMUM = 1U << 10U,
   PLAIN_WINDOW = SLIDING | PLANAR | ANY_ORDER
 };
 
@@ -34,7 +35,8 @@ static unsigned traits_of(const ref_pool *pool) {
   return (pool->layout == REF_NHWC ? NHWC : NCHW) | (pool->global ? GLOBAL : unless_global) |
          (pool->rank == REF_2D ? PLANAR : 0) |
          (pool->indices || sums_in_order ? IN_ORDER : ANY_ORDER) | (pool->indices ? INDEXED : 0) |
-         (averages && pool->dtype == REF_I16 ? I16_AVERAGE : 0);
+         (averages && pool->dtype == REF_I16 ? I16_AVERAGE : 0) |
+         (pool->op == REF_MAX ? MAXIMUM : 0);
 }
 
 static size_t between(rng *source, int64_t low, int64_t high) {
@@ -135,6 +137,16 @@ static void small_kept_planes(rng *source, pool_case *spec) {
   thin_pixels(source, spec);
 }
 
+static void small_undilated_planes(rng *source, pool_case *spec) {
+  small_kept_planes(source, spec);
+  ref_window *const windows[] = {&spec->pool.y, &spec->pool.x};
+  for (size_t i = 0; i < COUNT(windows); i++) {
+    const int64_t size = random_between(source, 1, 13),
+                  before = random_between(source, 0, size - 1);
+    *windows[i] = (ref_window){size, 1, 1, before, size - 1 - before};
+  }
+}
+
 static ref_window tiling_window(int64_t size) { return (ref_window){size, size, 1, 0, 0}; }
 
 static void powers_of_two(rng *source, pool_case *spec) {
@@ -165,6 +177,18 @@ static void window_rows_in_vectors(rng *source, pool_case *spec) {
 static void short_rows(rng *source, pool_case *spec) {
   spec->shape.c = between(source, 1, 20);
   give_outputs(source, spec, 14, 14);
+}
+
+/* Half have windows of whole pairs, which sums of integers widen together. */
+static void short_strided_rows(rng *source, pool_case *spec) {
+  const bool has_pairs = one_in(source, 2);
+  spec->pool.y = padded_window(source, 1, 4, random_between(source, 1, 4));
+  spec->pool.x = has_pairs ? (ref_window){PICK(source, 2, 4), PICK(source, 2, 4), 1, 0, 0}
+                           : padded_window(source, 1, 4, random_between(source, 2, 4));
+  spec->pool.y.dilation = spec->pool.x.dilation = 1;
+  spec->shape.c = between(source, 1, 4);
+  give_outputs(source, spec, 40, 32 / (int64_t)ref_element_size(spec->pool.dtype));
+  if (has_pairs) spec->shape.w += spec->shape.w % 2;
 }
 
 /* Half outgrow any buffer. */
@@ -202,11 +226,14 @@ static const niche niches[] = {
     {"channels_two_pass_ring", NHWC | PLAIN_WINDOW, FIXED_PLANE, crowded_pixels},
     {"row_packed_halved", NCHW | PLAIN_WINDOW, FIXED_PLANE, powers_of_two},
     {"row_packed_shifted", NCHW | PLAIN_WINDOW, FIXED_PLANE, small_kept_planes},
+    {"row_packed_shifted_clamped", NCHW | PLAIN_WINDOW | MAXIMUM, FIXED_PLANE,
+     small_undilated_planes},
     {"row_packed_stacked", NCHW | PLAIN_WINDOW, FIXED_PLANE, short_rows},
     {"row_packed_windows", NCHW | PLANAR | ANY_ORDER, FIXED_PLANE, short_runs},
     {"row_tiled_loaded", NCHW | PLAIN_WINDOW, FIXED_PLANE, small_overlap},
     {"row_tiled_ordered", NCHW | IN_ORDER, ANY_PLANE, NULL},
     {"row_tiled_overrun", NCHW | PLAIN_WINDOW, OPEN_PLANE, NULL},
+    {"row_tiled_permuted", NCHW | SLIDING | ANY_ORDER, FIXED_PLANE, short_strided_rows},
     {"row_tiled_shuffled", NCHW | ANY_ORDER, FIXED_PLANE, NULL},
     {"row_tiled_strided", NCHW | SLIDING | ANY_ORDER, ANY_PLANE, NULL},
     {"run_reduce_plane", NCHW | GLOBAL | PLANAR | ANY_ORDER | I16_AVERAGE, FIXED_PLANE,

@@ -73,7 +73,9 @@ outcome toolchain_run(const toolchain *tools, const char *program) {
 }
 
 bool toolchain_misrounds_f16_ties(const toolchain *tools) {
-  return tools->misrounds_f16_ties && run("grep -qsw avx512vl /proc/cpuinfo").status != EXIT_DONE;
+  if (!tools->misrounds_f16_ties) return false;
+  const char *feature = contains(tools->target, "vbmi") ? "avx512vbmi" : "avx512vl";
+  return run(format("grep -qsw %s /proc/cpuinfo", feature)).status != EXIT_DONE;
 }
 
 static void skip_unless_built(outcome built) {

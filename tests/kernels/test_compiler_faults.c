@@ -30,6 +30,19 @@ Test(compiler_faults, masked_stores_of_low_lanes) {
   batch_verify(&group);
 }
 
+/* gcc 12 loads a value again for each permute that overwrites it, which doubled this kernel's time.
+ * It has four loads. */
+Test(compiler_faults, loads_with_several_uses) {
+  batch group = batch_start(&toolchain_avx512vbmi);
+  const kernel *made =
+      batch_add(&group, "--k 2 --dtype i8 --shape 1x512x14x14", "--kernel row_tiled_permuted_7x7");
+  batch_verify(&group);
+  const words lines = split(output_of(run(format("gcc -O2 -S -o - %s", made->file))), "\n");
+  size_t loads = 0;
+  for (size_t i = 0; i < lines.count; i++) loads += contains(lines.items[i], "(%rdi), %zmm");
+  cr_expect_eq(loads, 4, "%zu loads", loads);
+}
+
 /* Each of these fills one group of the shortest vectors, and none of longer ones. */
 Test(compiler_faults, one_group_of_scalable_vectors) {
   batch group = batch_start(&toolchain_sve_clang);

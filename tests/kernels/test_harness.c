@@ -118,6 +118,6 @@ Test(harness, catches_faults_on_wasm) { check_faults(&toolchain_wasm, false); }
 
 Test(harness, catches_faults_under_bochs) {
   toolchain tools = toolchain_avx512;
-  tools.emulator = "tests/harness/machines/bochs/run.sh";
+  tools.emulator = "tests/harness/machines/bochs/run.sh corei7_skylake_x";
   check_faults(&tools, true);
 }

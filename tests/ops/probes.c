@@ -111,7 +111,8 @@ static void declare_operand(const writer *w, pg_text *body, const pg_vector *vec
 }
 
 /* The builder writes the lists of constants, so that they are as in a kernel. */
-static pg_call sample_call(const writer *w, const pg_vector *vector, location kind, int n) {
+static pg_call sample_call(const writer *w, const pg_vector *vector, location kind, int n,
+                           int vectors) {
   pg_kernel kernel = {.vector = vector};
   pg_builder b = {
       .arena = w->arena, .target = w->target, .kernel = &kernel, .bytes_left = HUGE_VAL};
@@ -120,7 +121,7 @@ static pg_call sample_call(const writer *w, const pg_vector *vector, location ki
   int64_t sources[PG_MAX_LANES];
   for (int i = 0; i < vector->lanes; i++) {
     numbers[i] = sample_lane(type, n, i);
-    sources[i] = sample_source(vector->lanes, n, i);
+    sources[i] = sample_source(vectors * vector->lanes, n, i);
   }
   if (kind == SAMPLE_VALUE) pg_splat(&b, vector, sample_value(type, n), "sample");
   if (kind == SAMPLE_LANES) pg_literal(&b, vector, numbers, "sample");
@@ -148,11 +149,13 @@ static void write_case(const writer *w, pg_text *body, const pg_vector *vector,
                   .phase = one.phase};
   point_at(w, &call, "p", "x->way_step");
   if (means->a == SAMPLE_VALUE || means->a == SAMPLE_LANES) {
-    call = sample_call(w, vector, means->a, one.n);
+    call = sample_call(w, vector, means->a, one.n, 1);
   }
-  if (means->b == SAMPLE_ORDER) {
-    const pg_call order = sample_call(w, vector, SAMPLE_ORDER, one.n);
-    pg_appendf(body, "const %s b = %s; ", vector->order_type, pg_call_text(w->arena, &order));
+  const bool is_of_two = means->counts == PAIR_SAMPLES;
+  if (means->b == SAMPLE_ORDER || is_of_two) {
+    const pg_call order = sample_call(w, vector, SAMPLE_ORDER, one.n, 1 + is_of_two);
+    pg_appendf(body, "const %s %s = %s; ", vector->order_type, is_of_two ? "c" : "b",
+               pg_call_text(w->arena, &order));
   }
   pg_appendf(body, "%s%s;", vector_at(vector, means->result) ? "result = " : "",
              pg_call_text(w->arena, &call));

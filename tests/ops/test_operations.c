@@ -76,6 +76,7 @@ Test(operations, aie2p) { check_operations(&toolchain_aie2p); }
 Test(operations, sse4_nehalem) { check_operations(&toolchain_sse4_nehalem); }
 Test(operations, avx2_clang) { check_operations(&toolchain_avx2_clang); }
 Test(operations, avx512_clang) { check_operations(&toolchain_avx512_clang); }
+Test(operations, avx512vbmi_clang) { check_operations(&toolchain_avx512vbmi_clang); }
 Test(operations, neon_clang) { check_operations(&toolchain_neon_clang); }
 Test(operations, neon_v7_clang) { check_operations(&toolchain_neon_v7_clang); }
 Test(operations, sve_clang) { check_operations(&toolchain_sve_clang); }

@@ -10,7 +10,8 @@ static int largest_constant(const pg_vector *vector, counting counts) {
   case OFFSETS: return (int)vector->lanes - 1;
   case SHIFTS: return LARGEST_SHIFT - (pg_types[vector->compute].bytes < 4);
   case STAGES: return __builtin_ctzll((unsigned long long)vector->lanes);
-  case SAMPLES: return SAMPLE_COUNT;
+  case SAMPLES:
+  case PAIR_SAMPLES: return SAMPLE_COUNT;
   default: return 0;
   }
 }

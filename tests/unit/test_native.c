@@ -27,6 +27,8 @@ Test(native, x86) {
   EXPECT_NATIVE("avx2", "x86", "sse4.1", "avx2", "f16c", "avx512f");
   EXPECT_NATIVE("avx512", "x86", "sse4.1", "avx2", "f16c", "avx512f", "avx512bw", "avx512dq",
                 "avx512vl");
+  EXPECT_NATIVE("avx512vbmi", "x86", "sse4.1", "avx2", "f16c", "avx512f", "avx512bw", "avx512dq",
+                "avx512vl", "avx512vbmi");
 }
 
 Test(native, other_architectures) {

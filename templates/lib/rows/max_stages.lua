@@ -46,8 +46,9 @@ end
 ---Grows from an output's own place, for rows outside which no partial result is kept.
 ---@param a Axis
 ---@param most_taps Index For the first stage. If the window has no more, it is the only one.
+---@param clamps? boolean Whether a shift that leaves the row takes the result at its edge.
 ---@return integer[][] stages The offsets that each combines, 0 among them after the first.
-function max_stages.both_ways(a, most_taps)
+function max_stages.both_ways(a, most_taps, clamps)
   local before = a.pad_before --[[@as integer]]
   local after = a.extent - 1 - before --[[@as integer]]
   local left, right = before, after
@@ -59,9 +60,10 @@ function max_stages.both_ways(a, most_taps)
   for offset = -left, right, a.dilation do
     table.insert(stages[1], offset)
   end
-  -- Where a shift leaves the row, the unshifted result must already reach the edge.
+  -- Otherwise, where a shift leaves the row, the unshifted result must already reach the edge.
   while left < before or right < after do
-    local back, on = math.min(before - left, left + 1), math.min(after - right, right + 1)
+    local back = math.min(before - left, left + 1 + (clamps and right or 0))
+    local on = math.min(after - right, right + 1 + (clamps and left or 0))
     local stage = { 0 }
     if back > 0 then table.insert(stage, -back) end
     if on > 0 then table.insert(stage, on) end

@@ -110,14 +110,52 @@ return function(k, is_padded)
     return result
   end
 
+  ---A vector with each of `used` lanes from its place, by a permute for each further vector that
+  ---holds some. A lane without a place gets the identity.
+  ---@param row Row
+  ---@param place_of fun(lane: integer): integer|false?
+  ---@param used integer
+  ---@return Value?
+  local function gathered(row, place_of, used)
+    local holders, numbers, owners, sources, is_in_place = {}, {}, {}, {}, true
+    for lane = 1, used do
+      local at = place_of(lane - 1) or NOWHERE + lane - 1
+      if not numbers[at // width] then
+        table.insert(holders, at // width)
+        numbers[at // width] = #holders
+      end
+      owners[lane], sources[lane] = numbers[at // width], at % width
+      is_in_place = is_in_place and at % width == lane - 1
+    end
+    local function order(number)
+      local lanes = {}
+      for lane = 1, width do
+        local is_first = owners[lane] == 1 and number <= 2
+        lanes[lane] = is_first and sources[lane]
+          or owners[lane] == number and width + sources[lane]
+          or lane - 1
+      end
+      return lanes
+    end
+    local result = row.vector(holders[1])
+    if #holders == 1 and result and not is_in_place then return v:permute(result, order(1)) end
+    for i = 2, #holders do
+      result = v:permute_two(result or reduction.identity(), filled(row, holders[i]), order(i))
+    end
+    return result
+  end
+
   ---Element i, up to `count`, is element `position(i)` of `row`, or the identity if that is nil.
   ---@param row Row
-  ---@param position fun(i: integer): integer?
+  ---@param position fun(i: integer): integer|false?
   ---@param count integer
   ---@return Row
   local function picked(row, position, count)
     return shuffles.row(0, count - 1, function(j)
       local used, sources, is_in_place = math.min(width, count - j * width), {}, true
+      if v:has "permute_two" then
+        return gathered(row, function(lane) return position(j * width + lane) end, used)
+      end
       for lane = 0, width - 1 do
         sources[lane + 1] = (position(j * width + lane) or lane) % width
         is_in_place = is_in_place and (lane >= used or sources[lane + 1] == lane)

@@ -6,6 +6,7 @@ const extension_facts extensions[EXTENSION_COUNT] = {
     [SSE4] = {"sse4", "SSE4.1", "-mno-sse4.2"},
     [AVX2] = {"avx2", "AVX2", "-mno-avx512f"},
     [AVX512] = {"avx512", "AVX-512 F, BW, DQ and VL", NULL},
+    [AVX512_VBMI] = {"avx512vbmi", "AVX-512 with VBMI", NULL},
 };
 
 extension extension_of(const char *target) {
@@ -18,6 +19,7 @@ bool processor_has(extension e) {
 #if defined(__x86_64__) || defined(__i386__)
   if (e == SSE4) return __builtin_cpu_supports("sse4.1");
   if (e == AVX2) return __builtin_cpu_supports("avx2");
+  if (e == AVX512_VBMI && !__builtin_cpu_supports("avx512vbmi")) return false;
   return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
 #else

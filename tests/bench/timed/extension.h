@@ -5,7 +5,14 @@
 
 #include <stdbool.h>
 
-typedef enum { SSE4, AVX2, AVX512, EXTENSION_COUNT, NO_EXTENSION = EXTENSION_COUNT } extension;
+typedef enum {
+  SSE4,
+  AVX2,
+  AVX512,
+  AVX512_VBMI,
+  EXTENSION_COUNT,
+  NO_EXTENSION = EXTENSION_COUNT
+} extension;
 
 typedef struct {
   const char *target;

@@ -216,6 +216,11 @@ static double permute(const operands *x, ptrdiff_t i) {
   return x->a[sample_source(x->lanes, x->n, i)];
 }
 
+static double permute_two(const operands *x, ptrdiff_t i) {
+  const ptrdiff_t source = sample_source(2 * x->lanes, x->n, i);
+  return source < x->lanes ? x->a[source] : x->b[source - x->lanes];
+}
+
 static double divide(const operands *x, ptrdiff_t i) {
   if (x->type.fraction_bits) return (float)(x->a[i] / x->b[i]);
   const int64_t divisor = (int64_t)x->b[i];
@@ -270,6 +275,7 @@ static void draw_rivals(rng *source, const operands *x, lane_pair *drawn) {
 
 static const meaning meanings[] = {
     {"load", TENSOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
+    {"load_once", TENSOR, NOWHERE, VECTOR, UNCOUNTED, ALL_LANES, 0, NULL, copy},
     {"load_part", TENSOR, NOWHERE, VECTOR, PARTS, FIRST_N_LANES, 0, NULL, copy},
     {"gather", TENSOR, NOWHERE, VECTOR, GATHERS, FIRST_N_LANES, 0, NULL, spaced},
     {"unzip", TENSOR, NOWHERE, VECTOR, GROUPS, FIRST_N_LANES, 0, NULL, spaced},
@@ -329,6 +335,7 @@ static const meaning meanings[] = {
     {"fold_high", VECTOR, VECTOR, VECTOR, STAGES, ALL_LANES, 0, NULL, NULL},
     {"order", NOWHERE, NOWHERE, SAMPLE_ORDER, SAMPLES, ALL_LANES, 0, NULL, NULL},
     {"permute", VECTOR, SAMPLE_ORDER, VECTOR, SAMPLES, ALL_LANES, 0, NULL, permute},
+    {"permute_two", VECTOR, VECTOR, VECTOR, PAIR_SAMPLES, ALL_LANES, 0, NULL, permute_two},
 };
 
 const meaning *find_meaning(const char *name) {

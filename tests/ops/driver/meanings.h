@@ -36,7 +36,8 @@ typedef enum {
   MASKS,   /* A constant `n` with a bit for each lane. */
   SHIFTS,
   STAGES,
-  SAMPLES
+  SAMPLES,
+  PAIR_SAMPLES /* Samples of an order `c` of the lanes of two vectors. */
 } counting;
 
 /* The lanes of a result that must be right. */

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Runs a static x86-64 Linux program on Bochs's Skylake-X, with its streams and exit status.
+# run.sh MODEL PROGRAM: runs a static x86-64 Linux program on one of Bochs's CPUs, with
+# its streams and exit status.
 set -eu
 command -v bochs >/dev/null || { printf "bochs is not installed" >&2 && exit 127; }
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cp "$1" "$work/program"
+cp "$2" "$work/program"
 cd "$work"
 cat >input
 
@@ -21,7 +22,7 @@ truncate -s %$((16 * 63 * 512)) disk # Whole cylinders.
 # Bochs starts in its debugger, and exits with 1 whatever happens.
 echo continue >commands
 touch stdout stderr
-TERM=xterm timeout 600 bochs -q -f "$here/bochsrc" -rc commands </dev/null >console 2>&1 || true
+MODEL=$1 TERM=xterm timeout 600 bochs -q -f "$here/bochsrc" -rc commands </dev/null >console 2>&1 || true
 cat stdout
 cat stderr >&2
 status=$(sed -n 's/.*exit status \([0-9][0-9]*\).*/\1/p' console)
