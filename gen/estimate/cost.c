@@ -171,7 +171,7 @@ static void add_loop(pg_cost *total, const pg_statement *loop, const pg_target *
   pg_cost turn = estimate_body(loop->body, loop, target);
   if (loop->unroll) turn.code_bytes *= (double)(loop->unroll + trips % loop->unroll);
   add_scaled(total, turn, (double)(trips - has_short_end));
-  total->cycles += (double)trips / target->machine.instructions;
+  total->cycles += (double)trips / fmax((double)loop->unroll, 1) / target->machine.instructions;
   total->cycles += target->costs.loop_cycles;
   total->code_bytes += 3 * target->machine.instruction_bytes;
 }
