@@ -181,12 +181,14 @@ local function weigh_wide(vector)
   if vector.compute == "f32" then vector.margin = FLOAT_MARGIN end
 end
 
--- A run that is shorter than the widest register takes a mask, so that serves any open shape.
+-- A run that is shorter than the widest register takes a mask, so that serves any open shape,
+-- but for a few dozen channels of bytes.
 local widest =
   x86.register { bits = 512, shuffle = SHUFFLE, need = simd.wide_need .. " || inner < lanes / 2" }
 widest.has_avx = true
 local whole, half, pair = table.unpack(x86.avx2_registers())
 whole.need = ("(%s) && known(inner) && (%s)"):format(whole.need, LEAVES_LANES_IDLE)
+  .. " || !known(inner) && element_bytes == 1"
 whole.slide = SHUFFLE
 half.need = ("(%s) && (known(inner) || element_bytes == 1)"):format(half.need)
 pair.need = "element_bytes == 1 && (!known(w) || w <= 3 * lanes)"
@@ -239,6 +241,7 @@ return target {
   },
   costs = require "targets.lib.zen3_costs" {
     loop_cycles = 6,
+    instruction_cycles = 0.05,
     split_lines = 2,
     cache_ways = 12,
     long_loop_loads = 128,

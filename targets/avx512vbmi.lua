@@ -4,7 +4,9 @@ local description = require "targets.avx512"
 local spell = require "targets.lib.spell"
 
 local PERMUTE = 2.5 -- As measured on a Zen 5. Intel's cores take longer over two vectors.
-local NARROW_MARGIN = 1.3 -- With these permutes, 512 bits leave few lanes idle.
+-- With these permutes, 512 bits leave few lanes idle. By a narrower vector's ways: pairs still suit
+-- short rows of an open width.
+local NARROW_MARGINS = { 1.3, 1.1 }
 local ORDER = 8 -- Its 64 bytes count against the budget for code.
 
 local PHASE = [[
@@ -35,7 +37,7 @@ end
 for _, vector in ipairs(description.vectors) do
   local bytes = spell.types[vector.compute].bytes
   if bytes < 4 and vector.ops.even and vector.lanes * bytes == 64 then spell_permutes(vector) end
-  if bytes < 4 and vector.lanes * bytes < 64 then vector.margin = NARROW_MARGIN end
+  if bytes < 4 and vector.lanes * bytes < 64 then vector.margin = NARROW_MARGINS[vector.ways] end
 end
 
 return target(spell.merge(description, {

@@ -63,7 +63,17 @@ end
 local function in_bands(k, variant, passes)
   local b, y, input, height = k.b, k.p.y, passes.input, variant.height
   k:assume_step(y.output, CLAMPED, "rows")
-  passes.channels = one_by_one(k.v, { { at = 0, number = 0 }, { at = k.v.lanes, number = 1 } })
+  function passes.channels(body)
+    b:strip("channel", k.v, passes.block, { group = 2 }, function(group)
+      for _, lanes in ipairs(group) do
+        body { lanes }
+      end
+    end)
+  end
+  if variant.vectors * k.v.lanes * k.p.element_bytes <= access.LINE_BYTES then
+    local is_roomy = less(k.p.in_pixel * k.p.element_bytes, CROWDING_BYTES)
+    b:assume("channels", is_roomy, "single lines of such large pixels would crowd a cache")
+  end
   b:loop("next_band", 0, y.output, height, function(next_band)
     local first = b:let("band", min(next_band, y.output - CLAMPED))
     local limit = b:let("limit", min(next_band + height, y.output))
@@ -161,11 +171,14 @@ return family {
   variants = function(p, v, add)
     local y, x, channels, vector_bytes = p.y, p.x, known(p.channels), v.lanes * v.lane_bytes
     if tiling.can_clamp(p) and v.lanes > 1 and y.size > 3 * y.stride and x.size > 3 * x.stride then
-      local room = math.min(p.stack_bytes, MOST_BAND_BYTES) // (CLAMPED * 2 * vector_bytes)
-      local height = ((room - y.extent) // y.stride + 1) // CLAMPED * CLAMPED
-      local variant = { walk = in_bands, height = height, width = CLAMPED, vectors = 2 }
-      variant.rows, variant.block = axis.span(y, height), 2 * v.lanes
-      if height > 0 then add("band", variant) end
+      for _, vectors in ipairs { 2, math.max(2 * access.LINE_BYTES // vector_bytes, 2) } do
+        local bytes = vectors > 2 and p.stack_bytes or math.min(p.stack_bytes, MOST_BAND_BYTES)
+        local room = bytes // (CLAMPED * vectors * vector_bytes)
+        local height = ((room - y.extent) // y.stride + 1) // CLAMPED * CLAMPED
+        local variant = { walk = in_bands, height = height, width = CLAMPED, vectors = vectors }
+        variant.rows, variant.block = axis.span(y, height), vectors * v.lanes
+        if height > 0 then add(vectors > 2 and "band_by" .. vectors or "band", variant) end
+      end
     end
     if not known(y.input * x.input) then return end
 
