@@ -1,9 +1,19 @@
--- Arm's Scalable Vector Extension, first version. Predicates end every loop.
+-- Arm's Scalable Vector Extension, first version. Predicates end every loop. It also has NEON's
+-- vectors, whose shuffles and offsets suit rows and pixels too short to gain from a longer one.
 local acle = require "targets.lib.acle"
+local neon = require "targets.neon"
 local rolled_loops = require "targets.lib.rolled_loops"
 local spell = require "targets.lib.spell"
 
-local vectors, helpers = {}, {}
+local IS_SHORT = {
+  id = "width",
+  need = "known(inner) && (inner > 1 && inner * element_bytes <= 32"
+    .. " || inner == 1 && known(h * w) && w * element_bytes <= 64"
+    .. " && (!whole || taps * element_bytes <= 64))",
+  why = "a scalable vector suits this pool",
+}
+
+local vectors, helpers = {}, spell.merge({}, neon.helpers)
 local counters = { [8] = "svcntb()", [16] = "svcnth()", [32] = "svcntw()" }
 
 helpers.divide_i32 = [[
@@ -53,8 +63,8 @@ static inline svfloat32_t @unfused(svfloat32_t a) {
   return a;
 }]]
 
-helpers.bf16_of_floats = [[
-static inline svuint32_t @bf16_of_floats(svfloat32_t a) {
+helpers.bf16_of_floats_xn = [[
+static inline svuint32_t @bf16_of_floats_xn(svfloat32_t a) {
   const svbool_t all = svptrue_b8();
   const svuint32_t bits = svreinterpret_u32(svmax_f32_x(all, a, a)); /* Any NaN is now quiet. */
   const svuint32_t odd = svand_n_u32_x(all, svlsr_n_u32_x(all, bits, 16), 1);
@@ -62,8 +72,8 @@ static inline svuint32_t @bf16_of_floats(svfloat32_t a) {
   return svlsr_n_u32_x(all, svadd_u32_m(svcmpeq_f32(all, a, a), bits, bias), 16);
 }]]
 
-helpers.store_indices = [[
-static inline void @store_indices(int64_t *p, svint32_t a, int64_t n, int64_t base, int64_t step) {
+helpers.store_indices_xn = [[
+static inline void @store_indices_xn(int64_t *p, svint32_t a, int64_t n, int64_t base, int64_t step) {
   const int64_t half = (int64_t)svcntd();
   const svbool_t low = svwhilelt_b64_s64(0, n), high = svwhilelt_b64_s64(half, n);
   const svint64_t first = svindex_s64(base, step), next = svindex_s64(base + half * step, step);
@@ -103,7 +113,7 @@ local conversions = {
   bf16f32xn = spell.conversion(
     "svreinterpret_f32(svlsl_n_u32_x(svptrue_b8(), %s, 16))",
     1,
-    "@bf16_of_floats($a)",
+    "@bf16_of_floats_xn($a)",
     7
   ),
 }
@@ -152,7 +162,7 @@ local function floats(ops, op, names)
   if names.bits == 16 then return end
   local either = "svorr_b_z(svptrue_b8(), " .. greater .. ", svcmpuo_f32(svptrue_b8(), $a, $a))"
   ops.if_greater_or_nan = op("svsel_f32(" .. either .. ", $c, $d)", 4)
-  ops.store_indices = op("@store_indices($p, svcvt_s32_f32_x(svptrue_b8(), $a), $n, $v, $t)", 10)
+  ops.store_indices = op("@store_indices_xn($p, svcvt_s32_f32_x(svptrue_b8(), $a), $n, $v, $t)", 10)
   ops.mul_unfused = "@unfused(svmul_f32_x(svptrue_b8(), $a, $b))"
   ops.add_strict = "@unfused(svadd_f32_x(svptrue_b8(), $a, $b))"
   ops.div = op("svdiv_f32_x(svptrue_b8(), $a, $b)", 10)
@@ -186,7 +196,7 @@ local function words(ops, op, names)
   ops.mul_round = { n = { [31] = op("@mul_round_31($a, $b)", 8) } }
   ops.to_float = "svcvt_f32_s32_x(svptrue_b8(), $a)"
   ops.round = op("svcvt_s32_f32_x(svptrue_b8(), svrintn_f32_x(svptrue_b8(), $a))", 2)
-  ops.store_indices = op("@store_indices($p, $a, $n, $v, $t)", 9)
+  ops.store_indices = op("@store_indices_xn($p, $a, $n, $v, $t)", 9)
   if names.storage == "i16" then return end
   local dot = "svdot_n_{w}(svdup_n_{w}(0), $a, 1)"
   if names.storage == "u8" then dot = "svreinterpret_s32_u32(" .. dot .. ")" end
@@ -269,6 +279,11 @@ for _, storage in ipairs { "i8", "u8", "i16" } do
   add(storage, "i32")
 end
 
+for _, vector in ipairs(neon.vectors) do
+  vector.offset_reach, vectors[#vectors + 1] = 0x7fffffff, vector
+  table.insert(vector.rules, IS_SHORT)
+end
+
 return target {
   version = 1,
   name = "sve",
@@ -277,8 +292,9 @@ return target {
   note = "The CPU must have SVE. Estimates assume vectors of 128 bits.",
   cpu = require("targets.lib.cpus").sve,
   wrappers = { "onnxruntime" },
-  prelude = "#include <arm_sve.h>\n" .. rolled_loops.prelude,
+  prelude = "#include <arm_neon.h>\n#include <arm_sve.h>\n" .. rolled_loops.prelude,
   loop_pragma = rolled_loops.pragma,
+  buffer_attribute = neon.buffer_attribute,
   attribute = '__attribute__((target("+sve")))',
   limits = { code_bytes = 8192, stack_bytes = 16384, cache_bytes = 65536, registers = 32 },
   -- These, and the costs of its operations, follow llvm-mca's Neoverse N2.

@@ -203,7 +203,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
       *(statement->call.a ? &misaligned.stores : &misaligned.loads) +=
           misalignment(&statement->call, target);
       gathered += gathered_lanes(&statement->call);
-      index_operations += pg_is_out_of_reach(&statement->call, &target->machine);
+      index_operations += pg_is_out_of_reach(&statement->call);
     }
   }
   pg_cost spilling = straight;

@@ -285,8 +285,7 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
     const bool is_load = call.operation == PG_LOAD || call.operation == PG_LOAD_PART;
     if (is_load && exact->has_value) call.scalar = b->kernel->input->span_size;
     const double accesses =
-        call.pointer ? (double)call.vector->ways + pg_is_out_of_reach(&call, &b->target->machine)
-                     : 0;
+        call.pointer ? (double)call.vector->ways + pg_is_out_of_reach(&call) : 0;
     const double instructions = accesses + pg_added_cost(&call);
     const double bytes = instructions * b->target->machine.instruction_bytes;
     b->bytes_left -= bytes;

@@ -6,10 +6,10 @@ const pg_status_flag *pg_watched_flag(const pg_kernel *kernel) {
   return kernel->watches_nans ? kernel->vector->nan_flag : kernel->vector->denormal_flag;
 }
 
-bool pg_is_out_of_reach(const pg_call *call, const pg_machine *machine) {
+bool pg_is_out_of_reach(const pg_call *call) {
   /* The later phases of an `unzip` share the access of the first. */
   const bool is_shared = call->operation == PG_UNZIP && call->phase > 0;
-  return call->index && !is_shared && llabs(call->index->value) > machine->offset_reach;
+  return call->index && !is_shared && llabs(call->index->value) > call->vector->offset_reach;
 }
 
 void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void *), void *context) {

@@ -98,7 +98,7 @@ typedef struct {
 const pg_status_flag *pg_watched_flag(const pg_kernel *kernel);
 
 /* Whether `call` is an access whose address takes an instruction of its own. */
-bool pg_is_out_of_reach(const pg_call *call, const pg_machine *machine);
+bool pg_is_out_of_reach(const pg_call *call);
 
 /* Calls `visit` for each symbol that a statement reads, not counting the statements inside it. */
 void pg_each_use(const pg_statement *statement, void (*visit)(pg_symbol *, void *), void *context);

@@ -21,7 +21,7 @@ static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
                      pg_build_candidate(c->arena, c->library, &flat, budget, true, c->error);
   const pg_row flat_row = flat.kernel ? pg_row_for(c, flat.kernel) : *row;
   /* Where offsets need additions, a loop that moves its pointers can be the faster. */
-  const bool has_free_offsets = c->target->machine.offset_reach == INT32_MAX;
+  const bool has_free_offsets = row->kernel->vector->offset_reach == INT32_MAX;
   const bool pays =
       has_free_offsets || (!flat_row.kernel->has_loops && flat_row.cost.cycles < row->cost.cycles);
   if (flat.kernel && (pays || unroll == PG_UNROLL_FULL)) {

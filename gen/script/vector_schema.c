@@ -206,10 +206,11 @@ static void read_denormal_flag(const pg_schema *s, void *context) {
 
 static void read_vector(const pg_schema *s, void *context) {
   static const char *const keys[] = {
-      "name",     "storage",   "compute",  "lanes",         "scalable", "tail",       "registers",
-      "margin",   "ways",      "align",    "store_align",   "c_type",   "order_type", "prologue",
-      "epilogue", "rules",     "ops",      "narrow",        "loader",   "wide",       "floats",
-      "offsets",  "subtotals", "nan_flag", "denormal_flag", NULL};
+      "name",          "storage",      "compute",  "lanes",   "scalable",    "tail",
+      "registers",     "margin",       "ways",     "align",   "store_align", "c_type",
+      "order_type",    "prologue",     "epilogue", "rules",   "ops",         "narrow",
+      "loader",        "wide",         "floats",   "offsets", "subtotals",   "nan_flag",
+      "denormal_flag", "offset_reach", NULL};
   pg_target *target = context;
   pg_check_keys(s, pg_strings_of(keys));
   pg_vector vector = {.name = pg_read_identifier(s, "name")};
@@ -223,6 +224,8 @@ static void read_vector(const pg_schema *s, void *context) {
   }
   read_length(s, &vector);
   vector.margin = pg_read_number(s, "margin", 0.1, 10, 1);
+  vector.offset_reach =
+      pg_read_integer(s, "offset_reach", 0, INT32_MAX, target->machine.offset_reach);
   vector.registers = pg_read_integer(s, "registers", 1, PG_MAX_LANES, 1);
   vector.ways = read_power_of_two(s, "ways", PG_MAX_WAYS, 1);
   vector.align = read_power_of_two(s, "align", vector.lanes, 1);

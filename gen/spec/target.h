@@ -115,6 +115,7 @@ typedef struct pg_vector {
   const pg_expr *count;   /* The lanes at run time. Kernels use pg_lanes_of. */
   int64_t registers;      /* That one value takes. */
   double margin;          /* Multiplies the estimate of a kernel. */
+  int64_t offset_reach;   /* The machine's, unless its accesses differ. */
   bool has_wider;         /* The target has a register of the same types with more lanes. */
   bool masks_tails;       /* A strip ends in a partial vector, rather than by stepping back. */
   int64_t align, store_align;          /* Of loads and of stores, in elements. */
