@@ -204,15 +204,13 @@ static void print_watching_kernel(pg_text *out, pg_helpers *helpers, const pg_ge
   const pg_pool *pool = geometry->pool;
   const pg_status_flag *flag = pg_watched_flag(kernel);
   for (size_t is_exact = 0; is_exact < PG_COUNT(forms); is_exact++) {
-    if (kernel->watches_nans)
-      pg_spell_maxima(kernel->body, is_exact ? PG_MAX_PROPAGATE : PG_LANE_MAX);
+    if (kernel->watches_nans) pg_spell_maxima(kernel->body, is_exact ? PG_EXACT : PG_BARE);
     if (flag->attribute) pg_appendf(out, "%s\n", flag->attribute);
     print_function(out, helpers, geometry, kernel, pg_format(arena, "%s_%s", name, forms[is_exact]),
                    is_exact);
     pg_append(out, "\n");
   }
-  if (kernel->watches_nans)
-    pg_spell_maxima(kernel->body, PG_LANE_MAX); /* As estimates expect it. */
+  if (kernel->watches_nans) pg_spell_maxima(kernel->body, PG_BARE); /* As estimates expect it. */
 
   const char *element = pg_types[pool->dtype].c_name;
   const char *arguments =

@@ -279,8 +279,8 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
     refuse_call(b, &call, immediate);
   } else {
     const pg_spelling *exact = call.spelling;
-    if (call.operation == PG_MAX_PROPAGATE && b->kernel->watches_nans)
-      call.spelling = pg_find_spelling(call.vector, PG_LANE_MAX, PG_ANY_IMMEDIATE);
+    if (b->kernel->watches_nans)
+      call.spelling = pg_find_spelling(call.vector, pg_bare_operation(&call), immediate);
     if (exact->has_length || call.spelling->has_length) call.length = length_of(b, &call);
     const bool is_load = call.operation == PG_LOAD || call.operation == PG_LOAD_PART;
     if (is_load && exact->has_value) call.scalar = b->kernel->input->span_size;

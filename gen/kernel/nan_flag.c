@@ -2,20 +2,28 @@
 
 bool pg_may_watch_nans(const pg_pool *pool, const pg_vector *vector) {
   const bool has_room = pool->unroll == PG_UNROLL_AUTO && !pool->max_code;
+  const bool can_choose = !pool->indices || vector->spellings[PG_IF_GREATER].count;
   return vector->nan_flag && has_room && pool->op == PG_MAX && pool->nan == PG_NAN_PROPAGATE &&
-         !pool->indices;
+         can_choose;
 }
 
-bool pg_spell_maxima(pg_block block, pg_operation operation) {
+pg_operation pg_bare_operation(const pg_call *call) {
+  if (call->operation == PG_MAX_PROPAGATE) return PG_LANE_MAX;
+  if (call->operation != PG_IF_GREATER_OR_NAN) return call->operation;
+  return call->c == call->a && call->d == call->b ? PG_LANE_MAX : PG_IF_GREATER;
+}
+
+bool pg_spell_maxima(pg_block block, pg_nan_form form) {
   bool found = false;
   PG_EACH(statement, block) {
     pg_call *call = &(*statement)->call;
-    if (call->operation == PG_MAX_PROPAGATE) {
+    if (pg_bare_operation(call) != call->operation) {
+      const pg_operation operation = form == PG_BARE ? pg_bare_operation(call) : call->operation;
       call->spelling = pg_find_spelling(call->vector, operation, PG_ANY_IMMEDIATE);
       found = true;
     }
-    found |= pg_spell_maxima((*statement)->body, operation);
-    found |= pg_spell_maxima((*statement)->otherwise, operation);
+    found |= pg_spell_maxima((*statement)->body, form);
+    found |= pg_spell_maxima((*statement)->otherwise, form);
   }
   return found;
 }

@@ -9,7 +9,13 @@
 /* Whether kernels of this pool and vector are built bare. */
 bool pg_may_watch_nans(const pg_pool *pool, const pg_vector *vector);
 
-/* Spells every `max_propagate` as `operation`, and returns whether there is one. */
-bool pg_spell_maxima(pg_block block, pg_operation operation);
+/* What `call` does in the bare form. A choice of the greater value is a `max`, and so still raises
+ * the flag; a choice of its place no longer asks for NaNs. */
+pg_operation pg_bare_operation(const pg_call *call);
+
+typedef enum { PG_BARE, PG_EXACT } pg_nan_form;
+
+/* Spells the operations in which the forms differ, and returns whether there is one. */
+bool pg_spell_maxima(pg_block block, pg_nan_form form);
 
 #endif

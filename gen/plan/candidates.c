@@ -101,9 +101,9 @@ static void settle_nan_watch(pg_kernel *kernel, const pg_recipe *recipe) {
   const bool is_fixed = pg_pool_is_fixed(recipe->geometry->pool);
   const double watching = is_fixed ? pg_estimate(kernel, recipe->target).cycles : 0;
   kernel->watches_nans = false;
-  if (!pg_spell_maxima(kernel->body, PG_MAX_PROPAGATE)) return;
+  if (!pg_spell_maxima(kernel->body, PG_EXACT)) return;
   if (is_fixed && pg_estimate(kernel, recipe->target).cycles <= watching) return;
-  kernel->watches_nans = pg_spell_maxima(kernel->body, PG_LANE_MAX);
+  kernel->watches_nans = pg_spell_maxima(kernel->body, PG_BARE);
 }
 
 bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate *candidate,

@@ -14,6 +14,7 @@
 static const char *const pools[] = {
     PROPAGATE "--k 3 --s 2 --pad 1 --shape 1x8x9x33",
     PROPAGATE "--k 2 --ceil --clamp -1,1 --layout nhwc --shape 1x9x9x32",
+    PROPAGATE "--k 3 --s 2 --pad 1 --indices plane --shape 1x8x9x33",
     PROPAGATE "--global --shape '1x?x9x9'",
     PROPAGATE "--k 1 --s 2 --layout nhwc --shape '1x?x?x8'",
 };
@@ -48,6 +49,19 @@ Test(nan_flag, is_read_only_where_it_pays, .init = enter_scratch_folder) {
     cr_assert_not_null(subject);
     cr_expect_eq(contains(read_file(subject->file), WATCHES), i == 0, "%s", subject->origin);
     kernel_try(subject, spec.shape, PATTERN_SPECIAL, 0);
+  }
+  batch_verify(&group);
+}
+
+/* The place of a NaN is found only by the second run. */
+Test(nan_flag, is_read_for_indices, .init = enter_scratch_folder) {
+  static const char *const indexed[] = {"--k 3 --s 2 --pad 1 --layout nhwc --shape 1x20x20x19",
+                                        "--k 2 --shape 1x8x20x34", "--global --shape 1x9x30x30"};
+  const toolchain tools = toolchain_with_flags(&toolchain_avx2, "-O2");
+  batch group = batch_start(&tools);
+  for (size_t i = 0; i < COUNT(indexed); i++) {
+    kernel *subject = batch_add(&group, format(PROPAGATE "--indices plane %s", indexed[i]), "");
+    cr_expect(contains(read_file(subject->file), WATCHES), "%s", subject->origin);
   }
   batch_verify(&group);
 }
