@@ -247,7 +247,7 @@ return target {
     long_loop_loads = 128,
     long_loop_gain = 1.6,
     long_strides = 0.4,
-    second_cache = 21,
+    second_cache = 18, -- Tensors of nearly its whole size do not stay in it.
     stream_bytes = 45,
     per_stream = 0.001,
     unhidden_by_misses = 0.35,
