@@ -219,8 +219,8 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
   const double busiest = pg_busiest_unit(spilling, machine);
   straight.cycles = fmax(straight.cycles, longest_chain(block) * target->costs.accumulator_cycles);
   straight.cycles = fmax(straight.cycles, fmax(busiest, instructions / machine->instructions));
-  straight.cycles +=
-      target->costs.instruction_cycles * (instructions + misaligned.stores) + gathered / machine->loads + stalls;
+  straight.cycles += target->costs.instruction_cycles * (instructions + misaligned.stores) +
+                     gathered / machine->loads + stalls;
   /* Nothing overlaps a call. */
   straight.cycles += in_library / machine->operations;
   straight.operations += in_library;
