@@ -10,6 +10,8 @@
 #define POOLGEN_BAD_PIXEL "out of range, or NCHW"
 #define POOLGEN_BAD_ROW "out of range, or shorter than a row"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): users read this text, so callers add any brackets. */
+
 /* For each axis, unless it has bins. */
 #define POOLGEN_AXIS_RULES(RULE, name, slides, ceil, input, output, extent, stride, before, after, \
                            gapless)                                                                \
@@ -39,6 +41,8 @@
   RULE("window", sums_floats,                                                                      \
        ((d - 1) / od + 1) * ((h - 1) / oh + 1) * ((w - 1) / ow + 1) <= 1073741824,                 \
        "too many taps", "a window has too many taps for a sum of floats")
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Whether the dilated taps of some window step right over the input. Where they fall repeats after
  * `dilation` windows. */

@@ -151,8 +151,8 @@ local function wide_shuffles(k)
   if k.lanes < 32 then return end
   -- No intrinsic lists so many lanes in order.
   k.helpers.i16x32 = "typedef int16_t @i16x32 __attribute__((vector_size(64)));"
-  k.ops.literal = "(__m512i)__extension__(@i16x32){$v}"
-  k.ops.order = { k.ops.literal, cost = ORDER }
+  local list = "(__m512i)__extension__(@i16x32){$v}"
+  k.ops.literal, k.ops.order = list, { list, cost = ORDER }
 end
 
 ---@param k Kind

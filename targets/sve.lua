@@ -73,7 +73,8 @@ static inline svuint32_t @bf16_of_floats_xn(svfloat32_t a) {
 }]]
 
 helpers.store_indices_xn = [[
-static inline void @store_indices_xn(int64_t *p, svint32_t a, int64_t n, int64_t base, int64_t step) {
+static inline void @store_indices_xn(int64_t *p, svint32_t a, int64_t n, int64_t base,
+                                     int64_t step) {
   const int64_t half = (int64_t)svcntd();
   const svbool_t low = svwhilelt_b64_s64(0, n), high = svwhilelt_b64_s64(half, n);
   const svint64_t first = svindex_s64(base, step), next = svindex_s64(base + half * step, step);

@@ -39,7 +39,7 @@ static contents lengthen_loop(lengthener *l, pg_statement *loop, int64_t runs) {
   if (!pg_is_known(loop->first) || !pg_is_known(loop->limit)) return kept;
   const int64_t trips = pg_divided_up(loop->limit->value - loop->first->value, loop->step->value);
   const contents turn = lengthen(l, loop->body, runs * trips);
-  if (turn.has_loop || runs * trips * turn.loads < l->least) return kept;
+  if (turn.has_loop || !turn.loads || runs * trips * turn.loads < l->least) return kept;
   if (2 * turn.loads >= l->wanted) l->kernel->has_long_loops = true;
   if (2 * turn.loads >= l->wanted || turn.shares) return kept;
 
@@ -76,6 +76,6 @@ void pg_lengthen_loops(pg_kernel *kernel, const pg_target *target) {
   if (caches <= LEAST_CACHES || caches > target->costs.second_cache) return;
   const int64_t vectors = kernel->input->span_size->value / lanes;
   const double spare = (double)target->limits.code_bytes - pg_code_bytes_of(kernel, target);
-  lengthener l = {kernel, wanted, 1 + vectors / LEAST_PART, spare, target};
+  lengthener l = {kernel, wanted, vectors / LEAST_PART, spare, target};
   lengthen(&l, kernel->body, 1);
 }

@@ -36,6 +36,7 @@
 ---@field tail? "overlap"|"mask"
 ---@field registers? integer
 ---@field margin? number
+---@field offset_reach? integer
 ---@field rules? Rule[]
 ---@field ops Spellings
 
@@ -66,6 +67,7 @@
 ---@class Target
 ---@field version integer
 ---@field name string
+---@field extends? string
 ---@field summary? string
 ---@field verified? string
 ---@field note? string

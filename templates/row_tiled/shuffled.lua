@@ -98,8 +98,8 @@ return function(p, v, add)
   if rows ~= 2 then tiles(2, 4) end
   if rows and rows > 8 then tiles(4, 5) end
   if rows and rows > 16 and less(2 * y.stride, y.extent) then tiles(8, 3) end
-  -- With a large window, the borders of wider tiles outgrow the budget for code. A narrow one slides
-  -- more, which pays only where any shuffle of two vectors is one operation.
+  -- With a large window, the borders of wider tiles outgrow the budget for code. A narrow one
+  -- slides more, which pays only where any shuffle of two vectors is one operation.
   local is_long_row = columns and columns > 4 * v.lanes
   if is_long_row and axis.rewards_sharing(y) and v:has "permute_two" then tiles(4, 1) end
   if rows and rows <= 32 then tiles(rows, 4) end
