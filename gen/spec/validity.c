@@ -4,7 +4,7 @@
 
 /* Parts of rules, in the fields' own names. With 64 bits, small shapes are spared the divisions. */
 #define MAY_BE_LARGE (known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384)
-#define MAY_GROW pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned || out_pixel_pitch
+#define MAY_GROW (pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned || out_pixel_pitch)
 #define SUMS_FLOATS op != max && (dtype == f32 || dtype == f16 || dtype == bf16)
 
 #define AS_TEXT(id, when, need, brief, why) {id, #when, #need, why},
@@ -16,7 +16,7 @@ static const pg_rule rules[] = {
   POOLGEN_AXIS_RULES(AS_TEXT, "width", !adaptive, ceil, w, ow, ew, sw, pl, pr, gapless_w)
   POOLGEN_TENSOR_RULES(AS_TEXT, "input", (MAY_BE_LARGE || in_pixel_pitch),
                        max_bytes / element_bytes, n, outer, d, h, w, inner, in_pixel, in_pitch)
-  POOLGEN_TENSOR_RULES(AS_TEXT, "output", indices == none && (MAY_GROW),
+  POOLGEN_TENSOR_RULES(AS_TEXT, "output", indices == none && MAY_GROW,
                        max_bytes / element_bytes, n, outer, od, oh, ow, inner, out_pixel, out_pitch)
   POOLGEN_TENSOR_RULES(AS_TEXT, "index tensor", (MAY_BE_LARGE || MAY_GROW), max_bytes / 8,
                        (indices != none) * n, outer, od, oh, ow, inner, out_pixel, out_pitch)
