@@ -93,10 +93,12 @@ Test(tflite, what_no_pool_expresses_is_reported_and_the_rest_comes_out) {
                   OP(MAX_POOL_2D, "7", 7, TWO_BY_TWO), OP(MAX_POOL_2D, "-1", 0, TWO_BY_TWO),
                   OP(CUSTOM, "0", 0, NULL, "MaxUnpooling2D"), OP(MAX_POOL_2D, "0", 0, TWO_BY_TWO)));
   static const char *const reasons[] = {
-      "int32",     "one scale",  "quantised L2",      "activation",
-      "--s 2x0",   "wider than", "no window",         "differ in type",
-      "axes",      "no scale",   "TFLite refuses",    "custom",
-      "no window", "empty",      "the scale must be", "lacks an input"};
+      "int32",         "one scale",      "quantised L2",
+      "activation",    "--s 2x0",        "exceeds the padded input in width",
+      "no window",     "differ in type", "axes",
+      "no scale",      "TFLite refuses", "custom",
+      "no window",     "empty",          "the scale must be",
+      "lacks an input"};
   const words lines = split(listed(MODEL), "\n");
   cr_assert_eq(lines.count, 1 + COUNT(reasons));
   for (size_t i = 0; i < COUNT(reasons); i++) {
