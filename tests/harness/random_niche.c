@@ -233,7 +233,7 @@ static const niche niches[] = {
     {"row_tiled_loaded", NCHW | PLAIN_WINDOW, FIXED_PLANE, small_overlap},
     {"row_tiled_ordered", NCHW | IN_ORDER, ANY_PLANE, NULL},
     {"row_tiled_overrun", NCHW | PLAIN_WINDOW, OPEN_PLANE, NULL},
-    {"row_tiled_permuted", NCHW | SLIDING | ANY_ORDER, FIXED_PLANE, short_strided_rows},
+    {"row_tiled_permuted", NCHW | PLAIN_WINDOW, FIXED_PLANE, short_strided_rows},
     {"row_tiled_shuffled", NCHW | ANY_ORDER, FIXED_PLANE, NULL},
     {"row_tiled_strided", NCHW | SLIDING | ANY_ORDER, ANY_PLANE, NULL},
     {"run_reduce_plane", NCHW | GLOBAL | PLANAR | ANY_ORDER | I16_AVERAGE, FIXED_PLANE,
