@@ -1,6 +1,7 @@
 -- x86 loads and stores, which widen and narrow where a vector computes in wider lanes.
 local halves = require "targets.lib.x86_halves"
 local simd = require "targets.lib.simd"
+local spell = require "targets.lib.spell"
 
 local memory = {}
 
@@ -63,12 +64,8 @@ function memory.whole(k)
       store = { "_mm256_storeu2_{way}({to}$q, {to}$p, $a)", cost = 3 },
     }, names)
   else
-    local names = {
-      load = fill(
-        k.is_float and "{mm}loadu_ps((const float *)p)" or "{mm}loadu_{si}((const {int} *)p)",
-        k
-      ),
-    }
+    local pointer = k.is_float and "(const float *)p" or "p"
+    local names = { load = spell.applied(fill(load, k), { p = pointer }) }
     local once = simd.helper(k, "load_once_{tag}", names) [[
 static inline {type} {self}(const void *p) {
   {type} a = {load};

@@ -110,16 +110,17 @@ return function(k, is_padded)
     return result
   end
 
-  ---A vector with each of `used` lanes from its place, by a permute for each further vector that
-  ---holds some. A lane without a place gets the identity.
+  ---The `used` elements of `picked` from `first`, by a permute for each further vector that holds
+  ---some of them.
   ---@param row Row
-  ---@param place_of fun(lane: integer): integer|false?
+  ---@param position fun(i: integer): integer|false?
+  ---@param first integer
   ---@param used integer
   ---@return Value?
-  local function gathered(row, place_of, used)
+  local function gathered(row, position, first, used)
     local holders, numbers, owners, sources, is_in_place = {}, {}, {}, {}, true
     for lane = 1, used do
-      local at = place_of(lane - 1) or NOWHERE + lane - 1
+      local at = position(first + lane - 1) or NOWHERE + lane - 1
       if not numbers[at // width] then
         table.insert(holders, at // width)
         numbers[at // width] = #holders
@@ -153,9 +154,7 @@ return function(k, is_padded)
   local function picked(row, position, count)
     return shuffles.row(0, count - 1, function(j)
       local used, sources, is_in_place = math.min(width, count - j * width), {}, true
-      if v:has "permute_two" then
-        return gathered(row, function(lane) return position(j * width + lane) end, used)
-      end
+      if v:has "permute_two" then return gathered(row, position, j * width, used) end
       for lane = 0, width - 1 do
         sources[lane + 1] = (position(j * width + lane) or lane) % width
         is_in_place = is_in_place and (lane >= used or sources[lane + 1] == lane)
