@@ -14,6 +14,7 @@ local window = require "templates.lib.window"
 local MOST_SCALABLE_LOADS = 32 -- Each keeps its offset in a register.
 local MOST_SCALAR_LOADS = 128 -- At open offsets, each of which takes code to find.
 local MOST_MISJUDGED_EXTENT = 16 -- The loops of a larger window cost little more than its taps.
+local LARGE_PLANE = 256 -- Pixels.
 local TOTAL_REGISTERS = 8
 local LONG_GROUP_BYTES = 512 -- A longer one saves nothing more, and compilers spill it.
 
@@ -106,6 +107,17 @@ local function by_runs(k)
   return ("%d unrolled pixels of %d vectors at a time"):format(pixels, vectors)
 end
 
+---Each group of a global pool is a pass over its whole plane, so fewer are faster. Only the widest
+---vectors have the registers for it.
+---@param p Pool
+---@param v Vector
+---@return boolean
+local function repays_longest_group(p, v)
+  local is_wide = v.registers == 1 and v.lanes * p.element_bytes == access.LINE_BYTES
+  local is_large = both(less(12 * v.lanes, p.channels), at_most(LARGE_PLANE, p.taps)) == true
+  return p.has_runs and is_wide and is_large
+end
+
 return family {
   rules = { rules.across_channels, rules.aligned_channels },
 
@@ -131,6 +143,7 @@ return family {
         if is_filled and not is_long then vectors("by" .. group, group, v.lanes > 1) end
         smaller = group
       end
+      if is_plain and repays_longest_group(p, v) then vectors("by16", 16, true) end
       -- Leaving out open counts below one vector lets the table give those to a narrower one.
       if not (known(p.channels) or v.lanes == 1 or v.is_scalable) then vectors("whole", 1, true) end
     end

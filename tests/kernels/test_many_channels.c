@@ -60,3 +60,16 @@ Test(many_channels, avx2, .init = enter_scratch_folder) {
   }
   batch_verify(&group);
 }
+
+/* A whole group, one with vectors left over, and one whose last vector steps back. */
+Test(many_channels, large_planes_on_avx512, .init = enter_scratch_folder) {
+  static const char *const pools[] = {"--op avg --shape 1x17x16x256", "--op l2 --shape 2x300x560",
+                                      "--shape 1x16x16x245", "--dtype u8 --shape 1x16x16x1030",
+                                      "--dtype f16 --shape 1x16x16x512"};
+  batch group = batch_start(&toolchain_avx512);
+  for (size_t i = 0; i < COUNT(pools); i++) {
+    batch_add(&group, format("--global --layout nhwc %s", pools[i]),
+              "--kernel channels_direct_by16");
+  }
+  batch_verify(&group);
+}
