@@ -5,6 +5,7 @@ local neon = require "targets.neon"
 local rolled_loops = require "targets.lib.rolled_loops"
 local spell = require "targets.lib.spell"
 
+local ANY_OFFSET = 0x7fffffff -- The default reach, which this machine's would override.
 local IS_SHORT = {
   id = "width",
   need = "known(inner) && (inner > 1 && inner * element_bytes <= 32"
@@ -281,7 +282,7 @@ for _, storage in ipairs { "i8", "u8", "i16" } do
 end
 
 for _, vector in ipairs(neon.vectors) do
-  vector.offset_reach, vectors[#vectors + 1] = 0x7fffffff, vector
+  vector.offset_reach, vectors[#vectors + 1] = ANY_OFFSET, vector
   table.insert(vector.rules, IS_SHORT)
 end
 

@@ -16,29 +16,36 @@ local function emit(k, variant)
   local p, shuffles, width = k.p, k:shuffles(false), k.v.lanes
   local pitch, area, length = k.input.row, k.input.layer, variant.planes * k.input.layer
 
+  ---The tap at `offset` along an axis, with the identity where it is outside.
+  local function masked(row, a, unit, offset)
+    local moved = shuffles.shifted(row, offset * unit)
+    return shuffles.row(0, length - 1, function(j)
+      local function kept(lane)
+        if j * width + lane >= length then return nil end
+        local position = (j * width + lane) // unit % a.input + offset
+        return position >= 0 and position < a.input
+      end
+      return k:mask(kept, function() return assert(moved.vector(j)) end)
+    end)
+  end
+
+  ---The same, with the nearest element inside.
+  local function clamped(row, a, unit, offset)
+    return shuffles.picked(row, function(i)
+      local position = i // unit % a.input
+      return i + (min(max(position + offset, 0), a.input - 1) - position) * unit
+    end, length)
+  end
+
   ---Pools along one axis, whose positions lie `unit` apart.
   local function along(row, a, unit, most_taps)
     local may_grow, clamps = not k.reduction.is_sum and a.dilation == 1, variant.clamps
     local first_taps = clamps and 3 or may_grow and most_taps or a.size
+    local tap = clamps and clamped or masked
     for _, offsets in ipairs(max_stages.both_ways(a, first_taps, clamps)) do
       local result
       for _, offset in ipairs(offsets) do
-        local function clamped(i)
-          local position = i // unit % a.input
-          return i + (min(max(position + offset, 0), a.input - 1) - position) * unit
-        end
-        local moved = shuffles.shifted(row, offset * unit)
-        local function tap(j)
-          local function kept(lane)
-            if j * width + lane >= length then return nil end
-            local position = (j * width + lane) // unit % a.input + offset
-            return position >= 0 and position < a.input
-          end
-          return k:mask(kept, function() return assert(moved.vector(j)) end)
-        end
-        local taps = clamps and shuffles.picked(row, clamped, length)
-          or shuffles.row(0, length - 1, tap)
-        result = shuffles.combined(result, offset == 0 and row or taps)
+        result = shuffles.combined(result, offset == 0 and row or tap(row, a, unit, offset))
       end
       row = result
     end

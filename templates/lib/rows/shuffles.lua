@@ -4,8 +4,8 @@
 -- each step. Rows are lazy, so only the shuffles that a result depends on are emitted.
 local max_stages = require "templates.lib.rows.max_stages"
 local memo = require("templates.lib.util").memo
+local picks = require "templates.lib.rows.picks"
 
-local NOWHERE = math.mininteger
 local BLEND_BITS = 64 -- Of the integer that tells `blend` its lanes.
 
 ---Elements outside `first` to `last` are the identity, or are never needed.
@@ -91,96 +91,17 @@ return function(k, is_padded)
     )
   end
 
-  ---One vector with each of `places` in its own lane, unless two share one.
-  ---@param row Row
-  ---@param places integer[]
-  ---@return Value?
-  local function blended(row, places)
-    local taken, masks, order = 0, {}, {}
-    for _, at in ipairs(places) do
-      local j, bit = at // width, 1 << at % width
-      if taken & bit ~= 0 then return nil end
-      if not masks[j] then order[#order + 1] = j end
-      taken, masks[j] = taken | bit, (masks[j] or 0) | bit
-    end
-    local result = filled(row, order[1])
-    for i = 2, #order do
-      result = v:blend(result, filled(row, order[i]), masks[order[i]], "mixed")
-    end
-    return result
-  end
+  local pick_vector = picks(reduction, filled, blends)
 
-  ---The `used` elements of `picked` from `first`, by a permute for each further vector that holds
-  ---some of them.
+  ---Element i, up to `count`, is element `position(i)` of `row`.
   ---@param row Row
-  ---@param position fun(i: integer): integer|false?
-  ---@param first integer
-  ---@param used integer
-  ---@return Value?
-  local function gathered(row, position, first, used)
-    local holders, numbers, owners, sources, is_in_place = {}, {}, {}, {}, true
-    for lane = 1, used do
-      local at = position(first + lane - 1) or NOWHERE + lane - 1
-      if not numbers[at // width] then
-        table.insert(holders, at // width)
-        numbers[at // width] = #holders
-      end
-      owners[lane], sources[lane] = numbers[at // width], at % width
-      is_in_place = is_in_place and at % width == lane - 1
-    end
-    local function order(number)
-      local lanes = {}
-      for lane = 1, width do
-        local is_first = owners[lane] == 1 and number <= 2
-        lanes[lane] = is_first and sources[lane]
-          or owners[lane] == number and width + sources[lane]
-          or lane - 1
-      end
-      return lanes
-    end
-    local result = row.vector(holders[1])
-    if #holders == 1 and result and not is_in_place then return v:permute(result, order(1)) end
-    for i = 2, #holders do
-      result = v:permute_two(result or reduction.identity(), filled(row, holders[i]), order(i))
-    end
-    return result
-  end
-
-  ---Element i, up to `count`, is element `position(i)` of `row`, or the identity if that is nil.
-  ---@param row Row
-  ---@param position fun(i: integer): integer|false?
+  ---@param position Position
   ---@param count integer
   ---@return Row
   local function picked(row, position, count)
     return shuffles.row(0, count - 1, function(j)
-      local used, sources, is_in_place = math.min(width, count - j * width), {}, true
-      if v:has "permute_two" then return gathered(row, position, j * width, used) end
-      for lane = 0, width - 1 do
-        sources[lane + 1] = (position(j * width + lane) or lane) % width
-        is_in_place = is_in_place and (lane >= used or sources[lane + 1] == lane)
-      end
-      if blends and not is_in_place then
-        local places = {}
-        for lane = 0, used - 1 do
-          places[#places + 1] = position(j * width + lane)
-        end
-        local mixed = #places == used and blended(row, places)
-        if mixed then return v:permute(mixed, sources) end
-      end
-      local ordered = memo(function(source)
-        if source == NOWHERE then return reduction.identity() end
-        return is_in_place and filled(row, source) or v:permute(filled(row, source), sources)
-      end)
-      local result, previous, has_any
-      for lane = 0, used - 1 do
-        local at = position(j * width + lane)
-        local source = at and at // width or NOWHERE
-        if source ~= previous then
-          result = result and v:first(result, ordered(source), lane, "merged") or ordered(source)
-          previous, has_any = source, has_any or at ~= nil
-        end
-      end
-      return has_any and result or nil
+      local first = j * width
+      return pick_vector(row, position, first, math.min(width, count - first))
     end)
   end
 
