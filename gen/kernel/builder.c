@@ -59,8 +59,9 @@ static void spell_shared_loads(pg_block block) {
     spell_shared_loads(s->body);
     spell_shared_loads(s->otherwise);
     if (s->kind != PG_LET_VALUE || !s->call.spelling || s->call.operation != PG_LOAD) continue;
+    if (s->symbol->uses <= 1 || s->value->is_accumulator) continue;
     const pg_spelling *once = pg_find_spelling(s->call.vector, PG_LOAD_ONCE, PG_ANY_IMMEDIATE);
-    if (once && s->symbol->uses > 1 && !s->value->is_accumulator) s->call.spelling = once;
+    if (once) s->call.spelling = once;
   }
 }
 
@@ -279,8 +280,9 @@ pg_value *pg_emit(pg_builder *b, pg_call call, const char *hint) {
     refuse_call(b, &call, immediate);
   } else {
     const pg_spelling *exact = call.spelling;
-    if (b->kernel->watches_nans)
-      call.spelling = pg_find_spelling(call.vector, pg_bare_operation(&call), immediate);
+    const pg_operation bare = pg_bare_operation(&call);
+    if (b->kernel->watches_nans && bare != call.operation)
+      call.spelling = pg_find_spelling(call.vector, bare, immediate);
     if (exact->has_length || call.spelling->has_length) call.length = length_of(b, &call);
     const bool is_load = call.operation == PG_LOAD || call.operation == PG_LOAD_PART;
     if (is_load && exact->has_value) call.scalar = b->kernel->input->span_size;

@@ -1,10 +1,9 @@
 #include "kernel/nan_flag.h"
 
 bool pg_may_watch_nans(const pg_pool *pool, const pg_vector *vector) {
-  const bool has_room = pool->unroll == PG_UNROLL_AUTO && !pool->max_code;
   const bool can_choose = !pool->indices || vector->spellings[PG_IF_GREATER].count;
-  return vector->nan_flag && has_room && pool->op == PG_MAX && pool->nan == PG_NAN_PROPAGATE &&
-         can_choose;
+  return vector->nan_flag && pg_may_spend_code(pool) && pool->op == PG_MAX &&
+         pool->nan == PG_NAN_PROPAGATE && can_choose;
 }
 
 pg_operation pg_bare_operation(const pg_call *call) {
@@ -17,8 +16,9 @@ bool pg_spell_maxima(pg_block block, pg_nan_form form) {
   bool found = false;
   PG_EACH(statement, block) {
     pg_call *call = &(*statement)->call;
-    if (pg_bare_operation(call) != call->operation) {
-      const pg_operation operation = form == PG_BARE ? pg_bare_operation(call) : call->operation;
+    const pg_operation bare = pg_bare_operation(call);
+    if (bare != call->operation) {
+      const pg_operation operation = form == PG_BARE ? bare : call->operation;
       call->spelling = pg_find_spelling(call->vector, operation, PG_ANY_IMMEDIATE);
       found = true;
     }

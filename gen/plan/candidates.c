@@ -126,9 +126,7 @@ bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate
     pg_discard_kernel(candidate);
     return true;
   }
-  const pg_pool *pool = recipe->geometry->pool;
-  if (pool->unroll == PG_UNROLL_AUTO && !pool->max_code)
-    pg_lengthen_loops(b->kernel, recipe->target);
+  if (pg_may_spend_code(recipe->geometry->pool)) pg_lengthen_loops(b->kernel, recipe->target);
   if (b->kernel->watches_nans) settle_nan_watch(b->kernel, recipe);
   return true;
 }

@@ -152,6 +152,11 @@ bool pg_has_axis(const pg_pool *pool, int axis);
 /* Whether the pool has a window, a stride and pads of its own. */
 static inline bool pg_slides(const pg_pool *pool) { return !pool->global && !pool->adaptive; }
 
+/* Whether no flag limits its code, so that a kernel may spend some for speed. */
+static inline bool pg_may_spend_code(const pg_pool *pool) {
+  return pool->unroll == PG_UNROLL_AUTO && !pool->max_code;
+}
+
 /* Whether its windows and sizes are within the limits on input, so that flags can express it. */
 bool pg_is_expressible(const pg_pool *pool);
 
