@@ -2,6 +2,10 @@
 
 #include <shape_rules.h>
 
+#include "base/limits.h"
+
+_Static_assert(PG_MAX_DIVISOR == 1073741824, "the rule `window` has another limit");
+
 /* Parts of rules, in the fields' own names. With 64 bits, small shapes are spared the divisions. */
 #define MAY_BE_LARGE (known(c * d * h * w) || max_bytes <= 2147483647 || n + c + d + h + w > 16384)
 #define MAY_GROW (pf + pk >= ed || pt + pb >= eh || pl + pr >= ew || binned || out_pixel_pitch)

@@ -93,12 +93,12 @@ static void expect_on_cpu(toolchain tools, const char *qemu, const char *target,
   expect_picked(&tools, target);
 }
 
-static void expect_each_avx512_picked(void) {
-  expect_picked(&toolchain_avx512vbmi, "avx512vbmi");
-  toolchain skylake = toolchain_avx512;
-  skylake.emulator = "tests/harness/machines/bochs/run.sh corei7_skylake_x";
-  toolchain_require(&skylake);
-  expect_picked(&skylake, "avx512");
+/* AVX-512 without VBMI, whatever this CPU has. */
+static toolchain skylake(void) {
+  toolchain tools = toolchain_avx512;
+  tools.emulator = "tests/harness/machines/bochs/run.sh corei7_skylake_x";
+  toolchain_require(&tools);
+  return tools;
 }
 
 Test(dispatch_by_cpu, x86) {
@@ -115,7 +115,10 @@ Test(dispatch_by_cpu, x86) {
   expect_picked(&tools, here.items[0]);
 
   verify_list(&toolchain_avx512vbmi, "");
-  expect_each_avx512_picked();
+  expect_picked(&toolchain_avx512vbmi, "avx512vbmi");
+  const toolchain without_vbmi = skylake();
+  verify_list(&without_vbmi, "");
+  expect_picked(&without_vbmi, "avx512");
 }
 
 Test(dispatch_by_cpu, x86_as_cxx_with_clang) {
@@ -170,7 +173,9 @@ Test(dispatch_by_cpu, x86_as_on_windows) {
   expect_on_cpu(tools, "qemu-x86_64 -cpu max", "avx2", "");
   expect_on_cpu(tools, "qemu-x86_64 -cpu max,-xsave", "sse4", "");
   expect_on_cpu(tools, "qemu-x86_64 -cpu max,-f16c", "sse4", "");
-  expect_each_avx512_picked();
+  expect_picked(&toolchain_avx512vbmi, "avx512vbmi");
+  const toolchain without_vbmi = skylake();
+  expect_picked(&without_vbmi, "avx512");
 }
 
 /* QEMU 7.2 does not tell programs that it has the V extension, so this does in its place. */
