@@ -44,10 +44,26 @@ static inline void @store_indices_{m}(int64_t *p, vint32{m}_t a, size_t n, int64
   __riscv_vse64(p, __riscv_vwadd_wv(starts, a, n), n);
 }]]
 
+---Every other element, by narrowing pairs of them. Some cores load segments an element at a time.
+---@param op Speller
+---@param names table
+---@return Spelling
+local function alternate(op, names)
+  local sign = names.compute == "u8" and "u" or "i"
+  local loaded = "__riscv_vle{bits}_v_{compute}{m2}({from}, 2 * (size_t)$n)"
+  if names.compute == "f32" then loaded = "__riscv_vreinterpret_i32{m2}(" .. loaded .. ")" end
+  local picked = "__riscv_vnsr{a}(__riscv_vreinterpret_{pairs}{m2}("
+    .. loaded
+    .. "), $j * {bits}, (size_t)$n)"
+  if names.compute == "f32" then picked = "__riscv_vreinterpret_{t}(" .. picked .. ")" end
+  return op(picked, 1, { pairs = sign .. 2 * names.bits, a = sign == "u" and "l" or "a" })
+end
+
 ---@param ops Spellings
 ---@param op Speller
+---@param names table
 ---@param group number
-local function memory(ops, op, group)
+local function memory(ops, op, names, group)
   for suffix, count in pairs { [""] = "$l", _part = "$n" } do
     ops["load" .. suffix] = op("__riscv_vle{bits}_v_{t}({from}, (size_t)" .. count .. ")", 0)
     ops["store" .. suffix] = op("__riscv_vse{bits}_v_{t}({to}, $a, (size_t)" .. count .. ")", 0)
@@ -58,6 +74,7 @@ local function memory(ops, op, group)
     return op("__riscv_vget_v_{t}x{k}_{t}(" .. segment .. ", $j)", 0, { k = k })
   end
   ops.unzip = { n = spell.each(2, 8 // math.ceil(group), member) }
+  ops.unzip.n[2] = alternate(op, names)
 end
 
 ---Loads are those of the elements, which are then extended.
@@ -218,7 +235,7 @@ local function add(storage, compute, group, need)
   end
   if is_float then floats(ops, op, names) end
   if storage == compute then
-    memory(ops, op, group)
+    memory(ops, op, names, group)
   else
     ops.reload = op("__riscv_vle{bits}_v_{t}($p, (size_t)$l)", 0)
     ops.spill = op("__riscv_vse{bits}_v_{t}($p, $a, (size_t)$l)", 0)
@@ -296,7 +313,9 @@ return target {
     port_bytes = 64,
     offset_reach = 0,
   },
-  costs = require "targets.lib.zen3_costs"(), -- For want of its own timings.
+  -- llvm-mca's SiFive X280 gathers eight lanes in the time of an operation on four registers. The
+  -- other weights are a Zen 3's, for want of timings.
+  costs = require "targets.lib.zen3_costs" { gathered_lane = 0.22 },
   vectors = vectors,
   helpers = helpers,
 }

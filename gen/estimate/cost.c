@@ -220,7 +220,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
   straight.cycles = fmax(straight.cycles, longest_chain(block) * target->costs.accumulator_cycles);
   straight.cycles = fmax(straight.cycles, fmax(busiest, instructions / machine->instructions));
   straight.cycles += target->costs.instruction_cycles * (instructions + misaligned.stores) +
-                     gathered / machine->loads + stalls;
+                     target->costs.gathered_lane * gathered / machine->loads + stalls;
   /* Nothing overlaps a call. */
   straight.cycles += in_library / machine->operations;
   straight.operations += in_library;

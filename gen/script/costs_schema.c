@@ -16,6 +16,7 @@ static const struct {
     KEY(forwarding_cycles, 0, 10),
     KEY(instruction_cycles, 0, 0.02),
     KEY(split_lines, 0, 1),
+    KEY(gathered_lane, 0, 1),
     KEY(scalar, 1, 1),
     KEY(cache_ways, 1, 8),
     KEY(cold, 0, 0),

@@ -167,7 +167,7 @@ typedef struct {
 typedef struct {
   double loop_cycles, accumulator_cycles, forwarding_cycles, instruction_cycles;
   double stream_bytes, unhidden;
-  double split_lines, scalar, cache_ways;
+  double split_lines, gathered_lane, scalar, cache_ways;
   double cold, prefetch_streams, prefetch_lines;
   double second_cache, long_loop_loads, long_loop_gain;
   double per_stream, per_excess_line, gaps, jumps, long_strides;

@@ -43,6 +43,15 @@ Test(costs, weights_count_and_have_their_documented_defaults) {
   cr_expect_str_eq(estimates_with(format("{ %s }", all)), without);
 }
 
+/* By llvm-mca, a reduction for each plane takes up to three times as long. */
+Test(costs, cheap_gathers_put_a_small_plane_in_each_lane) {
+  const char *pool = "--op avg --global --dtype i8 --shape 1x512x7x7";
+  expect_text(poolgen_output(format("--target rvv %s", pool)), "Kernel rvv_row_packed_windows");
+  write_file("dear.lua",
+             "local core = require 'targets.rvv'\ncore.costs.gathered_lane = nil\nreturn core\n");
+  expect_text(poolgen_output(format("--target dear.lua %s", pool)), "Kernel rvv_run_reduce");
+}
+
 /* With cold tensors, a wide tile of large pixels took up to twice the time on a Zen 3. */
 Test(costs, cold_tensors_favour_a_tile_of_one_column) {
   const char *pool = "--op avg --k 3 --s 1 --pad 1 --layout nhwc --shape 1x35x35x192";
