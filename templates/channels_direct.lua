@@ -87,9 +87,9 @@ local function by_runs(k)
       local at = first and b:let("at" .. i, min(first + i * width, channels - width)) or i * width
       group[i + 1] = { at = at, count = width, number = i }
     end
-    local totals = k:reduce_window(from, most, group, math.maxinteger)
+    local totals = k:reduce_window(from, most, group, pixels * count)
     local after = k:at("after", from, { x = steps * pixels })
-    for i, last in ipairs(k:reduce_window(after, rest, group, count)) do
+    for i, last in ipairs(k:reduce_window(after, rest, group, pixels * count)) do
       k:store(to, {}, group[i], k.reduction.combine(totals[i], last))
     end
   end
@@ -116,6 +116,15 @@ local function repays_longest_group(p, v)
   local is_wide = v.registers == 1 and v.lanes * p.element_bytes == access.LINE_BYTES
   local is_large = both(less(12 * v.lanes, p.channels), at_most(LARGE_PLANE, p.taps)) == true
   return p.has_runs and is_wide and is_large
+end
+
+---Whether a global pool's unrolled taps would have compilers pair its loads, and spill them.
+---@param p Pool
+---@param v Vector
+---@return boolean
+local function needs_one_loop(p, v)
+  local is_large = both(at_most(4 * v.lanes, p.channels), at_most(16, p.taps)) == true
+  return p.has_runs and is_large and p.parts == 1 and window.may_pair(p, v)
 end
 
 return family {
@@ -147,10 +156,12 @@ return family {
       -- Leaving out open counts below one vector lets the table give those to a narrower one.
       if not (known(p.channels) or v.lanes == 1 or v.is_scalable) then vectors("whole", 1, true) end
     end
-    groups("", false)
+    if not (is_plain and needs_one_loop(p, v)) then groups("", false) end
     if x.is_binned and known(x.input) and p.may_tile then groups("_unrolled", true) end
     if not is_plain then return end
-    if p.has_runs and not known(p.taps) and v.lanes > 1 then add("run", { emit = by_runs }) end
+    -- Known integers do better in one unrolled tree, unless masks come with few registers.
+    local gains = not (known(p.taps) and p.codes) or v.masks
+    if p.has_runs and v.lanes > 1 and gains then add("run", { emit = by_runs }) end
     buffered(p, v, add)
   end,
 

@@ -5,6 +5,21 @@
 #include "base/words.h"
 #include "plan/chooser.h"
 
+static bool has_accumulator(pg_block block) {
+  PG_EACH(item, block) {
+    const pg_statement *s = *item;
+    if (s->kind == PG_ASSIGN || has_accumulator(s->body) || has_accumulator(s->otherwise))
+      return true;
+  }
+  return false;
+}
+
+/* Without their loop, gcc takes the totals one after another, and so leaves the order of memory
+ * that the estimate counted on. */
+static bool needs_its_loops(const pg_kernel *kernel) {
+  return kernel->cache_trial->is_made && has_accumulator(kernel->body);
+}
+
 /* Writes out the loops of the best kernel, if that is asked for or fits the budget. */
 static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
   const pg_unroll unroll = c->plan->table.geometry->pool->unroll;
@@ -12,6 +27,7 @@ static bool flatten(const pg_chooser *c, pg_candidate *best, pg_row *row) {
   const double budget =
       (double)(unroll == PG_UNROLL_FULL ? limits->program_bytes : limits->code_bytes);
   if (unroll == PG_UNROLL_WINDOW || !row->kernel->has_loops) return true;
+  if (unroll == PG_UNROLL_AUTO && needs_its_loops(row->kernel)) return true;
 
   pg_candidate flat = *best;
   flat.kernel = NULL;

@@ -110,6 +110,14 @@ function window.run(name, count, step)
   return { name = name, axis = "x", count = count, step = step }
 end
 
+---Whether it sums floats in vectors so short that compilers may load two at once.
+---@param p Pool
+---@param v Vector
+---@return boolean
+function window.may_pair(p, v)
+  return p.op ~= "max" and not p.codes and v.lanes > 1 and v.lanes * v.lane_bytes <= PAIRED_BYTES
+end
+
 ---Sums a run that is too long for the lanes of `short`, in pieces that are not.
 ---@param k Kernel
 ---@param short Kernel
@@ -185,16 +193,17 @@ function window.reduce(k, from, shape, group, most)
   end
 
   -- A long sum of floats takes a few taps at a time for all of the group, in the order of memory.
-  -- Otherwise compilers that pair the loads of short vectors run out of registers.
-  local may_pair = k.v.lanes > 1 and k.v.lanes * k.v.lane_bytes <= PAIRED_BYTES
-  local is_long = reduction.is_sum and not k.p.codes and may_pair and #taps >= LONG_SUM_TAPS
+  -- Otherwise compilers that pair the loads of short vectors run out of registers. A loop over
+  -- two taps keeps that order too, for prefetchers.
+  local is_long = window.may_pair(k.p, k.v) and #taps >= LONG_SUM_TAPS
+  local step = is_long and STEP_TAPS or #taps == 2 and #loops > 0 and not k.p.codes and 1
   local function interleaved(source)
-    if not is_long or #group < LONG_SUM_VECTORS then return nil end
+    if not step or #group < LONG_SUM_VECTORS then return nil end
     local sums = {}
-    for first = 1, #taps, STEP_TAPS do
+    for first = 1, #taps, step do
       for i, lanes in ipairs(group) do
         local function tap(j) return access.load(k, source, taps[j], lanes) end
-        local last = math.min(first + STEP_TAPS - 1, #taps)
+        local last = math.min(first + step - 1, #taps)
         sums[i] = combine.all(reduction, first, last, tap, sums[i])
       end
     end
