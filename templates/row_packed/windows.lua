@@ -4,7 +4,7 @@ local axis = require "templates.lib.axis"
 local combine = require "templates.lib.combine"
 local walk = require "templates.lib.walk"
 
-local MOST_SHUFFLED, MOST_WEIGHTED, MOST_STRIDED = 8, 12, 64 -- Taps.
+local MOST_SHUFFLED, MOST_WEIGHTED, MOST_STRIDED = 9, 12, 64 -- Taps.
 
 ---@type Emitter
 local function by_strided_loads(k)
@@ -46,7 +46,7 @@ local function by_shuffles(k)
   local taps, shuffles, width = assert(known(k.p.taps)), k:shuffles(false), k.v.lanes
   local is_paired = k.reduction.paired ~= nil
   local is_weighted = is_paired and k.v:has "add_weighted" and taps & (taps - 1) ~= 0
-  k.b:assume("window", taps <= MOST_SHUFFLED or is_weighted, "its shuffles take up to 8 taps")
+  k.b:assume("window", taps <= MOST_SHUFFLED or is_weighted, "its shuffles take up to 9 taps")
   local each = is_weighted and (taps < 6 and 2 or 4) or taps -- Lanes of a window.
   k:units(walk.runs(k.p), width, function(from, to)
     local function load(at, widen) return k:load(from, { x = at }, { widen = widen }) end

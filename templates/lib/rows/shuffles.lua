@@ -7,6 +7,7 @@ local memo = require("templates.lib.util").memo
 local picks = require "templates.lib.rows.picks"
 
 local BLEND_BITS = 64 -- Of the integer that tells `blend` its lanes.
+local MOST_PERMUTED = 3 -- Taps. More share enough of their even and odd elements.
 
 ---Elements outside `first` to `last` are the identity, or are never needed.
 ---@class Row
@@ -16,6 +17,8 @@ local BLEND_BITS = 64 -- Of the integer that tells `blend` its lanes.
 ---@field phases? table<integer, Row> Its even and its odd elements, once they are asked for.
 ---@field pairs? Row|false The sums of elements 2i and 2i + 1, where there is a short cut to them.
 ---@field reread? fun(i: integer): Value? Elements i onwards, where a load can stand in for a slide.
+
+---@alias RowPooler fun(row: Row, start: integer, count: integer, step: integer, stride: integer, outputs: integer): Row
 
 ---@param k Kernel
 ---@param is_padded boolean Whether any window reaches outside its row.
@@ -177,17 +180,36 @@ return function(k, is_padded)
     return combined(result, shifted(run, (count - reach) * step))
   end
 
+  ---As `pool`, with a permute for each tap. Past the row, a maximum takes another tap again.
+  ---@type RowPooler
+  local function by_permutes(row, start, count, step, stride, outputs)
+    local result
+    for tap = 0, count - 1 do
+      local function place(i)
+        for other = tap, reduction.is_sum and tap or tap + count - 1 do
+          local at = start + i * stride + other % count * step
+          if at >= row.first and at <= row.last then return at end
+        end
+        return not is_padded and row.last
+      end
+      result = combined(result, picked(row, place, outputs))
+    end
+    return result
+  end
+
   ---Element i, up to `outputs`, reduces `count` elements of `row`, `step` apart, from
   ---i * `stride` + `start`.
-  ---@param row Row
-  ---@param start integer
-  ---@param count integer
-  ---@param step integer
-  ---@param stride integer
-  ---@param outputs integer
-  ---@return Row
+  ---@type RowPooler
   function shuffles.pool(row, start, count, step, stride, outputs)
+    local is_one_vector = row.first >= 0 and row.last < width and not row.pairs
+    if is_one_vector and stride > 1 and count <= MOST_PERMUTED and v:has "permute_two" then
+      return by_permutes(row, start, count, step, stride, outputs)
+    end
     if stride % 2 == 1 and count <= stride and stride > 1 and blends then
+      if count == stride and step == 1 and stride % 3 == 0 and stride > 3 then
+        local threes = shuffles.pool(row, start, 3, 1, 3, stride // 3 * outputs)
+        return shuffles.pool(threes, 0, count // 3, 1, stride // 3, outputs)
+      end
       local result
       for tap = 0, count - 1 do
         result = combined(result, shuffles.every(row, start + tap * step, stride, outputs))
