@@ -1,8 +1,7 @@
 -- x86 with AVX-512 as Skylake-X has it: F, BW, DQ and VL. It also has the vectors of AVX2, for rows
 -- and pixels that would leave much of 512 bits idle.
 --
--- Costs are in operations on 256 bits, and were fitted to timings on an Intel Emerald Rapids;
--- those of misaligned accesses, strides and long loops on an AMD Zen 5.
+-- Costs are in operations on 256 bits, and were fitted to timings on an Intel Emerald Rapids.
 local halves = require "targets.lib.x86_halves"
 local memory = require "targets.lib.x86_memory"
 local shuffles = require "targets.lib.x86_shuffles"
@@ -14,7 +13,6 @@ local SHUFFLE = 2.5 -- One a cycle, but beside arithmetic. So is a slide of 256 
 local SORTED_PICK = 6 -- Two shuffles, in code that has little else to do.
 local FOLD = 1.8 -- A shuffle, in code that keeps the other port as busy.
 local ARITHMETIC = 1.5 -- Two ports of three remain.
-local ORDER = 8 -- Its 64 bytes count against the budget for code.
 local MASKED_LOAD, MASKED_STORE = 2, 3 -- More steps, and often two cache lines for a few lanes.
 
 -- Floats mostly wait for memory, where 256 bits are as fast and straddle fewer cache lines.
@@ -144,7 +142,7 @@ local function wide_shuffles(k)
   phases(k)
   if k.lane_bytes == 1 then return end
   simd.spell(k, {
-    order = { "{mm}setr_epi{lane_bits}($v)", cost = ORDER },
+    order = { "{mm}setr_epi{lane_bits}($v)", cost = x86.WIDE_ORDER },
     permute = { "{mm}permutexvar_{sized}($b, $a)", cost = SHUFFLE + 2 // k.lane_bytes },
     permute_two = { "{mm}permutex2var_{sized}($a, $c, $b)", cost = SHUFFLE + 2 // k.lane_bytes },
   })
@@ -152,7 +150,7 @@ local function wide_shuffles(k)
   -- No intrinsic lists so many lanes in order.
   k.helpers.i16x32 = "typedef int16_t @i16x32 __attribute__((vector_size(64)));"
   local list = "(__m512i)__extension__(@i16x32){$v}"
-  k.ops.literal, k.ops.order = list, { list, cost = ORDER }
+  k.ops.literal, k.ops.order = list, { list, cost = x86.WIDE_ORDER }
 end
 
 ---@param k Kind
@@ -237,17 +235,13 @@ return target {
     instruction_bytes = 6,
     miss_cycles = 0.9,
     port_bytes = 64,
-    misaligned = 2.5,
+    misaligned = 1.8,
   },
   costs = require "targets.lib.zen3_costs" {
     loop_cycles = 6,
     instruction_cycles = 0.05,
     split_lines = 2,
     cache_ways = 12,
-    long_loop_loads = 128,
-    long_loop_gain = 1.6,
-    long_strides = 0.4,
-    second_cache = 18, -- Tensors of nearly its whole size do not stay in it.
     stream_bytes = 45,
     per_stream = 0.001,
     unhidden_by_misses = 0.35,

@@ -25,10 +25,11 @@ static bool has_f16c(void) {
 pg_host pg_find_host(pg_arena *arena) {
 #if defined(__x86_64__) || defined(__i386__)
   pg_host host = {.architecture = "x86"};
-  const feature features[] = {
-      X86_FEATURE("sse4.1"),   X86_FEATURE("avx2"),       {"f16c", has_f16c()},
-      X86_FEATURE("avx512f"),  X86_FEATURE("avx512bw"),   X86_FEATURE("avx512dq"),
-      X86_FEATURE("avx512vl"), X86_FEATURE("avx512vbmi"), {0}};
+  const feature features[] = {X86_FEATURE("sse4.1"),   X86_FEATURE("avx2"),
+                              {"f16c", has_f16c()},    X86_FEATURE("avx512f"),
+                              X86_FEATURE("avx512bw"), X86_FEATURE("avx512dq"),
+                              X86_FEATURE("avx512vl"), X86_FEATURE("avx512vbmi"),
+                              X86_FEATURE("sse4a"),    {0}};
 #elif defined(__aarch64__)
   pg_host host = {.architecture = "aarch64"};
   const feature features[] = {

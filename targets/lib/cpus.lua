@@ -8,9 +8,10 @@
 ---@field prelude? string What the test needs.
 
 -- The bits are those of CPUID: ECX of leaf 1, and from 32 on, EBX of leaf 7. Bit 1 is that of ECX
--- of leaf 7 instead.
+-- of leaf 7 instead, and bit 6 that of ECX of leaf 0x80000001.
 local X86_BITS = {
   avx512vbmi = 1,
+  sse4a = 6,
   ["sse4.1"] = 19,
   avx2 = 32 + 5,
   avx512f = 32 + 16,
@@ -25,15 +26,17 @@ local X86_PRELUDE = [[
 #ifndef POOLGEN_X86_HAS
 #ifdef _WIN32 /* Its C library lacks what __builtin_cpu_supports reads. */
 __attribute__((noinline, unused)) static unsigned long long poolgen_ask_x86(void) {
-  unsigned leaves, a, b, c, d, basic, extended = 0, later = 0, saved = 0;
+  unsigned leaves, a, b, c, d, basic, extended = 0, later = 0, amd, saved = 0;
   __asm__("cpuid" : "=a"(leaves), "=b"(b), "=c"(c), "=d"(d) : "a"(0), "c"(0));
   __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(basic), "=d"(d) : "a"(1), "c"(0));
+  __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(amd), "=d"(d) : "a"(0x80000001u), "c"(0));
   if (leaves >= 7)
     __asm__ volatile("cpuid" : "=a"(a), "=b"(extended), "=c"(later), "=d"(d) : "a"(7), "c"(0));
   if (basic >> 27 & 1) __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
   if ((saved & 0xe6) != 0xe6) extended &= 0xffff; /* No AVX-512. */
   if ((saved & 6) != 6) extended = 0; /* No AVX2. */
-  return (unsigned long long)extended << 32 | (basic & ~2u) | (later & 2u) | 1; /* Never 0. */
+  basic = (basic & ~0x42u) | (later & 2u) | (amd & 0x40u);
+  return (unsigned long long)extended << 32 | basic | 1; /* Never 0. */
 }
 __attribute__((unused)) static inline unsigned long long poolgen_x86_features(void) {
   static unsigned long long kept __attribute__((aligned(8)));
@@ -77,6 +80,11 @@ return {
   avx512vbmi = x86(
     { "sse4.1", "avx2" },
     { "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "f16c" }
+  ),
+  -- Only AMD's cores have SSE4a.
+  avx512zen = x86(
+    { "sse4.1", "avx2" },
+    { "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi", "f16c", "sse4a" }
   ),
   neon = { architecture = "aarch64" },
   ["neon-v7"] = {

@@ -14,6 +14,7 @@ local x86 = {}
 
 x86.note = "The file builds with gcc or clang, and needs no -m flag."
 x86.buffer_attribute = "__attribute__((aligned(64)))"
+x86.WIDE_ORDER = 8 -- The cost of an `order` of 512 bits, whose 64 bytes count as code.
 
 -- Where there are pairs, they take the rows of several planes from the 128-bit register.
 local HALF_NEED = ("(%s) && (!known(inner) || inner > 1 || !known(planes) || planes < 4)"):format(

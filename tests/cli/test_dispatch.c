@@ -5,7 +5,7 @@
 
 TestSuite(dispatch_by_cpu, .init = enter_scratch_folder);
 
-#define X86_LIST "avx512vbmi,avx512,avx2,sse4"
+#define X86_LIST "avx512zen,avx512vbmi,avx512,avx2,sse4"
 
 /* The averages need helpers, which each target has its own copy of. */
 static const char *const pools[][2] = {
@@ -101,6 +101,12 @@ static toolchain skylake(void) {
   return tools;
 }
 
+/* Bochs's Cannon Lake stands in for a CPU without VBMI, and is not AMD's. */
+static const char *target_with_vbmi(void) {
+  const bool is_zen = run("grep -qs sse4a.*avx512vbmi /proc/cpuinfo").status == EXIT_DONE;
+  return is_zen ? "avx512zen" : "avx512vbmi";
+}
+
 Test(dispatch_by_cpu, x86) {
   const toolchain tools = {.compiler = "gcc -static -std=c99 -O1", .condition = CPU_HAS("sse2")};
   build_list(&tools, X86_LIST, "");
@@ -115,7 +121,7 @@ Test(dispatch_by_cpu, x86) {
   expect_picked(&tools, here.items[0]);
 
   verify_list(&toolchain_avx512vbmi, "");
-  expect_picked(&toolchain_avx512vbmi, "avx512vbmi");
+  expect_picked(&toolchain_avx512vbmi, target_with_vbmi());
   const toolchain without_vbmi = skylake();
   verify_list(&without_vbmi, "");
   expect_picked(&without_vbmi, "avx512");
@@ -173,9 +179,29 @@ Test(dispatch_by_cpu, x86_as_on_windows) {
   expect_on_cpu(tools, "qemu-x86_64 -cpu max", "avx2", "");
   expect_on_cpu(tools, "qemu-x86_64 -cpu max,-xsave", "sse4", "");
   expect_on_cpu(tools, "qemu-x86_64 -cpu max,-f16c", "sse4", "");
-  expect_picked(&toolchain_avx512vbmi, "avx512vbmi");
+  expect_picked(&toolchain_avx512vbmi, target_with_vbmi());
   const toolchain without_vbmi = skylake();
   expect_picked(&without_vbmi, "avx512");
+}
+
+/* No emulator has a Zen with AVX-512, so this asks an older one for the bit that sets it apart. */
+Test(dispatch_by_cpu, amd_is_told_from_intel) {
+  const toolchain tools = {.compiler = "gcc -static -std=c99 -O1", .condition = CPU_HAS("sse2")};
+  toolchain_require(&tools);
+  poolgen_output("--target avx512zen,scalar " SMALL_POOL " -o k.c");
+  const char *test = strstr(read_file("k.c"), "POOLGEN_X86_HAS(\"sse4a\"");
+  cr_assert_not_null(test);
+  write_file("ask.c", format("#include \"k.c\"\nint main(void) { return %.*s) ? 7 : 0; }\n",
+                             (int)strcspn(test, ")"), test));
+  for (int as_windows = 0; as_windows < 2; as_windows++) {
+    output_of(toolchain_compile(&tools, format("%s ask.c -o ask", as_windows ? "-D_WIN32" : "")));
+    toolchain amd = tools, intel = tools;
+    amd.emulator = "qemu-x86_64 -cpu EPYC";
+    intel.emulator = "qemu-x86_64 -cpu Haswell";
+    toolchain_require(&amd);
+    cr_expect_eq(toolchain_run(&amd, "ask").status, 7);
+    cr_expect_eq(toolchain_run(&intel, "ask").status, 0);
+  }
 }
 
 /* QEMU 7.2 does not tell programs that it has the V extension, so this does in its place. */

@@ -74,7 +74,7 @@ outcome toolchain_run(const toolchain *tools, const char *program) {
 
 bool toolchain_misrounds_f16_ties(const toolchain *tools) {
   if (!tools->misrounds_f16_ties) return false;
-  const char *feature = contains(tools->target, "vbmi") ? "avx512vbmi" : "avx512vl";
+  const char *feature = contains(tools->emulator, "vbmi") ? "avx512vbmi" : "avx512vl";
   return run(format("grep -qsw %s /proc/cpuinfo", feature)).status != EXIT_DONE;
 }
 

@@ -19,8 +19,8 @@ static void check_long_loops(const toolchain *tools) {
   batch_verify(&group);
 }
 
-Test(long_loops, are_right_under_gcc) { check_long_loops(&toolchain_avx512); }
-Test(long_loops, are_right_under_clang) { check_long_loops(&toolchain_avx512_clang); }
+Test(long_loops, are_right_under_gcc) { check_long_loops(&toolchain_avx512zen); }
+Test(long_loops, are_right_under_clang) { check_long_loops(&toolchain_avx512zen_clang); }
 
 Test(long_loops, are_left_out_where_code_counts_or_nothing_is_gained) {
   static const char *const changes[] = {"--shape 1x14x14x512 --unroll window",
@@ -28,7 +28,7 @@ Test(long_loops, are_left_out_where_code_counts_or_nothing_is_gained) {
                                         "--shape 1x56x56x512"};
   for (size_t i = 0; i < COUNT(changes); i++) {
     const char *source =
-        poolgen_output(format("--target avx512 --op avg --k 2 --layout nhwc %s", changes[i]));
+        poolgen_output(format("--target avx512zen --op avg --k 2 --layout nhwc %s", changes[i]));
     cr_expect(!contains(source, PRAGMA), "%s", changes[i]);
   }
 }

@@ -29,6 +29,9 @@ Test(native, x86) {
                 "avx512vl");
   EXPECT_NATIVE("avx512vbmi", "x86", "sse4.1", "avx2", "f16c", "avx512f", "avx512bw", "avx512dq",
                 "avx512vl", "avx512vbmi");
+  EXPECT_NATIVE("avx512zen", "x86", "sse4.1", "avx2", "f16c", "avx512f", "avx512bw", "avx512dq",
+                "avx512vl", "avx512vbmi", "sse4a");
+  EXPECT_NATIVE("avx2", "x86", "sse4.1", "avx2", "f16c", "sse4a");
 }
 
 Test(native, other_architectures) {

@@ -10,6 +10,7 @@ const extension_facts extensions[EXTENSION_COUNT] = {
 };
 
 extension extension_of(const char *target) {
+  if (strcmp(target, "avx512zen") == 0) return AVX512_VBMI;
   extension e = 0;
   while (e < EXTENSION_COUNT && strcmp(extensions[e].target, target) != 0) e++;
   return e;
