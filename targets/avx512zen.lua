@@ -11,6 +11,9 @@ local description = with_vbmi({
 
 description.machine.misaligned = 2.5
 spell.merge(description.costs, {
+  per_stream = 0.001,
+  prefetch_streams = 16,
+  prefetch_lines = 20,
   long_loop_loads = 128,
   long_loop_gain = 1.6,
   long_strides = 0.4,

@@ -109,10 +109,11 @@ local function peeled_variants(p, v, add)
   if v.lanes == 1 then return end
   if less(y.stride, y.extent) then
     tiles(2, 2, per_line)
-    -- A tile of one column reads and writes each row in order, as prefetchers need.
+    -- A tile of one column reads and writes each row in order, as prefetchers need. Without a loop
+    -- over its channels, gcc would carry a column's taps to the next tile, and spill them.
     if (channels or 0) >= 4 * v.lanes and not p.ordered then
-      tiles(2, 1, 4, { together = true })
-      if y.stride == 1 then tiles(4, 1, per_line, { together = true }) end
+      tiles(2, 1, channels >= 8 * v.lanes and 4 or 2, { together = true })
+      if y.stride == 1 and y.size > 2 then tiles(4, 1, per_line, { together = true }) end
     end
     tiles(2, 4, 1)
     tiles(4, 4, 1)
