@@ -2,9 +2,11 @@
 -- pooled with a stride of one window, so that each load serves several.
 local axis = require "templates.lib.axis"
 local combine = require "templates.lib.combine"
+local util = require "templates.lib.util"
 local walk = require "templates.lib.walk"
 
 local MOST_SHUFFLED, MOST_WEIGHTED, MOST_STRIDED = 9, 12, 64 -- Taps.
+local MOST_LOADS = 64
 
 ---@type Emitter
 local function by_strided_loads(k)
@@ -41,28 +43,78 @@ local function in_segments(k, from, start, segment)
   return total
 end
 
+---@param k Kernel
+---@param from Operand
+---@param length integer
+---@return Row
+local function whole_vectors(k, from, length)
+  local shuffles, width = k:shuffles(false), k.v.lanes
+  local function load(at, widen) return k:load(from, { x = at }, { widen = widen }) end
+  local function pair_sums(j) return load(2 * j * width, k:widening()) end
+  local row = shuffles.row(0, length - 1, function(j) return load(j * width) end)
+  row.pairs = k.reduction.paired and shuffles.row(0, row.last // 2, pair_sums)
+  return row
+end
+
 ---@type Emitter
 local function by_shuffles(k)
   local taps, shuffles, width = assert(known(k.p.taps)), k:shuffles(false), k.v.lanes
-  local is_paired = k.reduction.paired ~= nil
-  local is_weighted = is_paired and k.v:has "add_weighted" and taps & (taps - 1) ~= 0
+  local is_weighted = k.reduction.paired and k.v:has "add_weighted" and taps & (taps - 1) ~= 0
   k.b:assume("window", taps <= MOST_SHUFFLED or is_weighted, "its shuffles take up to 9 taps")
   local each = is_weighted and (taps < 6 and 2 or 4) or taps -- Lanes of a window.
   k:units(walk.runs(k.p), width, function(from, to)
-    local function load(at, widen) return k:load(from, { x = at }, { widen = widen }) end
-    local function pair_sums(j) return load(2 * j * width, k:widening()) end
-    local row = shuffles.row(0, width * each - 1, function(j)
-      if not is_weighted then return load(j * width) end
-      return in_segments(k, from, j * width // each * taps, 2 * each)
-    end)
-    row.pairs = is_paired and not is_weighted and shuffles.row(0, row.last // 2, pair_sums) or nil
+    local function segments(j) return in_segments(k, from, j * width // each * taps, 2 * each) end
+    local row = is_weighted and shuffles.row(0, width * each - 1, segments)
+      or whole_vectors(k, from, width * each)
     k:store(to, {}, {}, assert(shuffles.pool(row, 0, each, 1, each, width).vector(0)))
   end)
   return ("%d whole windows at a time, unrolled, as one row"):format(width * k.v.ways)
 end
 
+---Windows of several rows. That one row is pooled across, and permutes then pick each row of the
+---windows from it. It takes so many rows of outputs that every access is a whole vector.
+---@type Emitter
+local function across_then_down(k, variant)
+  local p, shuffles, width = k.p, k:shuffles(false), k.v.lanes
+  local tall, wide, length =
+    assert(known(p.y.size)), assert(known(p.x.size)), assert(known(p.x.output))
+  local rows =
+    { name = "row", total = p.planes * p.y.output, taken = p.taps * length, given = length }
+  local count = variant.rows * length
+  k:units(rows, variant.rows, function(from, to)
+    local row, total = whole_vectors(k, from, count * tall * wide), nil
+    local across = shuffles.pool(row, 0, wide, 1, wide, count * tall)
+    for ky = 0, tall - 1 do
+      local function place(i) return (i // length * tall + ky) * length + i % length end
+      total = shuffles.combined(total, shuffles.picked(across, place, count))
+    end
+    for at = 0, count - 1, width do
+      k:store(to, { x = at }, {}, assert(total.vector(at // width)))
+    end
+  end)
+  return ("%d rows of outputs at a time, unrolled, from one row of whole vectors"):format(
+    variant.rows
+  )
+end
+
 ---@type Variants
 return function(p, v, add)
+  local is_tiled = axis.is_partitioned(p.y) and axis.is_partitioned(p.x) and p.channels == 1
+  if
+    is_tiled
+    and p.y.size > 1
+    and p.x.output > 1
+    and v:has "permute_two"
+    and p.may_tile
+    and v.ways == 1
+    and v.align == 1
+  then
+    local rows = v.lanes // util.gcd(p.x.output, v.lanes)
+    local loads = rows * p.x.output * p.taps // v.lanes
+    if rows > 1 and loads <= MOST_LOADS then
+      add("rows_by" .. rows, { emit = across_then_down, rows = rows })
+    end
+  end
   local is_in_rows = p.y.size * p.y.stride == 1 and not axis.clips(p.y) and axis.is_partitioned(p.x)
   local gathers = v:has "shift_in"
   if not (p.has_runs or is_in_rows and not gathers) or p.channels > 1 or v.align > 1 then return end
