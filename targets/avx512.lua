@@ -241,6 +241,7 @@ return target {
     loop_cycles = 6,
     instruction_cycles = 0.05,
     split_lines = 2,
+    split_misses = 0.3,
     cache_ways = 12,
     stream_bytes = 45,
     per_stream = 0.0004,

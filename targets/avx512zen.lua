@@ -11,6 +11,7 @@ local description = with_vbmi({
 
 description.machine.misaligned = 2.5
 spell.merge(description.costs, {
+  split_misses = 0,
   per_stream = 0.001,
   prefetch_streams = 16,
   prefetch_lines = 20,

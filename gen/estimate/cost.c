@@ -136,7 +136,7 @@ static pg_cost estimate_body(pg_block body, const pg_statement *loop, const pg_t
   pg_cost cost = estimate_block(body, target);
   if (target->limits.cache_bytes && !has_loop(body)) {
     const double penalty = pg_locality_penalty(body, loop, target);
-    cost.awkward_accesses = (penalty - 1) * (cost.loads + cost.stores);
+    cost.awkward_accesses += (penalty - 1) * (cost.loads + cost.stores);
   }
   return cost;
 }
@@ -221,6 +221,7 @@ static pg_cost estimate_block(pg_block block, const pg_target *target) {
   straight.cycles = fmax(straight.cycles, fmax(busiest, instructions / machine->instructions));
   straight.cycles += target->costs.instruction_cycles * (instructions + misaligned.stores) +
                      target->costs.gathered_lane * gathered / machine->loads + stalls;
+  straight.awkward_accesses = target->costs.split_misses * (misaligned.loads + misaligned.stores);
   /* Nothing overlaps a call. */
   straight.cycles += in_library / machine->operations;
   straight.operations += in_library;

@@ -32,6 +32,7 @@ static const struct {
     KEY(gaps, 0, 0.2),
     KEY(jumps, 0, 0.6),
     KEY(long_strides, 0, 0),
+    KEY(split_misses, 0, 0),
     KEY(besides_misses, 0, 0.75),
     KEY(unhidden_by_misses, 0, 0.5),
     KEY(per_write_back, 0, 0.5),

@@ -170,7 +170,7 @@ typedef struct {
   double split_lines, gathered_lane, scalar, cache_ways;
   double cold, prefetch_streams, prefetch_lines;
   double second_cache, long_loop_loads, long_loop_gain;
-  double per_stream, per_excess_line, gaps, jumps, long_strides;
+  double per_stream, per_excess_line, gaps, jumps, long_strides, split_misses;
   double besides_misses, unhidden_by_misses; /* These and the rest need `miss_cycles`. */
   double per_write_back, per_set_conflict, per_unprefetched;
 } pg_costs;

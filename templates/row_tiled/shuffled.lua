@@ -7,6 +7,7 @@ local util = require "templates.lib.util"
 
 local SMALL_BUDGET = 500 -- In instructions. It may hold none of the usual tiles.
 local MOST_RUN_TAPS = 1023 -- A window that is one longer run has no neighbour to share work with.
+local MOST_SMALL_CHANNELS = 8
 local OPEN_ROW_VECTORS = 4 -- The rows of a 1-D pool tend to be long.
 
 ---@type BlockPooler
@@ -71,12 +72,16 @@ return function(p, v, add)
   local is_long = x.stride == 1 and x.size > 3 and v.align == 1 and not x.is_binned
   local loaded = is_long and v:slides_dearly() and util.changed(x, { pad_before = 0 }) or x
   local has_tails = x.input % v.lanes ~= 0 or x.output % v.lanes ~= 0
+  -- Large pixels fill whole vectors with fewer of them than there are lanes.
+  local is_large = p.channels > MOST_SMALL_CHANNELS and v:has "permute_two"
+  local common = is_large and util.gcd(p.channels, v.lanes) or 1
+  local pixels = v.lanes // common
   local function tiles(height, widest, rereads)
-    local most = columns and util.ceil_div(columns, v.lanes) or p.rank == 1 and OPEN_ROW_VECTORS
-    local width = min(max(1, widest // p.channels), most or 1)
+    local most = columns and util.ceil_div(columns, pixels) or p.rank == 1 and OPEN_ROW_VECTORS
+    local width = min(max(1, widest * common // p.channels), most or 1)
     add(("shuffled_%dx%d%s"):format(height, width, rereads and "_reread" or ""), {
       down = { edges = "peel", size = height, peels_last = has_tails },
-      across = { edges = "peel", size = width * v.lanes, reads_back = true },
+      across = { edges = "peel", size = width * pixels, reads_back = true },
       pool = pool,
       taps = "shuffles",
       loaded = loaded,

@@ -28,6 +28,7 @@ Test(costs, weights_count_and_have_their_documented_defaults) {
                                          "gaps = 0.2",
                                          "jumps = 0.6",
                                          "long_strides = 0",
+                                         "split_misses = 0",
                                          "besides_misses = 0.75",
                                          "unhidden_by_misses = 0.5",
                                          "per_write_back = 0.5",
