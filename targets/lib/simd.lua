@@ -75,7 +75,7 @@ end
 function simd.spell(k, spellings, more)
   for operation, spelling in pairs(spellings) do
     k.ops[operation] = type(spelling) == "string" and fill(spelling, k, more)
-      or { fill(spelling[1], k, more), cost = spelling.cost }
+      or { fill(spelling[1], k, more), cost = spelling.cost, library_cost = spelling.library_cost }
   end
 end
 

@@ -5,6 +5,16 @@ local strict = require "targets.lib.x86_strict"
 
 local arithmetic = {}
 
+---An operation of the divider, which takes `more` time for 512 bits, but no more code.
+---@param k Kind
+---@param pattern string
+---@param cost number
+---@param more number
+---@return Spelling
+local function slow(k, pattern, cost, more)
+  return { pattern, cost = cost, library_cost = k.bits == 512 and more or nil }
+end
+
 ---Divides 32-bit lanes, as floats or as doubles.
 ---@param k Kind
 ---@param names {whole: string, real: string, p: string, growth: string, [string]: string}
@@ -92,7 +102,7 @@ local function words(k)
   local blend = k.bits == 512 and "{mm}mask_blend_epi16(0xaaaaaaaa, $a, {mm}slli_epi32($b, 16))"
     or "{mm}blend_epi16($a, {mm}slli_epi32($b, 16), 0xaa)"
   simd.spell(k, {
-    div = { divide_i16(k) .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
+    div = slow(k, divide_i16(k) .. "($a, $b)", 30, 20),
     wide_even = "{mm}madd_epi16($a, {mm}set1_epi32(1))",
     wide_odd = "{mm}srai_epi32($a, 16)",
     interleave = { blend, cost = 2 },
@@ -122,7 +132,7 @@ static inline {int} {self}({int} a, {int} b) {
 }]]
   k.ops.mul_round = { n = { [31] = { product .. "($a, $b)", cost = 8 } } }
   simd.spell(k, {
-    div = { divide_i32(k) .. "($a, $b)", cost = k.bits == 512 and 50 or 30 },
+    div = slow(k, divide_i32(k) .. "($a, $b)", 30, 20),
     to_float = "{mm}cvtepi32_ps($a)",
     round = "{mm}cvtps_epi32($a)",
   })
@@ -151,8 +161,8 @@ static inline {float} {self}({float} a) {
     mul = "{mm}mul_ps($a, $b)",
     mul_unfused = unfused .. "({mm}mul_ps($a, $b))",
     add_strict = unfused .. "({mm}add_ps($a, $b))",
-    div = { strict.arithmetic(k, "div") .. "($a, $b)", cost = k.bits == 512 and 22 or 10 },
-    sqrt = { strict.arithmetic(k, "sqrt") .. "($a)", cost = k.bits == 512 and 38 or 15 },
+    div = slow(k, strict.arithmetic(k, "div") .. "($a, $b)", 10, 12),
+    sqrt = slow(k, strict.arithmetic(k, "sqrt") .. "($a)", 15, 23),
   }, { max = strict.arithmetic(k, "max") })
 end
 

@@ -46,7 +46,8 @@ local function lanewise(k, one)
       return spell.applied(spelling, { a = "a" .. member, b = "b" .. member })
     end
     local call = maker(k, name, "{type} a, {type} b", register)
-    return { call .. "($a, $b)", cost = k.registers * (spelling.cost or 1) }
+    local cost, more = spelling.cost or 1, spelling.library_cost or 0
+    return { call .. "($a, $b)", cost = k.registers * cost, library_cost = k.registers * more }
   end
   for _, name in ipairs { "add", "mul", "min", "max", "div" } do
     k.ops[name] = lifted(name, one.ops[name])
