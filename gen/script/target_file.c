@@ -99,15 +99,34 @@ static void check_version(const pg_schema *s) {
 }
 
 static void read_description(const pg_schema *s, pg_target *target) {
-  static const char *const keys[] = {"version",     "name",          "extends",
-                                     "summary",     "verified",      "note",
-                                     "prelude",     "attribute",     "buffer_attribute",
-                                     "limits",      "machine",       "costs",
-                                     "rules",       "vectors",       "helpers",
-                                     "wrappers",    "cpu",           "loop_pragma",
-                                     "model",       "snaps",         "calls",
-                                     "lacks_nans",  "library_calls", "slice_preference",
-                                     "iron_device", "postlude",      "strict_alignment",
+  static const char *const keys[] = {"version",
+                                     "name",
+                                     "extends",
+                                     "summary",
+                                     "verified",
+                                     "note",
+                                     "prelude",
+                                     "attribute",
+                                     "buffer_attribute",
+                                     "limits",
+                                     "machine",
+                                     "costs",
+                                     "rules",
+                                     "vectors",
+                                     "helpers",
+                                     "wrappers",
+                                     "cpu",
+                                     "loop_pragma",
+                                     "model",
+                                     "snaps",
+                                     "calls",
+                                     "lacks_nans",
+                                     "library_calls",
+                                     "slice_preference",
+                                     "iron_device",
+                                     "postlude",
+                                     "strict_alignment",
+                                     "store_prefetch",
                                      NULL};
   check_version(s);
   pg_check_keys(s, pg_strings_of(keys));
@@ -122,6 +141,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
   target->postlude = pg_read_string(s, "postlude", false);
   target->attribute = pg_read_string(s, "attribute", false);
   target->loop_pragma = pg_read_string(s, "loop_pragma", false);
+  target->store_prefetch = pg_read_string(s, "store_prefetch", false);
   target->buffer_attribute = pg_read_string(s, "buffer_attribute", false);
   target->lacks_nans = pg_read_boolean(s, "lacks_nans");
 

@@ -231,6 +231,7 @@ typedef struct {
   const char *prelude, *postlude;
   const char *attribute;        /* Goes on every function that uses the target's instructions. */
   const char *buffer_attribute; /* Goes after every array on the stack, to align it. */
+  const char *store_prefetch;   /* A function of an address: see estimate/store_prefetch.h. */
   const char *loop_pragma;      /* Goes on a line before every loop. */
   pg_strings wrappers;          /* The values of --wrapper that suit it. */
   const char *iron_device;      /* The class of aie.iron.device that designs are for, or NULL. */

@@ -77,6 +77,7 @@
 ---@field attribute? string
 ---@field buffer_attribute? string
 ---@field loop_pragma? string
+---@field store_prefetch? string
 ---@field cpu? Cpu
 ---@field limits? table<string, integer>
 ---@field machine? table<string, number|boolean>
