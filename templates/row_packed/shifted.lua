@@ -15,6 +15,8 @@ local function emit(k, variant)
   k.v:need "slide"
   local p, shuffles, width = k.p, k:shuffles(false), k.v.lanes
   local pitch, area, length = k.input.row, k.input.layer, variant.planes * k.input.layer
+  local held = variant.held or width -- The elements in each vector.
+  local function lane_of(at) return at // held * width + at % held end
 
   ---The tap at `offset` along an axis, with the identity where it is outside.
   local function masked(row, a, unit, offset)
@@ -31,10 +33,21 @@ local function emit(k, variant)
 
   ---The same, with the nearest element inside.
   local function clamped(row, a, unit, offset)
-    return shuffles.picked(row, function(i)
-      local position = i // unit % a.input
-      return i + (min(max(position + offset, 0), a.input - 1) - position) * unit
-    end, length)
+    local function source(at)
+      local position = at // unit % a.input
+      return at + (min(max(position + offset, 0), a.input - 1) - position) * unit
+    end
+    local picked = shuffles.picked(row, function(i)
+      local at = i // width * held + i % width
+      return i % width >= held or at >= length or lane_of(source(at))
+    end, row.last + 1)
+    if not (row.reread and variant.held and unit == pitch) then return picked end
+    return shuffles.row(0, row.last, function(j)
+      local first, last = j * held, math.min((j + 1) * held, length) - 1
+      local is_inside = source(first) - first == offset * unit
+        and source(last) - last == offset * unit
+      return is_inside and row.reread(first + offset * unit) or picked.vector(j)
+    end)
   end
 
   ---Pools along one axis, whose positions lie `unit` apart.
@@ -56,17 +69,23 @@ local function emit(k, variant)
   k:units(planes, variant.planes, function(from, to)
     local function read(i) return k:load(from, { x = i }, { count = min(width, length - i) }) end
     local load = util.memo(read)
-    local run = shuffles.row(0, length - 1, function(j) return load(j * width) end)
+    local run = shuffles.row(0, lane_of(length - 1), function(j) return load(j * held) end)
     function run.reread(i) return i >= 0 and i + width <= length and load(i) or nil end
     local pooled = along(along(run, p.y, pitch, MOST_LOADED_TAPS), p.x, p.channels, 3)
-    for at = 0, length - 1, width do
-      local count = math.min(width, length - at)
+    for at = 0, length - 1, held do
+      local count = math.min(held, length - at)
       local function weights(a, unit)
         local function of(i) return axis.known_taps(p, a, (at + i) // unit % a.input).weight end
         return k:per_lane(count, of)
       end
       local both_ways = { y = weights(p.y, pitch), x = weights(p.x, p.channels) }
-      k:store(to, { x = at }, { count = count }, assert(pooled.vector(at // width)), both_ways)
+      k:store(
+        to,
+        { x = at },
+        { count = count, spare = width },
+        assert(pooled.vector(at // held)),
+        both_ways
+      )
     end
   end)
   return ("%d whole planes at a time, unrolled, as one run of vectors"):format(variant.planes)
@@ -97,5 +116,10 @@ return function(p, v, add)
   local may_clamp = p.op == "max" and y.dilation * x.dilation == 1 and v:has "permute_two"
   if may_clamp and area <= 2 * MOST_CLAMPED_VECTORS * v.lanes then
     offer("shifted_clamped_by", MOST_CLAMPED_VECTORS, true)
+    -- With whole rows in each vector, a shift along them permutes only one, always alike.
+    local held = v.lanes // p.in_row * p.in_row
+    if held > p.in_row then
+      add("shifted_clamped_rows", { emit = emit, planes = 1, clamps = true, held = held })
+    end
   end
 end

@@ -59,7 +59,9 @@ end
 ---@type Emitter
 local function by_shuffles(k)
   local taps, shuffles, width = assert(known(k.p.taps)), k:shuffles(false), k.v.lanes
-  local is_weighted = k.reduction.paired and k.v:has "add_weighted" and taps & (taps - 1) ~= 0
+  local is_weighted = k.reduction.paired ~= nil
+    and k.v:has "add_weighted"
+    and taps & (taps - 1) ~= 0
   k.b:assume("window", taps <= MOST_SHUFFLED or is_weighted, "its shuffles take up to 9 taps")
   local each = is_weighted and (taps < 6 and 2 or 4) or taps -- Lanes of a window.
   k:units(walk.runs(k.p), width, function(from, to)
@@ -71,50 +73,43 @@ local function by_shuffles(k)
   return ("%d whole windows at a time, unrolled, as one row"):format(width * k.v.ways)
 end
 
----Windows of several rows. That one row is pooled across, and permutes then pick each row of the
----windows from it. It takes so many rows of outputs that every access is a whole vector.
+---Windows of several rows: that one row is pooled across, and permutes then pick each of theirs.
 ---@type Emitter
 local function across_then_down(k, variant)
-  local p, shuffles, width = k.p, k:shuffles(false), k.v.lanes
-  local tall, wide, length =
-    assert(known(p.y.size)), assert(known(p.x.size)), assert(known(p.x.output))
-  local rows =
-    { name = "row", total = p.planes * p.y.output, taken = p.taps * length, given = length }
-  local count = variant.rows * length
-  k:units(rows, variant.rows, function(from, to)
-    local row, total = whole_vectors(k, from, count * tall * wide), nil
+  local p, shuffles, width, rows = k.p, k:shuffles(false), k.v.lanes, variant.rows
+  local tall, wide = assert(known(p.y.size)), assert(known(p.x.size))
+  local length, total = assert(known(p.x.output)), p.planes * p.y.output
+  local units = { name = "row", total = total, taken = p.taps * length, given = length }
+  k:units(units, rows, function(from, to)
+    local count, result = rows * length, nil
+    local row = whole_vectors(k, from, count * tall * wide)
     local across = shuffles.pool(row, 0, wide, 1, wide, count * tall)
     for ky = 0, tall - 1 do
       local function place(i) return (i // length * tall + ky) * length + i % length end
-      total = shuffles.combined(total, shuffles.picked(across, place, count))
+      result = shuffles.combined(result, shuffles.picked(across, place, count))
     end
     for at = 0, count - 1, width do
-      k:store(to, { x = at }, {}, assert(total.vector(at // width)))
+      k:store(to, { x = at }, {}, assert(result.vector(at // width)))
     end
   end)
-  return ("%d rows of outputs at a time, unrolled, from one row of whole vectors"):format(
-    variant.rows
-  )
+  return ("%d rows of outputs at a time, unrolled, from one row of whole vectors"):format(rows)
+end
+
+---Takes so many rows of outputs at a time that they fill whole vectors.
+---@type Variants
+local function tall_variant(p, v, add)
+  if not (v:has "permute_two" and p.may_tile and v.ways * v.align * p.channels == 1) then return end
+  if not (axis.is_partitioned(p.y) and axis.is_partitioned(p.x)) then return end
+  local rows = v.lanes // util.gcd(p.x.output, v.lanes)
+  local fits = rows * p.x.output * p.taps <= MOST_LOADS * v.lanes
+  if fits and min(rows, min(p.y.size, p.x.output)) > 1 then
+    add("windows_tall_by" .. rows, { emit = across_then_down, rows = rows })
+  end
 end
 
 ---@type Variants
 return function(p, v, add)
-  local is_tiled = axis.is_partitioned(p.y) and axis.is_partitioned(p.x) and p.channels == 1
-  if
-    is_tiled
-    and p.y.size > 1
-    and p.x.output > 1
-    and v:has "permute_two"
-    and p.may_tile
-    and v.ways == 1
-    and v.align == 1
-  then
-    local rows = v.lanes // util.gcd(p.x.output, v.lanes)
-    local loads = rows * p.x.output * p.taps // v.lanes
-    if rows > 1 and loads <= MOST_LOADS then
-      add("rows_by" .. rows, { emit = across_then_down, rows = rows })
-    end
-  end
+  tall_variant(p, v, add)
   local is_in_rows = p.y.size * p.y.stride == 1 and not axis.clips(p.y) and axis.is_partitioned(p.x)
   local gathers = v:has "shift_in"
   if not (p.has_runs or is_in_rows and not gathers) or p.channels > 1 or v.align > 1 then return end

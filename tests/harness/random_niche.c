@@ -168,6 +168,14 @@ static void short_runs(rng *source, pool_case *spec) {
   spec->shape.w = (size_t)run * (is_global ? 1 : between(source, 1, 9));
 }
 
+static void partitioned_planes(rng *source, pool_case *spec) {
+  spec->pool.y = tiling_window(PICK(source, 2, 2, 3));
+  spec->pool.x = tiling_window(PICK(source, 1, 2, 2, 3, 4));
+  spec->shape.c = between(source, 16, 40);
+  spec->shape.h = (size_t)spec->pool.y.size * between(source, 1, 9);
+  spec->shape.w = (size_t)spec->pool.x.size * (size_t)PICK(source, 2, 3, 6, 7, 12, 14, 28, 40);
+}
+
 static void window_rows_in_vectors(rng *source, pool_case *spec) {
   spec->pool.x = padded_window(source, 2, 3, 2);
   spec->shape.c = between(source, 9, 15) / ref_element_size(spec->pool.dtype);
@@ -218,6 +226,7 @@ static const niche niches[] = {
     {"channels_direct", NHWC | BINS, FIXED_PLANE, NULL},
     {"channels_direct_buffered", NHWC | PLAIN_WINDOW, FIXED_PLANE, large_windows},
     {"channels_direct_run", NHWC | GLOBAL | ANY_ORDER, OPEN_PLANE, NULL},
+    {"channels_direct_run", NHWC | GLOBAL | ANY_ORDER, FIXED_PLANE, NULL},
     {"channels_tiled", NHWC | SLIDING, FIXED_PLANE, NULL},
     {"channels_tiled", NHWC | PLAIN_WINDOW, FIXED_PLANE, window_rows_in_vectors},
     {"channels_tiled_clamped", NHWC | PLAIN_WINDOW, OPEN_PLANE, NULL},
@@ -230,6 +239,7 @@ static const niche niches[] = {
      small_undilated_planes},
     {"row_packed_stacked", NCHW | PLAIN_WINDOW, FIXED_PLANE, short_rows},
     {"row_packed_windows", NCHW | PLANAR | ANY_ORDER, FIXED_PLANE, short_runs},
+    {"row_packed_windows_tall", NCHW | PLAIN_WINDOW, FIXED_PLANE, partitioned_planes},
     {"row_tiled_loaded", NCHW | PLAIN_WINDOW, FIXED_PLANE, small_overlap},
     {"row_tiled_ordered", NCHW | IN_ORDER, ANY_PLANE, NULL},
     {"row_tiled_overrun", NCHW | PLAIN_WINDOW, OPEN_PLANE, NULL},

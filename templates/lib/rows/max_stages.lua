@@ -47,7 +47,7 @@ end
 ---@param a Axis
 ---@param most_taps Index For the first stage. If the window has no more, it is the only one.
 ---@param clamps? boolean Whether a shift that leaves the row takes the result at its edge.
----@return integer[][] stages The offsets that each combines, 0 among them after the first.
+---@return integer[][] stages The offsets that each combines.
 function max_stages.both_ways(a, most_taps, clamps)
   local before = a.pad_before --[[@as integer]]
   local after = a.extent - 1 - before --[[@as integer]]
@@ -64,7 +64,8 @@ function max_stages.both_ways(a, most_taps, clamps)
   while left < before or right < after do
     local back = math.min(before - left, left + 1 + (clamps and right or 0))
     local on = math.min(after - right, right + 1 + (clamps and left or 0))
-    local stage = { 0 }
+    local meets = clamps and math.min(back, on) > 0 and back + on <= left + right + 1
+    local stage = meets and {} or { 0 }
     if back > 0 then table.insert(stage, -back) end
     if on > 0 then table.insert(stage, on) end
     stages[#stages + 1], left, right = stage, left + back, right + on

@@ -3,7 +3,8 @@ local memo = require("templates.lib.util").memo
 
 local NOWHERE = math.mininteger
 
----@alias Position fun(i: integer): integer|false? Its place in a row; nil for the identity.
+---A lane's place in a row; nil for the identity. With `permute_two`, true stands for any value.
+---@alias Position fun(i: integer): integer|boolean?
 
 ---Each of the `used` lanes takes the element of `row` at `position(first + lane)`.
 ---@alias Pick fun(row: Row, position: Position, first: integer, used: integer): Value?
@@ -41,12 +42,14 @@ return function(reduction, filled, blends)
     local holders, numbers, owners, sources, is_in_place = {}, {}, {}, {}, true
     for lane = 1, used do
       local at = position(first + lane - 1) or NOWHERE + lane - 1
-      if not numbers[at // width] then
-        table.insert(holders, at // width)
-        numbers[at // width] = #holders
+      if at ~= true then
+        if not numbers[at // width] then
+          table.insert(holders, at // width)
+          numbers[at // width] = #holders
+        end
+        owners[lane], sources[lane] = numbers[at // width], at % width
+        is_in_place = is_in_place and at % width == lane - 1
       end
-      owners[lane], sources[lane] = numbers[at // width], at % width
-      is_in_place = is_in_place and at % width == lane - 1
     end
     local function order(number)
       local lanes = {}

@@ -18,8 +18,6 @@ local MOST_PERMUTED = 3 -- Taps. More share enough of their even and odd element
 ---@field pairs? Row|false The sums of elements 2i and 2i + 1, where there is a short cut to them.
 ---@field reread? fun(i: integer): Value? Elements i onwards, where a load can stand in for a slide.
 
----@alias RowPooler fun(row: Row, start: integer, count: integer, step: integer, stride: integer, outputs: integer): Row
-
 ---@param k Kernel
 ---@param is_padded boolean Whether any window reaches outside its row.
 return function(k, is_padded)
@@ -181,7 +179,8 @@ return function(k, is_padded)
   end
 
   ---As `pool`, with a permute for each tap. Past the row, a maximum takes another tap again.
-  ---@type RowPooler
+  ---@param row Row
+  ---@return Row
   local function by_permutes(row, start, count, step, stride, outputs)
     local result
     for tap = 0, count - 1 do
@@ -199,7 +198,13 @@ return function(k, is_padded)
 
   ---Element i, up to `outputs`, reduces `count` elements of `row`, `step` apart, from
   ---i * `stride` + `start`.
-  ---@type RowPooler
+  ---@param row Row
+  ---@param start integer
+  ---@param count integer
+  ---@param step integer
+  ---@param stride integer
+  ---@param outputs integer
+  ---@return Row
   function shuffles.pool(row, start, count, step, stride, outputs)
     local is_one_vector = row.first >= 0 and row.last < width and not row.pairs
     if is_one_vector and stride > 1 and count <= MOST_PERMUTED and v:has "permute_two" then
