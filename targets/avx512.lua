@@ -224,7 +224,7 @@ return target {
 #pragma GCC diagnostic pop]],
   attribute = '__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,f16c")))',
   buffer_attribute = x86.buffer_attribute,
-  store_prefetch = "__builtin_prefetch",
+  prefetch = { call = "__builtin_prefetch", stores = true },
   cpu = require("targets.lib.cpus").avx512,
   wrappers = { "onnxruntime" },
   limits = { code_bytes = 9830, stack_bytes = 32768, cache_bytes = 49152, registers = 32 },

@@ -9,7 +9,7 @@ local description = with_vbmi({
   summary = "AMD Zen 4 and later: avx512vbmi, with kernels chosen for those cores",
 }, { one = 2.5, two = 2.5, narrow_margins = { 1.3, 1.1 } })
 
-description.store_prefetch = nil
+description.prefetch = { call = "__builtin_prefetch", ahead_bytes = 4096 }
 description.machine.misaligned = 2.5
 spell.merge(description.costs, {
   split_misses = 0,

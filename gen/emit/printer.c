@@ -7,6 +7,7 @@
 #include "base/c_text.h"
 #include "base/map.h"
 #include "emit/call_text.h"
+#include "emit/prefetch.h"
 #include "emit/signature.h"
 #include "emit/sizes.h"
 #include "kernel/nan_flag.h"
@@ -20,7 +21,6 @@ typedef struct {
   pg_map taken;              /* For each name in scope, how many were made from it. */
   PG_LIST(size_t *) changes; /* Counters to take back when their scope ends. */
   bool is_exact;             /* Spellings give way to their exact forms. */
-  bool prefetches_stores;
 } printer;
 
 static size_t take(printer *p, const char *name) {
@@ -129,10 +129,6 @@ static void print_simple(printer *p, const pg_statement *s, int depth) {
     } else if (s->kind == PG_ASSIGN) {
       pg_append_code(p->out, depth, "%s = %s;", s->symbol->name, call);
     } else {
-      if (p->prefetches_stores && s->call.operation == PG_STORE && !pointer->in_buffer) {
-        pg_append_code(p->out, depth, "%s(%s);", p->helpers->target->store_prefetch,
-                       pg_offset_text(p->arena, pointer->symbol->name, s->call.index));
-      }
       pg_append_code(p->out, depth, "%s;", call);
     }
   }
@@ -169,8 +165,7 @@ static const char *part_parameters(const pg_pool *pool) {
 
 static void print_function(pg_text *out, pg_helpers *helpers, const pg_geometry *geometry,
                            const pg_kernel *kernel, const char *name, bool is_exact) {
-  printer p = {
-      out->arena, out, helpers, {out->arena, NULL}, {0}, is_exact, kernel->prefetches_stores};
+  printer p = {out->arena, out, helpers, {out->arena, NULL}, {0}, is_exact};
   const pg_pool *pool = geometry->pool;
   const char *element = pg_types[pool->dtype].c_name;
   if (helpers->target->attribute) pg_appendf(out, "%s\n", helpers->target->attribute);
@@ -193,9 +188,10 @@ static void print_function(pg_text *out, pg_helpers *helpers, const pg_geometry 
   }
   const pg_vector *vector = kernel->vector;
   if (vector->prologue) pg_append_code(out, 1, "%s", linked(&p, vector->prologue));
-  if (kernel->prefetches_stores)
-    pg_append_code(out, 1, "/* Prefetching a store's own line lets several be fetched at once. */");
-  print_block(&p, kernel->body, 1);
+  /* A second run finds the tensors in the cache. */
+  print_block(
+      &p, is_exact ? kernel->body : pg_with_prefetches(p.arena, kernel, geometry, helpers->target),
+      1);
   if (vector->epilogue) pg_append_code(out, 1, "%s", linked(&p, vector->epilogue));
   pg_append(out, "}\n");
 }

@@ -87,7 +87,6 @@ typedef struct {
   pg_verdict verdict;
   bool has_loops;
   bool has_long_loops;     /* See estimate/long_loops.h. */
-  bool prefetches_stores;  /* See estimate/store_prefetch.h. */
   bool has_fixed_channels; /* Its shape is fixed, with several channels side by side. */
   bool watches_nans;       /* See nan_flag.h. */
   int64_t stack_bytes;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "estimate/long_loops.h"
-#include "estimate/store_prefetch.h"
 #include "kernel/nan_flag.h"
 
 /* A window this large is often meant to pool a whole plane, as in AvgPool2d(7). */
@@ -128,8 +127,6 @@ bool pg_build_candidate(pg_arena *arena, const pg_library *library, pg_candidate
     return true;
   }
   if (pg_may_spend_code(recipe->geometry->pool)) pg_lengthen_loops(b->kernel, recipe->target);
-  b->kernel->prefetches_stores =
-      pg_repays_store_prefetch(b->kernel, recipe->geometry, recipe->target);
   if (b->kernel->watches_nans) settle_nan_watch(b->kernel, recipe);
   return true;
 }

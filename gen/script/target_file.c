@@ -82,6 +82,15 @@ static void read_strict_alignment(const pg_schema *s, void *context) {
   if (strict->bytes & (strict->bytes - 1)) pg_mistake(s, "bytes", "must be a power of two");
 }
 
+static void read_prefetch(const pg_schema *s, void *context) {
+  static const char *const keys[] = {"call", "stores", "ahead_bytes", NULL};
+  pg_prefetch *prefetch = context;
+  pg_check_keys(s, pg_strings_of(keys));
+  prefetch->call.pattern = pg_format(s->arena, "%s($p)", pg_read_identifier(s, "call"));
+  prefetch->stores = pg_read_boolean(s, "stores");
+  prefetch->ahead_bytes = pg_read_integer(s, "ahead_bytes", 0, MB, 0);
+}
+
 static void read_name(const pg_schema *s, pg_target *target) {
   target->name = pg_read_string(s, "name", true);
   target->identifier = pg_underscored(s->arena, target->name);
@@ -126,7 +135,7 @@ static void read_description(const pg_schema *s, pg_target *target) {
                                      "iron_device",
                                      "postlude",
                                      "strict_alignment",
-                                     "store_prefetch",
+                                     "prefetch",
                                      NULL};
   check_version(s);
   pg_check_keys(s, pg_strings_of(keys));
@@ -141,11 +150,11 @@ static void read_description(const pg_schema *s, pg_target *target) {
   target->postlude = pg_read_string(s, "postlude", false);
   target->attribute = pg_read_string(s, "attribute", false);
   target->loop_pragma = pg_read_string(s, "loop_pragma", false);
-  target->store_prefetch = pg_read_string(s, "store_prefetch", false);
   target->buffer_attribute = pg_read_string(s, "buffer_attribute", false);
   target->lacks_nans = pg_read_boolean(s, "lacks_nans");
 
   pg_read_table(s, "strict_alignment", read_strict_alignment, &target->strict_alignment);
+  pg_read_table(s, "prefetch", read_prefetch, &target->prefetch);
   pg_read_table(s, "cpu", read_cpu, &target->cpu);
   pg_read_table(s, "limits", read_limits, &target->limits);
   pg_read_table(s, "machine", read_machine, &target->machine);

@@ -190,6 +190,13 @@ typedef struct {
   int64_t bytes;
 } pg_strict_alignment;
 
+/* See emit/prefetch.h. */
+typedef struct {
+  pg_spelling call; /* Its pattern is NULL if nothing is prefetched. */
+  bool stores;
+  int64_t ahead_bytes; /* Of the loads of planes, or 0. */
+} pg_prefetch;
+
 /* Where the limit of a rule is stated. */
 typedef struct {
   const char *id, *source;
@@ -231,7 +238,6 @@ typedef struct {
   const char *prelude, *postlude;
   const char *attribute;        /* Goes on every function that uses the target's instructions. */
   const char *buffer_attribute; /* Goes after every array on the stack, to align it. */
-  const char *store_prefetch;   /* A function of an address: see estimate/store_prefetch.h. */
   const char *loop_pragma;      /* Goes on a line before every loop. */
   pg_strings wrappers;          /* The values of --wrapper that suit it. */
   const char *iron_device;      /* The class of aie.iron.device that designs are for, or NULL. */
@@ -239,6 +245,7 @@ typedef struct {
   bool is_model;                /* Its C stands for a unit that runs no C. */
   bool lacks_nans;              /* Its hardware promises nothing for them. */
   pg_strict_alignment strict_alignment;
+  pg_prefetch prefetch;
   pg_cpu cpu;
   pg_limits limits;
   pg_machine machine;

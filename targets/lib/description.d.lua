@@ -64,6 +64,11 @@
 ---@field when string
 ---@field bytes? integer
 
+---@class Prefetch
+---@field call string
+---@field stores? boolean
+---@field ahead_bytes? integer
+
 ---@class Target
 ---@field version integer
 ---@field name string
@@ -77,7 +82,7 @@
 ---@field attribute? string
 ---@field buffer_attribute? string
 ---@field loop_pragma? string
----@field store_prefetch? string
+---@field prefetch? Prefetch
 ---@field cpu? Cpu
 ---@field limits? table<string, integer>
 ---@field machine? table<string, number|boolean>
