@@ -123,7 +123,6 @@ static void print_simple(printer *p, const pg_statement *s, int depth) {
   } else {
     const char *call = linked(p, call_text(p, s->call));
     if (s->kind == PG_LET_VALUE) {
-      if (s->value->meaning) pg_append_code(p->out, depth, "/* %s */", s->value->meaning);
       pg_append_code(p->out, depth, "%s%s %s = %s;", s->value->is_accumulator ? "" : "const ",
                      linked(p, s->value->c_type), name_value(p, s->value), call);
     } else if (s->kind == PG_ASSIGN) {
@@ -136,6 +135,14 @@ static void print_simple(printer *p, const pg_statement *s, int depth) {
 
 static void end_scope(printer *p, size_t changes_before) {
   while (p->changes.count > changes_before) --*p->changes.items[--p->changes.count];
+}
+
+/* A run of constants with one meaning has one comment. */
+static void print_meaning(printer *p, pg_block block, size_t i, int depth) {
+  const pg_value *value = block.items[i]->value, *last = i ? block.items[i - 1]->value : NULL;
+  if (!value || !value->meaning || block.items[i]->kind != PG_LET_VALUE) return;
+  if (!last || !last->meaning || strcmp(last->meaning, value->meaning) != 0)
+    pg_append_code(p->out, depth, "/* %s */", value->meaning);
 }
 
 static void print_block(printer *p, pg_block block, int depth) {
@@ -153,6 +160,7 @@ static void print_block(printer *p, pg_block block, int depth) {
     } else if (statement->kind == PG_SECTION) {
       print_section(p, statement, depth, i + 1 == block.count);
     } else {
+      print_meaning(p, block, i, depth);
       print_simple(p, statement, depth);
     }
   }

@@ -88,5 +88,6 @@ pg_value *pg_order(pg_builder *b, const pg_vector *vector, const int64_t *source
     }
   }
   const pg_call call = {PG_ORDER, vector, .literal = lanes.data, .byte_order = bytes.data};
-  return pg_emit_constant(b, call, "order");
+  return pg_explained(b, pg_emit_constant(b, call, "order"),
+                      "for permutes: the source of each lane, counted through their operands");
 }

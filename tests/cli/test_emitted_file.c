@@ -168,3 +168,15 @@ Test(emitted_file, reads_from_the_top) {
     cr_expect_gt(line_of(source, "typedef struct poolgen_table"), first);
   }
 }
+
+Test(emitted_file, explains_its_constants_and_regions) {
+  batch group = batch_start(&toolchain_avx512vbmi);
+  const char *pool = "--op avg --k 3 --s 2 --pad 1 --divisor padded --shape 1x2x41x13";
+  const char *source = read_file(batch_add(&group, pool, "--kernel row_tiled_shuffled_1x1")->file);
+  expect_text(source, "/* x / 9 */");
+  expect_text(source, "/* top border: row 0 */");
+  const char *permutes = strstr(source, "/* for permutes");
+  cr_assert_not_null(permutes);
+  cr_expect(contains(permutes, " order1 = ") && !contains(permutes + 1, "/* for permutes"));
+  batch_verify(&group);
+}
