@@ -13,7 +13,7 @@ description.prefetch = { call = "__builtin_prefetch", ahead_bytes = 4096 }
 description.machine.misaligned = 2.5
 spell.merge(description.costs, {
   split_misses = 0,
-  per_stream = 0.001,
+  per_stream = 0.003,
   prefetch_streams = 16,
   prefetch_lines = 20,
   long_loop_loads = 128,

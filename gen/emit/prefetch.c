@@ -159,6 +159,11 @@ static bool slides_over_pixels(const pg_kernel *kernel, const pg_geometry *geome
   return pg_slides(geometry->pool) && pg_field_of(geometry, "inner")->high >= kernel->vector->lanes;
 }
 
+static bool outlasts_streaming(const pg_kernel *kernel, const pg_target *target) {
+  return pg_estimate(kernel, target).operations / target->machine.operations >
+         pg_tensor_bytes_of(kernel) / target->costs.stream_bytes;
+}
+
 pg_block pg_with_prefetches(pg_arena *arena, const pg_kernel *kernel, const pg_geometry *geometry,
                             const pg_target *target) {
   const pg_prefetch *prefetch = &target->prefetch;
@@ -167,13 +172,14 @@ pg_block pg_with_prefetches(pg_arena *arena, const pg_kernel *kernel, const pg_g
   if (!prefetch->call.pattern || !pg_may_spend_code(pool) || kernel->vector->lanes == 1 ||
       (is_fixed && pg_tensor_bytes_of(kernel) <= (double)target->limits.cache_bytes))
     return kernel->body;
-  const bool reads_planes = is_fixed && pg_is(pg_field_of(geometry, "inner"), 1);
+  const bool looks_ahead =
+      is_fixed && pg_is(pg_field_of(geometry, "inner"), 1) && outlasts_streaming(kernel, target);
   const int64_t bytes = pg_types[pool->dtype].bytes;
   prefetcher p = {arena,
                   kernel,
                   &prefetch->call,
                   .of_stores = prefetch->stores && slides_over_pixels(kernel, geometry),
-                  .distance = reads_planes ? prefetch->ahead_bytes / bytes : 0,
+                  .distance = looks_ahead ? prefetch->ahead_bytes / bytes : 0,
                   .line = PG_LINE_BYTES / bytes};
   const pg_block body = rewritten(&p, kernel->body);
   const double code_bytes =
