@@ -75,7 +75,7 @@ end
 local function by_runs(k)
   local b, p, channels, width = k.b, k.p, k.p.channels, k.v.lanes
   local pixels = k.reduction.subtotals and 8 or 2
-  local vectors = math.max(2, TOTAL_REGISTERS // k.v.registers)
+  local vectors = math.max(2, math.min(TOTAL_REGISTERS, p.registers // 2) // k.v.registers)
   b:assume("whole-vector", at_most(width, channels), "it needs at least one whole vector")
   local steps = b:let("steps", (p.taps - 1) // pixels)
   local rest = { window.run("pixel", b:let("rest", p.taps - steps * pixels), 1) }
@@ -124,7 +124,7 @@ end
 ---@return boolean
 local function needs_one_loop(p, v)
   local is_large = both(at_most(4 * v.lanes, p.channels), at_most(16, p.taps)) == true
-  return p.has_runs and is_large and p.parts == 1 and window.may_pair(p, v)
+  return is_large and p.parts == 1 and window.may_pair(p, v)
 end
 
 return family {
@@ -156,13 +156,13 @@ return family {
       -- Leaving out open counts below one vector lets the table give those to a narrower one.
       if not (known(p.channels) or v.lanes == 1 or v.is_scalable) then vectors("whole", 1, true) end
     end
-    if not (is_plain and needs_one_loop(p, v)) then groups("", false) end
+    -- A known window does better in one unrolled tree, if of integers or with few registers.
+    local prefers_tree = known(p.taps) and (p.codes or p.registers <= TOTAL_REGISTERS)
+    local is_run = is_plain and p.has_runs and v.lanes > 1 and not prefers_tree
+    if not (is_run and needs_one_loop(p, v)) then groups("", false) end
     if x.is_binned and known(x.input) and p.may_tile then groups("_unrolled", true) end
-    if not is_plain then return end
-    -- Known integers do better in one unrolled tree, unless masks come with few registers.
-    local gains = not (known(p.taps) and p.codes) or v.masks
-    if p.has_runs and v.lanes > 1 and gains then add("run", { emit = by_runs }) end
-    buffered(p, v, add)
+    if is_run then add("run", { emit = by_runs }) end
+    if is_plain then buffered(p, v, add) end
   end,
 
   emit = by_windows,

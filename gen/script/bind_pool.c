@@ -107,6 +107,7 @@ void pg_push_pool(lua_State *lua, const pg_geometry *geometry, const pg_target *
     set_range(lua, "clamp", pool->clamp_low, pool->clamp_high);
   }
   pg_set_integer(lua, "stack_bytes", target->limits.stack_bytes);
+  pg_set_integer(lua, "registers", target->limits.registers);
   pg_set_integer(lua, "code_instructions",
                  (int64_t)((double)target->limits.code_bytes / target->machine.instruction_bytes));
 }

@@ -121,6 +121,7 @@ function wide_quotient(a, b) end
 ---@field codes? {low: number, high: number} The range of an integer type.
 ---@field may_tile boolean Whether --unroll allows unrolling more than one window.
 ---@field stack_bytes integer The target's budget for buffers.
+---@field registers integer The target's vector registers.
 ---@field code_instructions integer The target's budget for code.
 
 ---The first argument of most methods says what to call the result in the emitted code.
