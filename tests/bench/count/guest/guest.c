@@ -9,7 +9,7 @@
 #define QUOTE(text) #text
 #define REPEAT(count, instruction) ".rept " QUOTE(count) "\n" instruction "\n.endr"
 
-enum { PAINTED_WORDS = 16384, PAINT = 0x5AFEC0DE };
+enum { PAINTED_WORDS = 16384, PAINT = 0x5AFEC0DE, FRAME_BYTES = 256 };
 
 typedef void kernel(const void *in, void *out);
 
@@ -87,6 +87,11 @@ int main(int argc, char **argv) {
   }
   size_t in_bytes = 0, out_bytes = 0;
   void *in = load(INPUT_FILE, &in_bytes), *out = load(POISON_FILE, &out_bytes);
+  const uintptr_t stack = (uintptr_t)callers_stack_pointer(), end = (uintptr_t)out + out_bytes;
+  if ((uintptr_t)out < stack && end + PAINTED_WORDS * sizeof(uint32_t) + FRAME_BYTES > stack) {
+    fputs("the tensors do not fit the board's memory; lower --max-kib\n", stderr);
+    return EXIT_FAILURE;
+  }
   const result_header header = {counted_call(function, in, out)};
   FILE *file = fopen(argv[2], "wb");
   if (!file || fwrite(&header, sizeof header, 1, file) != 1 ||
