@@ -16,6 +16,7 @@ local MOST_SCALAR_LOADS = 128 -- At open offsets, each of which takes code to fi
 local MOST_MISJUDGED_EXTENT = 16 -- The loops of a larger window cost little more than its taps.
 local LARGE_PLANE = 256 -- Pixels.
 local TOTAL_REGISTERS = 8
+local STEP_PIXELS = 2 -- In one turn of the loop over a run.
 local LONG_GROUP_BYTES = 512 -- A longer one saves nothing more, and compilers spill it.
 
 ---@type Emitter
@@ -74,7 +75,7 @@ end
 ---@type Emitter
 local function by_runs(k)
   local b, p, channels, width = k.b, k.p, k.p.channels, k.v.lanes
-  local pixels = k.reduction.subtotals and 8 or 2
+  local pixels = k.reduction.subtotals and 8 or STEP_PIXELS
   local vectors = math.max(2, math.min(TOTAL_REGISTERS, p.registers // 2) // k.v.registers)
   b:assume("whole-vector", at_most(width, channels), "it needs at least one whole vector")
   local steps = b:let("steps", (p.taps - 1) // pixels)
@@ -156,8 +157,9 @@ return family {
       -- Leaving out open counts below one vector lets the table give those to a narrower one.
       if not (known(p.channels) or v.lanes == 1 or v.is_scalable) then vectors("whole", 1, true) end
     end
-    -- A known window does better in one unrolled tree, if of integers or with few registers.
-    local prefers_tree = known(p.taps) and (p.codes or p.registers <= TOTAL_REGISTERS)
+    -- A known window does better in one tree if it is one step, of integers, or short of registers.
+    local taps = known(p.taps)
+    local prefers_tree = taps and (taps <= STEP_PIXELS or p.codes or p.registers <= TOTAL_REGISTERS)
     local is_run = is_plain and p.has_runs and v.lanes > 1 and not prefers_tree
     if not (is_run and needs_one_loop(p, v)) then groups("", false) end
     if x.is_binned and known(x.input) and p.may_tile then groups("_unrolled", true) end

@@ -5,7 +5,14 @@
 #include "base/words.h"
 #include "spec/addressing.h"
 
-/* Lists the candidates that there would be without --kernel. */
+static bool was_tried(const pg_chooser *c, const char *name) {
+  PG_EACH(candidate, c->plan->candidates) {
+    if (strcmp(candidate->name, name) == 0) return true;
+  }
+  return false;
+}
+
+/* Lists the other candidates that there would be without --kernel. */
 static bool refuse_filter(const pg_chooser *c) {
   pg_geometry geometry = *c->plan->table.geometry;
   pg_pool unfiltered = *geometry.pool;
@@ -16,7 +23,8 @@ static bool refuse_filter(const pg_chooser *c) {
   if (!pg_list_candidates(c->arena, c->library, &geometry, c->target, &all, c->error)) return false;
   pg_strings names = {0};
   PG_EACH(candidate, all) {
-    if (!candidate->verdict.broken.count) PG_PUSH(c->arena, names, candidate->name);
+    if (!candidate->verdict.broken.count && !was_tried(c, candidate->name))
+      PG_PUSH(c->arena, names, candidate->name);
   }
   const char *why =
       pg_format(c->arena, "--kernel %s keeps no candidate that takes this pool; they are %s",

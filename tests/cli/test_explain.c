@@ -110,6 +110,16 @@ Test(explain, follows_a_plan_into_its_stages) {
   expect_text(string_of(first_of(first_of(pool, "stages"), "kernels"), "name"), "aie_");
 }
 
+Test(explain, offers_no_candidate_that_it_has_just_refused) {
+  const outcome result = poolgen("explain --target avx512vbmi --k 3 --s 2 --pad 1 --dtype i8 "
+                                 "--layout nhwc --shape 1x5x75x28 --kernel row_tiled_shuffled");
+  expect_text(result.out, "code budget");
+  const char *others = strstr(result.out, "takes this pool");
+  cr_assert_not_null(others);
+  cr_expect(contains(others, "channels_direct") && !contains(others, "row_tiled_shuffled"), "%s",
+            others);
+}
+
 Test(explain, says_why_the_target_cannot) {
   const outcome result = poolgen("explain --k 2 --shape 1x1x4x4 --kernel no_such_kernel");
   cr_expect_eq(result.status, EXIT_TARGET_CANNOT, "%s", describe(result));

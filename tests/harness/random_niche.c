@@ -122,6 +122,8 @@ static void large_planes(rng *source, pool_case *spec) {
   spec->shape = (ref_shape){1, between(source, 1, 5), between(source, 384, 400), 171, 0};
 }
 
+static void many_planes(rng *source, pool_case *spec) { spec->shape.c = between(source, 32, 40); }
+
 static ref_window shape_keeping_window(rng *source) {
   ref_window window = padded_window(source, 1, 7, 1);
   window.pad_after = extent(window) - 1 - window.pad_before;
@@ -250,7 +252,7 @@ static const niche niches[] = {
      large_planes},
     {"run_reduce_plane", NCHW | GLOBAL | ANY_ORDER, ANY_PLANE, NULL},
     {"run_reduce_plane", NCHW | GLOBAL | INDEXED, ANY_PLANE, NULL},
-    {"run_reduce_plane_long", NCHW | GLOBAL | ANY_ORDER, OPEN_PLANE, NULL},
+    {"run_reduce_plane_long", NCHW | GLOBAL | ANY_ORDER, OPEN_PLANE, many_planes},
     {"run_reduce_window", NCHW | BINS | ANY_ORDER, FIXED_PLANE, NULL},
     {"run_reduce_window", NCHW | BINS | ANY_ORDER, OPEN_PLANE, NULL},
     {"run_reduce_window", NCHW | BINS | INDEXED, ANY_PLANE, NULL},

@@ -19,6 +19,16 @@ Test(boundaries, every_split_of_the_padding) {
   batch_verify(&group);
 }
 
+/* A run of pixels is whole steps and a rest. */
+Test(boundaries, global_pools_of_a_few_pixels) {
+  batch group = batch_start(&toolchain_avx2);
+  for (int pixels = 1; pixels <= 6; pixels++) {
+    batch_add(&group, format("--op avg --global --layout nhwc --shape 1x%dx1x40", pixels),
+              pixels > 2 ? "--kernel channels_direct_run" : "");
+  }
+  batch_verify(&group);
+}
+
 /* A depth folds into the other axes, by how the windows lie along each. */
 Test(boundaries, windows_that_fold_a_depth) {
   enum { LENGTH = 5 };

@@ -78,7 +78,7 @@ static void try_each_length(rng *source, kernel *subject) {
   for (size_t length = 1; is_open(spec, along_lanes) && length <= LONGEST; length++) {
     ref_shape shape = spec->shape;
     if (is_open(spec, 'n')) shape.n = 1;
-    if (is_open(spec, 'c')) shape.c = 1 + (length % 3);
+    if (is_open(spec, 'c') && length % 5) shape.c = 1 + (length % 3);
     if (is_open(spec, 'h')) shape.h = random_length(source, pool, pool->y, 1 + (int64_t)length % 7);
     if (is_open(spec, 'w')) shape.w = random_length(source, pool, pool->x, 1 + (int64_t)length % 5);
     *dimension(&shape, along_lanes) = length;
