@@ -94,12 +94,8 @@ static void follow_pointer(prefetcher *p, pg_block *block, const pg_statement *l
   if (ahead) PG_PUSH(p->arena, p->lookouts, ((lookout){let->symbol, ahead}));
 }
 
-static int64_t constant_term(const pg_expr *index) {
-  return index->kind == PG_CONSTANT || index->kind == PG_SUM ? index->value : 0;
-}
-
 static stream *stream_of(const prefetcher *p, streams *all, const pg_call *load) {
-  const int64_t term = constant_term(load->index);
+  const int64_t term = load->index->value;
   const pg_expr *start = pg_affine(p->arena, load->index, 1, -term);
   PG_EACH(known, *all) {
     if (known->pointer == load->pointer->symbol && pg_same(known->start, start)) return known;
@@ -113,7 +109,7 @@ static streams streams_of(const prefetcher *p, pg_block block) {
   PG_EACH(item, block) {
     if (!reads_input(*item)) continue;
     stream *own = stream_of(p, &all, &(*item)->call);
-    const int64_t term = constant_term((*item)->call.index);
+    const int64_t term = (*item)->call.index->value;
     if (term < own->least) own->least = term;
     if (term > own->most) own->most = term;
     own->loads++;
@@ -125,7 +121,7 @@ static streams streams_of(const prefetcher *p, pg_block block) {
 static void ask_ahead(prefetcher *p, pg_block *block, const pg_statement *load, stream *own) {
   const pg_expr *ahead = ahead_of(p, load->call.pointer);
   if (!ahead || own->most - own->least > own->loads * p->line + p->distance) return;
-  const int64_t term = constant_term(load->call.index);
+  const int64_t term = load->call.index->value;
   const int64_t first = term - (term - own->least) % p->line;
   PG_EACH(asked, own->asked) {
     if (*asked == first) return;
@@ -172,20 +168,23 @@ pg_block pg_with_prefetches(pg_arena *arena, const pg_kernel *kernel, const pg_g
   if (!prefetch->call.pattern || !pg_may_spend_code(pool) || kernel->vector->lanes == 1 ||
       (is_fixed && pg_tensor_bytes_of(kernel) <= (double)target->limits.cache_bytes))
     return kernel->body;
-  const bool looks_ahead =
-      is_fixed && pg_is(pg_field_of(geometry, "inner"), 1) && outlasts_streaming(kernel, target);
+  const bool of_stores = prefetch->stores && slides_over_pixels(kernel, geometry);
+  const bool looks_ahead = prefetch->ahead_bytes && is_fixed &&
+                           pg_is(pg_field_of(geometry, "inner"), 1) &&
+                           outlasts_streaming(kernel, target);
+  if (!of_stores && !looks_ahead) return kernel->body;
   const int64_t bytes = pg_types[pool->dtype].bytes;
   prefetcher p = {arena,
                   kernel,
                   &prefetch->call,
-                  .of_stores = prefetch->stores && slides_over_pixels(kernel, geometry),
+                  of_stores,
                   .distance = looks_ahead ? prefetch->ahead_bytes / bytes : 0,
                   .line = PG_LINE_BYTES / bytes};
   const pg_block body = rewritten(&p, kernel->body);
   const double code_bytes =
       pg_code_bytes_of(kernel, target) + (double)p.added * target->machine.instruction_bytes;
   if (!p.added || code_bytes > (double)target->limits.program_bytes) return kernel->body;
-  const char *comment = p.of_stores
+  const char *comment = of_stores
                             ? "Prefetching a store's own line lets several be fetched at once."
                             : "The input is prefetched ahead of its loads, but not past its end.";
   pg_block explained = {0};

@@ -5,13 +5,6 @@
 #include "base/words.h"
 #include "spec/addressing.h"
 
-static bool was_tried(const pg_chooser *c, const char *name) {
-  PG_EACH(candidate, c->plan->candidates) {
-    if (strcmp(candidate->name, name) == 0) return true;
-  }
-  return false;
-}
-
 /* Lists the other candidates that there would be without --kernel. */
 static bool refuse_filter(const pg_chooser *c) {
   pg_geometry geometry = *c->plan->table.geometry;
@@ -23,7 +16,7 @@ static bool refuse_filter(const pg_chooser *c) {
   if (!pg_list_candidates(c->arena, c->library, &geometry, c->target, &all, c->error)) return false;
   pg_strings names = {0};
   PG_EACH(candidate, all) {
-    if (!candidate->verdict.broken.count && !was_tried(c, candidate->name))
+    if (!candidate->verdict.broken.count && !strstr(candidate->name, filter))
       PG_PUSH(c->arena, names, candidate->name);
   }
   const char *why =
